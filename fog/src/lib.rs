@@ -1,0 +1,1 @@
+//! Lit, self-shadowed fog ray-marched through sparse bricks.

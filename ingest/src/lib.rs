@@ -1,0 +1,1 @@
+//! Point and spline file formats, and Usva's pack.

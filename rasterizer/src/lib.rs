@@ -1,0 +1,1 @@
+//! Points into sparse bricks of voxels, on the GPU.

@@ -1,0 +1,1 @@
+//! Usva's effect language, GPU simulation and the API that an engine embeds.

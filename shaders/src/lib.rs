@@ -1,0 +1,1 @@
+//! Usva's WGSL, its composer and the kernel helper.

@@ -1,0 +1,1 @@
+//! Cross-crate tests, CPU references and benchmarks.

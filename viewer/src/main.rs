@@ -1,0 +1,2 @@
+//! The usva command.
+fn main() {}
