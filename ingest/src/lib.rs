@@ -1,1 +1,41 @@
 //! Point and spline file formats, and Usva's pack.
+//!
+//! [`load`] turns a pack or any importable file into a [`Pack`] in memory. [`import`] does the same
+//! for files of any size and saves the result. [`PointTable`] takes points back out.
+//!
+//! ```no_run
+//! use usva_ingest::{ImportOptions, PointTable, load};
+//!
+//! let pack = load("scan.laz".as_ref(), &ImportOptions::default())?;
+//! println!("{}", pack.summary());
+//! PointTable::from_pack(&pack).write("scan.csv".as_ref())?;
+//! # Ok::<(), usva_ingest::Error>(())
+//! ```
+//!
+//! The features `las`, `ply` and `text` are on by default. Without them only packs are read.
+
+// Formats share helpers, so a build that leaves formats out leaves some helpers unused.
+#![cfg_attr(not(all(feature = "las", feature = "ply", feature = "text")), allow(dead_code))]
+
+#[cfg(target_endian = "big")]
+compile_error!("packs are little-endian and are used in place, without conversion");
+
+mod bytes;
+mod error;
+mod export;
+mod formats;
+mod import;
+mod numbers;
+mod output;
+mod pack;
+mod schema;
+mod survey;
+mod transform;
+
+pub use error::{Error, Result};
+pub use export::PointTable;
+pub use import::{ImportOptions, import, load};
+pub use output::write_atomically;
+pub use pack::{Attribute, Curve, Frame, Pack, Skin, SourceSummary, Summary};
+pub use schema::Class;
+pub use transform::{Transform, Up};

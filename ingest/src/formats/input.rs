@@ -1,0 +1,83 @@
+//! An input file, read in pieces.
+//!
+//! It is not mapped: a program that exports over it mid-read would then crash us, and a large scan
+//! would count as our memory.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use crate::{Error, Result};
+
+const HEAD_SIZE: u64 = 4096;
+
+pub(crate) struct Input {
+    file: Mutex<File>,
+    len: u64,
+    head: Vec<u8>,
+}
+
+impl Input {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        // Asked before opening, which would wait for ever on a pipe.
+        if !fs::metadata(path).map_err(Error::reading)?.is_file() {
+            return Err(Error::new("is a folder, a pipe or a device", "Give the name of a file"));
+        }
+        let file = File::open(path).map_err(Error::reading)?;
+        let len = file.metadata().map_err(Error::reading)?.len();
+        if len == 0 {
+            return Err(Error::new(
+                "the file is empty (0 bytes)",
+                "Check that its export finished, or export it again",
+            ));
+        }
+        let mut input = Self { file: Mutex::new(file), len, head: Vec::new() };
+        input.head = input.read_at(0, len.min(HEAD_SIZE), "its start")?;
+        Ok(input)
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// The first few kilobytes.
+    pub(crate) fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    /// Reads `what`. Nothing is allocated unless the file really has that many bytes.
+    pub(crate) fn read_at(&self, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
+        let too_short =
+            || Error::truncated(format!("the file ends inside {what}")).at_byte(self.len);
+        if offset.saturating_add(len) > self.len {
+            return Err(too_short());
+        }
+        let mut bytes = Vec::with_capacity(len as usize);
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(offset))
+            .and_then(|_| file.by_ref().take(len).read_to_end(&mut bytes))
+            .map_err(|error| Error::reading(error).at_byte(offset))?;
+        if bytes.len() as u64 == len { Ok(bytes) } else { Err(too_short()) }
+    }
+
+    /// Reads from `offset` to the end.
+    pub(crate) fn stream(&self, offset: u64) -> BufReader<Stream<'_>> {
+        BufReader::with_capacity(1 << 16, Stream { input: self, offset })
+    }
+}
+
+pub(crate) struct Stream<'a> {
+    input: &'a Input,
+    offset: u64,
+}
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.input.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let count = file.read(buffer)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}

@@ -1,0 +1,112 @@
+//! PLY: ASCII and binary in both byte orders.
+//!
+//! The parser is our own because the PLY crates hand over one value at a time, which is many times
+//! slower than copying columns out of fixed-size records.
+
+mod attributes;
+mod body;
+mod faces;
+mod header;
+mod write;
+
+use attributes::Attributes;
+use body::{Body, Rows};
+use faces::Faces;
+use header::{Element, Format, Header, TYPES};
+pub(crate) use write::write;
+
+use super::{Input, parallel};
+use crate::error::quote;
+use crate::import::Sink;
+use crate::numbers::Storage;
+use crate::schema::Class;
+use crate::{Error, Result};
+
+pub(super) fn recognises(head: &[u8]) -> bool {
+    let head = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
+    let first_line = head.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default();
+    first_line.trim_ascii().eq_ignore_ascii_case(b"ply")
+}
+
+pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
+    let header = Header::read(input)?;
+    let named = |name: &str| header.elements.iter().position(|e| e.name.eq_ignore_ascii_case(name));
+    let vertices = named("vertex").ok_or_else(|| {
+        Error::new("the header has no `vertex` element", "Export the points").at_line(header.lines)
+    })?;
+    let (point_count, faces_at) = (header.elements[vertices].count, named("face"));
+
+    let mut body = Body::new(input, &header);
+    for (number, element) in header.elements.iter().enumerate() {
+        body.check_room(element)?;
+        if number == vertices {
+            read_points(input, &header, element, &mut body, sink)?;
+        } else if element.count == 0 || element.properties.is_empty() {
+            continue;
+        } else if Some(number) == faces_at
+            && let Some(mut faces) = Faces::new(element, point_count, sink)
+        {
+            read_rows(input, element, &mut body, sink, |rows, sink| faces.push(&rows, sink))?;
+            faces.finish(sink);
+        } else {
+            read_rows(input, element, &mut body, sink, |_, _| Ok(()))?;
+            let (name, count) = (quote(&element.name), element.count);
+            sink.warn(format!("the element {name} is not kept (rows: {count})"));
+        }
+    }
+    if body.has_more()? {
+        sink.warn("the file has more data than its header declares; the rest is ignored");
+    }
+    Ok(())
+}
+
+fn read_points(
+    input: &Input,
+    header: &Header,
+    element: &Element,
+    body: &mut Body,
+    sink: &mut Sink,
+) -> Result<()> {
+    let attributes = Attributes::new(Class::Point, element, &header.hints);
+    if !attributes.has_position() {
+        let cause = "the `vertex` element lacks one of the properties x, y and z";
+        return Err(Error::new(cause, "Export the positions").at_line(element.line));
+    }
+    attributes.declare(sink)?;
+    let has_lists = element.properties.iter().any(|property| property.length.is_some());
+    if header.format == Format::Ascii || has_lists {
+        return read_rows(input, element, body, sink, |rows, sink| {
+            sink.push(&attributes.batch(rows.count, &rows.records, &rows.lists))
+        });
+    }
+    let size = attributes.record_size();
+    parallel::decode_records(input, sink, (body.offset, element.count, size), |mut records| {
+        if header.format == Format::BigEndian {
+            attributes.swap_bytes(&mut records);
+        }
+        attributes.batch(records.len() / size, &records, &[])
+    })?;
+    body.skip(element.count * size as u64);
+    Ok(())
+}
+
+fn read_rows(
+    input: &Input,
+    element: &Element,
+    body: &mut Body,
+    sink: &mut Sink,
+    mut take: impl FnMut(Rows, &mut Sink) -> Result<()>,
+) -> Result<()> {
+    let mut done = 0;
+    while done < element.count {
+        let rows = body.read_rows(element, done)?;
+        done += rows.count as u64;
+        take(rows, sink)?;
+        sink.report_progress(body.offset, input.len());
+    }
+    Ok(())
+}
+
+fn type_name(storage: Storage) -> &'static str {
+    TYPES.iter().find(|row| row.0 == storage).map_or("", |row| row.1[0])
+}

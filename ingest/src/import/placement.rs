@@ -1,0 +1,114 @@
+//! Choosing how each input's coordinates become Usva's.
+
+use super::{Draft, ImportOptions};
+use crate::Transform;
+
+/// Metres. Nearer than this, an `f32` resolves a tenth of a millimetre.
+const FAR: f64 = 1000.0;
+/// This many times its own size from the origin, an `f32` resolves only a thousandth of an object.
+const FAR_FOR_ITS_SIZE: f64 = 10_000.0;
+
+/// One transform for each draft. They all put the same place at Usva's origin.
+pub(super) fn choose(drafts: &[Draft], options: &ImportOptions) -> Vec<Transform> {
+    // Tiles must share one latitude's scale, or their edges would not meet.
+    let in_degrees = drafts.iter().filter(|draft| draft.is_in_degrees);
+    let latitudes = in_degrees.flat_map(|draft| draft.survey.finite_sample()).map(|p| p[1]);
+    let degree = metres_per_degree(Spread::of(latitudes).median);
+
+    let unmoved = |draft: &Draft| Transform {
+        origin: [0.0; 3],
+        up: options.up.unwrap_or(draft.up),
+        scale: match options.scale {
+            Some(scale) => [scale; 3],
+            None if draft.is_in_degrees => [degree[0], degree[1], draft.units[2]],
+            None => draft.units,
+        },
+    };
+    let mut transforms: Vec<Transform> = drafts.iter().map(unmoved).collect();
+    let sample: Vec<[f64; 3]> = (drafts.iter().zip(&transforms))
+        .flat_map(|(draft, transform)| draft.survey.finite_sample().map(|p| transform.to_usva(p)))
+        .collect();
+    if let Some(centre) = far_centre(&sample) {
+        let first = transforms[0];
+        let origin = round_origin(&first, centre);
+        for transform in &mut transforms {
+            let is_like_first = *transform == first;
+            transform.origin =
+                if is_like_first { origin } else { transform.to_source(first.to_usva(origin)) };
+        }
+    }
+    transforms
+}
+
+/// The middle of the points, if moving it to the origin saves precision that matters.
+fn far_centre(sample: &[[f64; 3]]) -> Option<[f64; 3]> {
+    let axes: [Spread; 3] = std::array::from_fn(|axis| Spread::of(sample.iter().map(|p| p[axis])));
+    let distance = axes.iter().map(|axis| axis.median.abs()).fold(0.0, f64::max);
+    let size = axes.iter().map(|axis| axis.width).fold(0.0, f64::max);
+    let is_far = distance > FAR.max(size) || size > 0.0 && distance > FAR_FOR_ITS_SIZE * size;
+    (is_far && distance.is_finite()).then(|| axes.map(|axis| axis.median))
+}
+
+/// Rounds to about a metre, in powers of two so that subtracting the origin is exact.
+fn round_origin(transform: &Transform, centre: [f64; 3]) -> [f64; 3] {
+    const EXPONENT_BITS: u64 = 0x7ff << 52;
+    let centre = transform.to_source(centre);
+    std::array::from_fn(|axis| {
+        let steps_per_unit =
+            f64::from_bits(transform.scale[axis].to_bits() & EXPONENT_BITS).max(1.0);
+        (centre[axis] * steps_per_unit).round() / steps_per_unit
+    })
+}
+
+/// Along a parallel and along a meridian of the WGS 84 ellipsoid.
+fn metres_per_degree(latitude: f64) -> [f64; 2] {
+    const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
+    const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+    let (sin, cos) = latitude.clamp(-89.99, 89.99).to_radians().sin_cos();
+    let flattening = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
+    let normal_radius = EQUATORIAL_RADIUS / flattening.sqrt();
+    let radii = [normal_radius * cos, normal_radius * (1.0 - ECCENTRICITY_SQUARED) / flattening];
+    // Whole millimetres hide the last bit of `sin_cos`, which differs between systems.
+    radii.map(|radius| (radius.to_radians() * 1e3).round() / 1e3)
+}
+
+/// Where most values lie. A scanner's stray point at (0, 0, 0) does not move it.
+#[derive(Default)]
+struct Spread {
+    median: f64,
+    width: f64,
+}
+
+impl Spread {
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_by(f64::total_cmp);
+        let Some(last) = values.len().checked_sub(1) else { return Self::default() };
+        let tail = values.len() / 20;
+        Self { median: values[last / 2], width: values[last - tail] - values[tail] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn degrees_match_the_published_lengths() {
+        assert_eq!(metres_per_degree(0.0).map(f64::round), [111_319.0, 110_574.0]);
+        assert_eq!(metres_per_degree(60.0).map(f64::round), [55_800.0, 111_412.0]);
+    }
+
+    #[test]
+    fn only_far_points_are_recentred() {
+        let line = |start: f64, step: f64| -> Vec<[f64; 3]> {
+            (0..101).map(|i| [start + step * f64::from(i), 0.0, 0.0]).collect()
+        };
+        assert_eq!(far_centre(&line(500.0, 0.01)), None);
+        assert_eq!(far_centre(&line(0.0, 1000.0)), None);
+        assert!(far_centre(&line(500.0, 1e-5)).is_some());
+        let mut survey = line(4e6, 1.0);
+        survey[100] = [0.0; 3];
+        assert_eq!(far_centre(&survey), Some([4e6 + 49.0, 0.0, 0.0]));
+    }
+}

@@ -1,0 +1,121 @@
+//! What every reader writes to.
+
+use std::collections::HashMap;
+
+use super::builder::{ColumnBuilder, Strings};
+use super::store::Spill;
+use crate::bytes::Bytes;
+use crate::pack::count_curves;
+use crate::schema::{Class, Counts, Role, Schema, Structure};
+use crate::survey::Survey;
+use crate::{Error, Result, Up};
+
+/// Consecutive elements of one class, in the file's own types and coordinates.
+///
+/// Every batch of a class has the same columns. A batch of no elements just declares them.
+pub(crate) struct Batch {
+    pub class: Class,
+    pub count: usize,
+    pub columns: Vec<BatchColumn>,
+}
+
+#[derive(Clone)]
+pub(crate) struct BatchColumn {
+    pub schema: Schema,
+    pub values: Bytes,
+    /// For arrays: the tuples from the start of the batch to the end of each element.
+    pub ends: Vec<u64>,
+    /// For strings: what this batch's values index.
+    pub strings: Strings,
+}
+
+impl BatchColumn {
+    pub(crate) fn new(schema: Schema, values: Bytes) -> Self {
+        Self { schema, values, ends: Vec::new(), strings: Strings::default() }
+    }
+}
+
+/// One input's columns, as its reader gave them.
+pub(crate) struct Draft {
+    pub(super) columns: Vec<ColumnBuilder>,
+    pub(super) counts: Counts,
+    pub(super) survey: Survey,
+    pub(super) curves: usize,
+    pub(super) warnings: Vec<String>,
+    /// The format's own up axis.
+    pub up: Up,
+    /// Metres per unit along each axis, where the file says.
+    pub units: [f64; 3],
+    /// Whether x and y are longitude and latitude, which `units` then does not cover.
+    pub is_in_degrees: bool,
+    /// Attributes that hold colour or opacity on a scale that only their values can reveal.
+    pub unscaled_colours: Vec<Schema>,
+}
+
+pub(crate) struct Sink<'a> {
+    pub draft: Draft,
+    column_numbers: HashMap<(Class, Role, String), usize>,
+    spill: Option<&'a Spill>,
+    progress: &'a mut dyn FnMut(f64),
+}
+
+impl<'a> Sink<'a> {
+    pub(super) fn new(spill: Option<&'a Spill>, progress: &'a mut dyn FnMut(f64)) -> Self {
+        let draft = Draft {
+            columns: Vec::new(),
+            counts: Counts::default(),
+            survey: Survey::default(),
+            curves: 0,
+            warnings: Vec::new(),
+            up: Up::Y,
+            units: [1.0; 3],
+            is_in_degrees: false,
+            unscaled_colours: Vec::new(),
+        };
+        Self { draft, column_numbers: HashMap::new(), spill, progress }
+    }
+
+    pub(crate) fn push(&mut self, batch: &Batch) -> Result<()> {
+        let draft = &mut self.draft;
+        let count = &mut draft.counts[batch.class as usize];
+        *count += batch.count;
+        for column in &batch.columns {
+            let schema = &column.schema;
+            let key = (schema.class, schema.role, schema.name.clone());
+            let number = *self.column_numbers.entry(key).or_insert_with(|| {
+                draft.columns.push(ColumnBuilder::new(schema.clone(), self.spill));
+                draft.columns.len() - 1
+            });
+            let builder = &mut draft.columns[number];
+            builder.append_batch(column)?;
+            debug_assert_eq!((&builder.schema, builder.element_count()), (schema, *count));
+            if schema.is_position() {
+                draft.survey.add(schema.storage, &column.values);
+            } else if Structure::PrimitiveKind.describes(schema) {
+                draft.curves += count_curves(&column.values);
+            }
+        }
+        Ok(())
+    }
+
+    /// Warnings are saved in the pack, so they must not name paths, users or machines.
+    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+        self.draft.warnings.push(warning.into());
+    }
+
+    pub(crate) fn report_progress(&mut self, done: u64, total: u64) {
+        (self.progress)(done.min(total) as f64 / total.max(1) as f64);
+    }
+
+    pub(super) fn finish(mut self) -> Result<Draft> {
+        if !self.draft.columns.iter().any(|column| column.schema.is_position()) {
+            return Err(Error::new("the file has no positions", "Export points with x, y and z"));
+        }
+        if self.draft.counts[Class::Point as usize] == 0 {
+            self.warn("the file has no points");
+        }
+        self.draft.warnings.extend(self.draft.survey.warning());
+        self.draft.columns.iter_mut().try_for_each(ColumnBuilder::flush)?;
+        Ok(self.draft)
+    }
+}

@@ -1,0 +1,131 @@
+//! Where a growing column keeps its bytes: in memory, or in a temporary file.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::bytes::{Blob, Bytes};
+use crate::output::folder_of;
+use crate::pack::Section;
+use crate::{Error, Result};
+
+/// The bytes that a store gathers before it spills, and about the size of the pieces it hands out.
+const PIECE_SIZE: usize = 1 << 18;
+
+/// One nameless file for all the stores of an import, so that a thousand tiles need one handle and
+/// a killed import leaves nothing behind.
+#[derive(Clone)]
+pub(crate) struct Spill(Arc<(Mutex<File>, PathBuf)>);
+
+impl Spill {
+    /// The output's disk must have room anyway, whereas the system's temporary folder may be memory.
+    pub(super) fn beside(output: &Path) -> Result<Self> {
+        let file = tempfile::tempfile_in(folder_of(output))
+            .map_err(|error| Error::writing(error).in_file(output))?;
+        Ok(Self(Arc::new((Mutex::new(file), output.to_owned()))))
+    }
+
+    fn file(&self) -> MutexGuard<'_, File> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<Piece> {
+        let mut file = self.file();
+        let offset = file.seek(SeekFrom::End(0)).map_err(|error| self.failure(error))?;
+        file.write_all(bytes).map_err(|error| self.failure(error))?;
+        Ok(Piece { offset, len: bytes.len() })
+    }
+
+    fn read(&self, piece: Piece) -> io::Result<Bytes> {
+        let mut bytes = Bytes::zeroed(piece.len);
+        let mut file = self.file();
+        file.seek(SeekFrom::Start(piece.offset))?;
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn failure(&self, error: io::Error) -> Error {
+        Error::writing(error).in_file(&self.0.1)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Piece {
+    offset: u64,
+    len: usize,
+}
+
+/// Bytes that are appended, then read from start to end.
+pub(crate) struct Store {
+    spill: Option<Spill>,
+    spilled: Vec<Piece>,
+    /// What follows the spilled pieces: everything, if there is no spill file.
+    tail: Bytes,
+    len: u64,
+}
+
+impl Store {
+    pub(super) fn new(spill: Option<&Spill>) -> Self {
+        Self { spill: spill.cloned(), spilled: Vec::new(), tail: Bytes::default(), len: 0 }
+    }
+
+    pub(super) fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.len += bytes.len() as u64;
+        self.tail.extend(bytes);
+        if self.tail.len() >= PIECE_SIZE { self.flush() } else { Ok(()) }
+    }
+
+    /// Appends a store of the same import, without copying what it has spilled.
+    pub(super) fn append_store(&mut self, other: Self) -> Result<()> {
+        if self.len == 0 {
+            *self = other;
+            return Ok(());
+        }
+        self.flush()?;
+        self.len += other.len - other.tail.len() as u64;
+        self.spilled.extend(other.spilled);
+        self.append(&other.tail)
+    }
+
+    /// Gives up the store's memory, if it has a spill file.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        if let Some(spill) = self.spill.as_ref().filter(|_| !self.tail.is_empty()) {
+            self.spilled.push(spill.write(&std::mem::take(&mut self.tail))?);
+        }
+        Ok(())
+    }
+
+    /// Visits the bytes in aligned pieces. If every append held whole `unit`s, so does every piece.
+    pub(super) fn read(
+        &self,
+        unit: usize,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(spill) = &self.spill {
+            for &piece in &self.spilled {
+                visit(&spill.read(piece).map_err(|error| spill.failure(error))?)?;
+            }
+        }
+        self.tail.chunks(PIECE_SIZE.next_multiple_of(unit)).try_for_each(visit)
+    }
+
+    /// For stores without a spill file.
+    pub(super) fn into_blob(self) -> Blob {
+        assert!(self.spilled.is_empty());
+        self.tail.into()
+    }
+}
+
+impl Section for Store {
+    fn byte_count(&self) -> u64 {
+        self.len
+    }
+
+    fn for_each_piece(&self, visit: &mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        if let Some(spill) = &self.spill {
+            self.spilled.iter().try_for_each(|&piece| visit(&spill.read(piece)?))?;
+        }
+        visit(&self.tail)
+    }
+}
