@@ -1,0 +1,243 @@
+//! Records passes and transfers into the host's encoder.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use bytemuck::Pod;
+
+use crate::staging::Staging;
+use crate::timer::Timer;
+use crate::{Kernel, Resources, ScreenPass};
+
+/// The most workgroups along one dimension; `core/dispatch` has the same figure.
+const GROUPS_PER_ROW: u32 = 32768;
+
+/// How many workgroups a dispatch runs.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Groups<'a> {
+    /// This many, folded into rows; `group_index` in `core/dispatch` unfolds them.
+    Count(u32),
+    /// A two-dimensional grid.
+    Grid(u32, u32),
+    /// As many as this entry of an `array<Groups>` on the GPU says.
+    Indirect(&'a wgpu::Buffer, u32),
+}
+
+impl Groups<'_> {
+    /// Enough 64-lane workgroups for `count` invocations.
+    pub fn covering(count: u32) -> Self {
+        Self::Count(count.div_ceil(64))
+    }
+}
+
+/// What recording keeps between frames: staging buffers and timers. It never submits or waits.
+#[derive(Debug)]
+pub struct Recorder {
+    device: wgpu::Device,
+    staging: Staging,
+    timer: Option<Timer>,
+    dispatches: u64,
+}
+
+impl Recorder {
+    /// A recorder for this device.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), staging: Staging::default(), timer: None, dispatches: 0 }
+    }
+
+    /// Times every pass from now on, if the device has [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn measure_time(&mut self, queue: &wgpu::Queue) {
+        self.timer = Timer::new(&self.device, queue);
+    }
+
+    /// GPU time per stage that has arrived since the last call.
+    pub fn take_timings(&self) -> Vec<(&'static str, Duration)> {
+        self.timer.as_ref().map(Timer::take).unwrap_or_default()
+    }
+
+    /// Dispatches and draws recorded so far.
+    pub fn dispatches(&self) -> u64 {
+        self.dispatches
+    }
+
+    /// Starts recording into `encoder`.
+    pub fn record<'a>(&'a mut self, encoder: &'a mut wgpu::CommandEncoder) -> Commands<'a> {
+        Commands { recorder: self, encoder, pass: None, stage: "usva" }
+    }
+}
+
+/// An open recording. Everything takes effect in the order of the calls.
+#[derive(Debug)]
+pub struct Commands<'a> {
+    recorder: &'a mut Recorder,
+    encoder: &'a mut wgpu::CommandEncoder,
+    /// Consecutive dispatches share a pass.
+    pass: Option<wgpu::ComputePass<'static>>,
+    stage: &'static str,
+}
+
+impl Commands<'_> {
+    /// Names what follows, for timings and graphics debuggers.
+    pub fn stage(&mut self, name: &'static str) {
+        if name != self.stage {
+            (self.pass, self.stage) = (None, name);
+        }
+    }
+
+    /// The host's encoder, for anything else.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder
+    }
+
+    /// Writes `values` into `buffer`, starting `offset` bytes in.
+    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
+        if !values.is_empty() {
+            self.pass = None;
+            let Recorder { device, staging, .. } = self.recorder;
+            staging.upload(device, self.encoder, buffer, offset, bytemuck::cast_slice(values));
+        }
+    }
+
+    /// Calls `receive` with these bytes of `buffer` once the GPU has run the submission.
+    pub fn download(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        bytes: Range<u64>,
+        receive: impl FnOnce(&[u8]) + Send + 'static,
+    ) {
+        let size = bytes.end - bytes.start;
+        let target = self.download_target(size, receive);
+        self.encoder.copy_buffer_to_buffer(buffer, bytes.start, &target, 0, size);
+    }
+
+    /// Calls `receive` with the texels of `texture`, row after row, once the GPU has run the submission.
+    pub fn download_texture(
+        &mut self,
+        texture: &wgpu::Texture,
+        receive: impl FnOnce(Vec<u8>) + Send + 'static,
+    ) {
+        let size = texture.size();
+        let row = size.width * texture.format().block_copy_size(None).unwrap_or(4);
+        let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = u64::from(padded) * u64::from(size.height * size.depth_or_array_layers);
+        let buffer = &self.download_target(bytes, move |bytes| {
+            let rows = bytes.chunks_exact(padded as usize).map(|texels| &texels[..row as usize]);
+            receive(rows.collect::<Vec<_>>().concat());
+        });
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(padded),
+            rows_per_image: Some(size.height),
+        };
+        let target = wgpu::TexelCopyBufferInfo { buffer, layout };
+        self.encoder.copy_texture_to_buffer(texture.as_image_copy(), target, size);
+    }
+
+    /// Runs `kernel` with the resources that it names, taken from the first set that has each.
+    ///
+    /// # Panics
+    /// If one is missing; [`Kernel::check`] says so beforehand.
+    pub fn dispatch(&mut self, kernel: &Kernel, sets: &[&Resources], groups: Groups) {
+        let bind_group = Resources::bind_group(&self.recorder.device, &kernel.layout, sets);
+        let mut pass = self.pass.take().unwrap_or_else(|| self.begin_compute_pass());
+        pass.set_pipeline(&kernel.pipeline);
+        pass.set_bind_group(0, &bind_group, &[]);
+        match groups {
+            Groups::Count(count) => {
+                pass.dispatch_workgroups(
+                    count.min(GROUPS_PER_ROW),
+                    count.div_ceil(GROUPS_PER_ROW),
+                    1,
+                );
+            }
+            Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
+            Groups::Indirect(buffer, entry) => {
+                pass.dispatch_workgroups_indirect(buffer, 16 * u64::from(entry));
+            }
+        }
+        self.pass = Some(pass);
+        self.recorder.dispatches += 1;
+    }
+
+    /// Draws `passes` over the whole of `target`, in order, on top of what it holds.
+    ///
+    /// # Panics
+    /// If a resource is missing from `sets`.
+    pub fn cover(
+        &mut self,
+        passes: &[&ScreenPass],
+        sets: &[&Resources],
+        target: &wgpu::TextureView,
+    ) {
+        self.pass = None;
+        let query = self.reserve_query();
+        let timer = self.recorder.timer.as_ref();
+        let mut render = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(self.stage),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: target,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+            })],
+            timestamp_writes: timer.map(|timer| wgpu::RenderPassTimestampWrites {
+                query_set: &timer.queries,
+                beginning_of_pass_write_index: Some(query),
+                end_of_pass_write_index: Some(query + 1),
+            }),
+            ..Default::default()
+        });
+        for pass in passes {
+            render.set_pipeline(&pass.pipeline);
+            render.set_bind_group(
+                0,
+                &Resources::bind_group(&self.recorder.device, &pass.layout, sets),
+                &[],
+            );
+            render.draw(0..3, 0..1);
+        }
+        self.recorder.dispatches += passes.len() as u64;
+    }
+
+    fn download_target(
+        &mut self,
+        size: u64,
+        receive: impl FnOnce(&[u8]) + Send + 'static,
+    ) -> wgpu::Buffer {
+        self.pass = None;
+        self.recorder.staging.download(&self.recorder.device, self.encoder, size, receive)
+    }
+
+    fn begin_compute_pass(&mut self) -> wgpu::ComputePass<'static> {
+        let query = self.reserve_query();
+        let timestamp_writes =
+            self.recorder.timer.as_ref().map(|timer| wgpu::ComputePassTimestampWrites {
+                query_set: &timer.queries,
+                beginning_of_pass_write_index: Some(query),
+                end_of_pass_write_index: Some(query + 1),
+            });
+        let descriptor = wgpu::ComputePassDescriptor { label: Some(self.stage), timestamp_writes };
+        self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
+    }
+
+    fn reserve_query(&mut self) -> u32 {
+        let Recorder { device, staging, timer: Some(timer), .. } = self.recorder else { return 0 };
+        if timer.is_full() {
+            timer.resolve(device, self.encoder, staging);
+        }
+        timer.reserve(self.stage)
+    }
+}
+
+impl Drop for Commands<'_> {
+    fn drop(&mut self) {
+        self.pass = None;
+        let Recorder { device, staging, timer, .. } = self.recorder;
+        if let Some(timer) = timer {
+            timer.resolve(device, self.encoder, staging);
+        }
+        staging.flush(self.encoder);
+    }
+}

@@ -1,0 +1,177 @@
+//! Resources under their WGSL names.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+
+use crate::Error;
+use crate::layout::Layout;
+
+/// Anything that a shader binds.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Resource {
+    /// A whole uniform or storage buffer.
+    Buffer(wgpu::Buffer),
+    /// A sampled or storage texture.
+    Texture(wgpu::TextureView),
+    /// A filtering or comparison sampler.
+    Sampler(wgpu::Sampler),
+}
+
+impl From<wgpu::Buffer> for Resource {
+    fn from(buffer: wgpu::Buffer) -> Self {
+        Self::Buffer(buffer)
+    }
+}
+
+impl From<wgpu::TextureView> for Resource {
+    fn from(view: wgpu::TextureView) -> Self {
+        Self::Texture(view)
+    }
+}
+
+impl From<wgpu::Sampler> for Resource {
+    fn from(sampler: wgpu::Sampler) -> Self {
+        Self::Sampler(sampler)
+    }
+}
+
+impl Resource {
+    fn binding(&self) -> wgpu::BindingResource<'_> {
+        match self {
+            Self::Buffer(buffer) => buffer.as_entire_binding(),
+            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::Buffer(buffer) => buffer.size(),
+            Self::Texture(view) => {
+                let texture = view.texture();
+                texture.format().theoretical_memory_footprint(texture.size())
+            }
+            Self::Sampler(_) => 0,
+        }
+    }
+}
+
+/// Resources under their WGSL names.
+///
+/// A pass searches several sets in order. The first of them keeps the pass's two newest bind groups,
+/// so that steady or alternating resources create nothing. List first the set that lives shortest.
+#[derive(Debug, Default)]
+pub struct Resources {
+    named: Vec<(String, Resource)>,
+    bind_groups: Mutex<Vec<BindGroup>>,
+}
+
+#[derive(Debug)]
+struct BindGroup {
+    layout: wgpu::BindGroupLayout,
+    members: Vec<Resource>,
+    group: wgpu::BindGroup,
+}
+
+impl Resources {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a resource, as [`set`](Self::set) does.
+    #[must_use]
+    pub fn with(mut self, name: &str, resource: impl Into<Resource>) -> Self {
+        self.set(name, resource);
+        self
+    }
+
+    /// Adds a resource, or replaces the one with that name.
+    pub fn set(&mut self, name: &str, resource: impl Into<Resource>) {
+        match self.named.iter_mut().find(|(known, _)| known == name) {
+            Some((_, slot)) => *slot = resource.into(),
+            None => self.named.push((name.to_owned(), resource.into())),
+        }
+    }
+
+    /// The buffer with this name.
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn buffer(&self, name: &str) -> &wgpu::Buffer {
+        match self.get(name) {
+            Some(Resource::Buffer(buffer)) => buffer,
+            _ => panic!("no buffer is named `{name}`"),
+        }
+    }
+
+    /// The texture with this name.
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn texture(&self, name: &str) -> &wgpu::TextureView {
+        match self.get(name) {
+            Some(Resource::Texture(view)) => view,
+            _ => panic!("no texture is named `{name}`"),
+        }
+    }
+
+    /// GPU memory held by the set. A resource with two names counts once.
+    pub fn bytes(&self) -> u64 {
+        let distinct: HashSet<_> = self.named.iter().map(|(_, resource)| resource).collect();
+        distinct.into_iter().map(Resource::bytes).sum()
+    }
+
+    /// Drops the kept bind groups, and with them any replaced resources that they hold alive.
+    pub fn forget_bind_groups(&self) {
+        self.bind_groups.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    fn get(&self, name: &str) -> Option<&Resource> {
+        self.named.iter().find(|(known, _)| known == name).map(|(_, resource)| resource)
+    }
+
+    pub(crate) fn resolve<'a>(
+        layout: &Layout,
+        sets: &[&'a Self],
+    ) -> Result<Vec<&'a Resource>, Error> {
+        let find = |(_, name): &(u32, String)| {
+            let unbound = || Error::Unbound { kernel: layout.label.clone(), name: name.clone() };
+            sets.iter().find_map(|set| set.get(name)).ok_or_else(unbound)
+        };
+        layout.bindings.iter().map(find).collect()
+    }
+
+    pub(crate) fn bind_group(
+        device: &wgpu::Device,
+        layout: &Layout,
+        sets: &[&Self],
+    ) -> wgpu::BindGroup {
+        let members = Self::resolve(layout, sets).unwrap_or_else(|error| panic!("{error}"));
+        let mut kept = sets[0].bind_groups.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stale = Vec::new();
+        for (index, known) in
+            kept.iter().enumerate().filter(|(_, known)| known.layout == layout.group)
+        {
+            if known.members.iter().eq(members.iter().copied()) {
+                return known.group.clone();
+            }
+            stale.push(index);
+        }
+        if let [oldest, _] = stale[..] {
+            kept.remove(oldest);
+        }
+        let entries = layout.bindings.iter().zip(&members).map(|((binding, _), member)| {
+            wgpu::BindGroupEntry { binding: *binding, resource: member.binding() }
+        });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&layout.label),
+            layout: &layout.group,
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        let members = members.into_iter().cloned().collect();
+        kept.push(BindGroup { layout: layout.group.clone(), members, group: group.clone() });
+        group
+    }
+}

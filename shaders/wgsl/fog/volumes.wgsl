@@ -1,0 +1,34 @@
+// Starts walks through the volumes of a view.
+
+#import bricks/walk
+#import fog/view
+
+var<storage> fog_volumes: array<FogVolume>;
+
+// The stretch of a ray inside a volume's bounds, in metres. It misses if x >= y.
+fn clip_to_volume(index: u32, ray: Ray) -> vec2f {
+    let transform = fog_volumes[index].grid_from_view;
+    let origin = transform * vec4f(ray.origin, 1.0);
+    let inside = clip_to_box(origin, transform * vec4f(ray.direction, 0.0), fog_volumes[index].low, fog_volumes[index].high);
+    return select(vec2f(), vec2f(max(inside.x, 0.0), inside.y), fog_volumes[index].drawn != 0u);
+}
+
+// The metres along a ray that cross this many voxels.
+fn step_length(index: u32, ray: Ray, voxels: f32) -> f32 {
+    return voxels / length(fog_volumes[index].grid_from_view * vec4f(ray.direction, 0.0));
+}
+
+// Past this, f32 cannot count samples. The volume is far smaller than a pixel by then.
+const LAST_SAMPLE = 8e6;
+
+// The first sample at or after `distance`, where sample k lies (k + offset) steps along the ray.
+fn sample_at(distance: f32, step: f32, offset: f32) -> f32 {
+    return clamp(ceil(distance / step - offset), 0.0, LAST_SAMPLE);
+}
+
+fn begin_walk(index: u32, ray: Ray, step: f32, offset: f32, stretch: vec2f) -> Walk {
+    let transform = fog_volumes[index].grid_from_view;
+    let stride = transform * vec4f(ray.direction * step, 0.0);
+    let origin = transform * vec4f(ray.origin, 1.0) + offset * stride;
+    return Walk(origin, stride, sample_at(stretch.x, step, offset), sample_at(stretch.y, step, offset), new_cursor(index));
+}

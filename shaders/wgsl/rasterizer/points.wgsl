@@ -1,0 +1,159 @@
+// Reads a host's point buffer, and places each point on its volume's grid.
+
+#import rasterizer/pool
+
+// Each column is an offset and a stride in words, or CONSTANT for the value given here.
+struct PointColumns {
+    constant_color: vec3f,
+    constant_radius: f32,
+    constant_velocity: vec3f,
+    constant_density: f32,
+    position: vec2u,
+    radius: vec2u,
+    density: vec2u,
+    color: vec2u,
+    velocity: vec2u,
+    volume: vec2u,
+    constant_volume: u32,
+    volume_count: u32,
+    capacity: u32,
+    count: u32,
+}
+
+// Points too wide for one invocation. Their order does not matter, since sums commute.
+struct WidePoints {
+    count: atomic<u32>,
+    max_radius: atomic<u32>,
+    indices: array<u32>,
+}
+
+var<uniform> columns: PointColumns;
+var<storage> points: array<u32>;
+var<storage, read_write> wide_points: WidePoints;
+
+const CONSTANT = 0xffffffffu;
+
+// Radii in voxels. A narrow point touches at most 2x2x2 bricks.
+const MIN_RADIUS = 1.5;
+const NORMALISE_BELOW = 2.0;
+const NARROW_RADIUS = 4.0;
+const MAX_RADIUS = 128.0;
+
+const MIN_DENSITY = 1e-20;
+const MAX_DENSITY = 1e18;
+
+// The integral of the kernel over a sphere of unit radius: 64 pi / 315.
+const KERNEL_MASS = 0.63829184;
+
+const NARROW = 0u;
+const WIDE = 1u;
+const NOTHING = 2u;
+const INVALID = 3u;
+const DISTANT = 4u;
+const OVERSIZED = 5u;
+
+struct Splat {
+    kind: u32,
+    volume: u32,
+    // In grid space.
+    centre: vec3f,
+    radius: f32,
+    // At the centre, after widening.
+    density: f32,
+    // The box of voxels that it touches, inclusive.
+    low: vec3i,
+    high: vec3i,
+}
+
+fn point_count() -> u32 {
+    return min(columns.count, columns.capacity);
+}
+
+fn read_word(column: vec2u, index: u32, constant: u32) -> u32 {
+    if column.x == CONSTANT {
+        return constant;
+    }
+    return points[column.x + index * column.y];
+}
+
+fn read_scalar(column: vec2u, index: u32, constant: f32) -> f32 {
+    return bitcast<f32>(read_word(column, index, bitcast<u32>(constant)));
+}
+
+fn read_vector(column: vec2u, index: u32, constant: vec3f) -> vec3f {
+    if column.x == CONSTANT {
+        return constant;
+    }
+    let at = column.x + index * column.y;
+    return bitcast<vec3f>(vec3u(points[at], points[at + 1u], points[at + 2u]));
+}
+
+fn read_color(index: u32) -> vec3f {
+    return max(finite_or_zero(read_vector(columns.color, index, columns.constant_color)), vec3f());
+}
+
+fn read_velocity(index: u32) -> vec3f {
+    return finite_or_zero(read_vector(columns.velocity, index, columns.constant_velocity));
+}
+
+fn read_splat(index: u32) -> Splat {
+    let position = read_vector(columns.position, index, vec3f());
+    let radius = read_scalar(columns.radius, index, columns.constant_radius);
+    let density = read_scalar(columns.density, index, columns.constant_density);
+
+    var splat: Splat;
+    splat.volume = read_word(columns.volume, index, columns.constant_volume);
+    let voxel = volumes[min(splat.volume, 255u)].voxel;
+    splat.centre = position / voxel - 0.5;
+    splat.radius = max(radius / voxel, MIN_RADIUS);
+    let shrink = radius / voxel / splat.radius;
+    splat.density = density * shrink * shrink * shrink;
+    splat.low = vec3i(floor(splat.centre - splat.radius)) + 1;
+    splat.high = vec3i(ceil(splat.centre + splat.radius)) - 1;
+
+    let finite = all(finite_components(position)) && is_finite(radius) && is_finite(density);
+    if !finite || radius < 0.0 || density < 0.0 || density > MAX_DENSITY || splat.volume >= columns.volume_count {
+        splat.kind = INVALID;
+    } else if density > 0.0 && radius > MAX_RADIUS * voxel {
+        splat.kind = OVERSIZED;
+    } else if density == 0.0 || splat.density < MIN_DENSITY {
+        splat.kind = NOTHING;
+    } else if largest(abs(splat.centre)) + splat.radius > REACH {
+        splat.kind = DISTANT;
+    } else {
+        splat.kind = select(NARROW, WIDE, splat.radius > NARROW_RADIUS);
+    }
+    return splat;
+}
+
+// No voxel gets more than this from the point; normalising can raise it a little.
+fn peak_density(splat: Splat) -> f32 {
+    return splat.density * select(1.0, 1.25, splat.radius < NORMALISE_BELOW);
+}
+
+// Filtering carries a voxel into the brick below it, so that one is needed too.
+fn lowest_cell(splat: Splat) -> vec3u {
+    return cell_of_voxel(splat.low - 1);
+}
+
+// Workgroups that share one wide point, so that no invocation loops for long.
+fn groups_per_wide_point() -> u32 {
+    let across = u32(2.0 * bitcast<f32>(atomicLoad(&wide_points.max_radius))) + 1u;
+    return divide_up(across * across, 16u * LANES);
+}
+
+// One invocation's part of a wide point: items first, first + stride, and so on.
+struct WideShare {
+    exists: bool,
+    index: u32,
+    first: u32,
+    stride: u32,
+}
+
+fn wide_share(workgroup_id: vec3u, lane: u32) -> WideShare {
+    let team = groups_per_wide_point();
+    let group = group_index(workgroup_id);
+    let exists = group / team < atomicLoad(&wide_points.count);
+    let index = wide_points.indices[select(0u, group / team, exists)];
+    return WideShare(exists, index, group % team * LANES + lane, team * LANES);
+}
