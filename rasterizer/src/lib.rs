@@ -1,1 +1,26 @@
 //! Points into sparse bricks of voxels, on the GPU.
+//!
+//! Density is the sum of `density * max(0, 1 - d²/radius²)³` over the points, sampled at
+//! `(i + 0.5) * voxel`. Bricks of 8x8x8 voxels are allocated each frame where points lie, from one
+//! pool that all volumes share. The same points give the same bits on one driver.
+
+mod error;
+mod points;
+mod pool;
+mod rasterizer;
+mod stats;
+mod voxels;
+
+pub use error::Error;
+pub use points::{Column, Count, Field, PointLayout, Points};
+pub use pool::{Capacity, Channels};
+pub use rasterizer::{Rasterizer, Volume};
+pub use stats::Stats;
+pub use voxels::{Voxel, Voxels};
+
+/// The most volumes in one pool.
+pub const MAX_VOLUMES: usize = 256;
+/// The largest radius of a point, in voxels. Such a point alone fills 19,000 bricks.
+pub const MAX_RADIUS: f32 = 128.0;
+/// How far a volume reaches from its origin along each axis, in voxels.
+pub const REACH: f32 = 14_000.0;

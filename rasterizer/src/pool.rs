@@ -1,0 +1,188 @@
+//! The memory that all volumes share. `bricks/layout.wgsl` draws its layout.
+
+use usva_shaders::{
+    Resources, checked, shared_struct, storage_buffer, storage_texture, uniform_buffer,
+};
+use wgpu::util::DeviceExt;
+
+use crate::error::require;
+use crate::stats::PoolCounts;
+use crate::{Error, MAX_VOLUMES};
+
+pub(crate) const PLANE_BYTES_PER_BRICK: u64 = 512 * 4;
+pub(crate) const AXES: [&str; 3] = ["x_sums", "y_sums", "z_sums"];
+const NODE_BYTES: u64 = 512 * 4;
+const TILE: u32 = 9;
+const TILES_PER_ROW: u32 = 32;
+
+/// Enough for a chain from root to leaf in every volume.
+const SPARE_NODES: u32 = 4 * MAX_VOLUMES as u32;
+const BRICKS_PER_NODE: u32 = 4;
+
+/// What voxels hold besides density. Each takes 6 KB a brick.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Channels {
+    /// The points' colour, averaged by density. Without it, voxels are white.
+    pub color: bool,
+    /// The points' velocity, averaged by density. Without it, voxels are still.
+    pub velocity: bool,
+}
+
+impl Channels {
+    const COLOR: Self = Self { color: true, velocity: false };
+    const VELOCITY: Self = Self { color: false, velocity: true };
+
+    pub(crate) fn bits(self) -> u32 {
+        u32::from(self.color) | u32::from(self.velocity) << 1
+    }
+}
+
+impl std::ops::BitOrAssign for Channels {
+    fn bitor_assign(&mut self, other: Self) {
+        self.color |= other.color;
+        self.velocity |= other.velocity;
+    }
+}
+
+/// The size of the pool.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Capacity {
+    /// Bricks for all volumes together, from 1 to [`max_bricks`](Self::max_bricks). With density
+    /// alone, each takes about 8 KB.
+    pub bricks: u32,
+    /// The channels that any volume may ask for.
+    pub channels: Channels,
+}
+
+impl Capacity {
+    /// The most bricks that this device's limits allow: 65,536 by default.
+    pub fn max_bricks(device: &wgpu::Device) -> u32 {
+        let limits = device.limits();
+        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let tiles = limits.max_texture_dimension_3d / TILE * TILES_PER_ROW * TILES_PER_ROW;
+        (bytes / PLANE_BYTES_PER_BRICK).min(tiles.into()) as u32
+    }
+
+    /// The size of an atlas that has a cube of `texels` across for each brick.
+    pub fn atlas_size(&self, texels: u32) -> [u32; 3] {
+        let rows = self.bricks.div_ceil(TILES_PER_ROW);
+        [TILES_PER_ROW, rows.min(TILES_PER_ROW), rows.div_ceil(TILES_PER_ROW)]
+            .map(|tiles| tiles * texels)
+    }
+
+    pub(crate) fn nodes(&self) -> u32 {
+        SPARE_NODES + self.bricks / BRICKS_PER_NODE
+    }
+
+    /// The smallest brick budget that comes with this many nodes.
+    pub(crate) fn bricks_for_nodes(nodes: u32) -> u32 {
+        nodes.saturating_sub(SPARE_NODES).saturating_mul(BRICKS_PER_NODE)
+    }
+}
+
+shared_struct! {
+    pub(crate) struct PoolSettings in "bricks/layout" {
+        pub node_capacity: u32,
+        pub brick_capacity: u32,
+        pub full_weight: f32,
+    }
+}
+
+shared_struct! {
+    pub(crate) struct VolumeSettings in "bricks/layout" {
+        pub voxel: f32,
+        pub threshold: f32,
+        pub channels: u32,
+        pub unused: u32,
+    }
+}
+
+shared_struct! {
+    pub(crate) struct VolumeSurvey in "bricks/layout" {
+        pub max_density: f32,
+        pub max_color: f32,
+        pub max_speed: f32,
+        pub reach_down: [u32; 3],
+        pub reach_up: [u32; 3],
+    }
+}
+
+shared_struct! {
+    pub(crate) struct Brick in "bricks/layout" {
+        pub cell: [u32; 3],
+        pub volume: u32,
+        pub address: u32,
+        pub exponent: i32,
+        _padding: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct NodeOrigin in "bricks/layout" {
+        cell: [u32; 3],
+        volume: u32,
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Pool {
+    pub capacity: Capacity,
+    /// Everything, with the colour planes as the vector channel.
+    pub shared: Resources,
+    /// Shadows the vector channel of `shared`.
+    pub velocity: Resources,
+}
+
+impl Pool {
+    pub fn new(device: &wgpu::Device, capacity: Capacity) -> Result<Self, Error> {
+        let (bricks, most) = (capacity.bricks, Capacity::max_bricks(device));
+        require((1..=most).contains(&bricks), || {
+            format!("the brick budget is {bricks}, but must be from 1 to {most} on this device")
+        })?;
+        let what = format!("a pool of {bricks} bricks; lower the brick budget");
+        Ok(checked(device, &what, || Self::allocate(device, capacity))?)
+    }
+
+    fn allocate(device: &wgpu::Device, capacity: Capacity) -> Self {
+        let (bricks, nodes) = (u64::from(capacity.bricks), u64::from(capacity.nodes()));
+        let Channels { color, velocity } = capacity.channels;
+        let mut shared = vector_planes(device, Channels::COLOR, if color { bricks } else { 0 });
+        for (name, bytes) in [
+            ("counts", size_of::<PoolCounts>() as u64),
+            ("surveys", size_of::<[VolumeSurvey; MAX_VOLUMES]>() as u64),
+            ("pool_groups", 7 * 16),
+            ("tree", nodes * NODE_BYTES),
+            ("node_origins", nodes * size_of::<NodeOrigin>() as u64),
+            ("node_children", nodes * 4),
+            ("bricks", bricks * size_of::<Brick>() as u64),
+            ("density_sums", bricks * PLANE_BYTES_PER_BRICK),
+        ] {
+            shared.set(name, storage_buffer(device, name, bytes));
+        }
+        let atlas = storage_texture(
+            device,
+            "atlas",
+            capacity.atlas_size(TILE),
+            wgpu::TextureFormat::Rgba16Float,
+        );
+        let shared = shared
+            .with("pool", uniform_buffer::<PoolSettings>(device, "pool"))
+            .with("volumes", uniform_buffer::<[VolumeSettings; MAX_VOLUMES]>(device, "volumes"))
+            .with("atlas", atlas.clone())
+            .with("atlas_out", atlas);
+        let velocity = vector_planes(device, Channels::VELOCITY, if velocity { bricks } else { 0 });
+        Self { capacity, shared, velocity }
+    }
+}
+
+/// A plane for each component, since three together would pass the limit on a binding.
+fn vector_planes(device: &wgpu::Device, channel: Channels, bricks: u64) -> Resources {
+    let selector = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("vector_channel"),
+        contents: bytemuck::bytes_of(&[channel.bits(); 4]),
+        usage: wgpu::BufferUsages::UNIFORM,
+    });
+    AXES.into_iter().fold(Resources::new().with("vector_channel", selector), |planes, name| {
+        planes.with(name, storage_buffer(device, name, bricks * PLANE_BYTES_PER_BRICK))
+    })
+}
