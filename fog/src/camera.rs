@@ -1,0 +1,51 @@
+//! The host's camera.
+
+use glam::{DMat4, DVec4, Mat4};
+
+use crate::Error;
+
+/// The matrices that the host draws with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Rotation and translation only, so that view space is in metres.
+    pub view_from_world: Mat4,
+    /// Perspective or orthographic, with depth from 0 to 1: standard, reversed or infinite.
+    pub clip_from_view: Mat4,
+    /// Multiplies all light, to keep it within the range of `f16`. 1 by default.
+    pub exposure: f32,
+}
+
+impl Camera {
+    /// A camera with an exposure of 1.
+    pub fn new(view_from_world: Mat4, clip_from_view: Mat4) -> Self {
+        Self { view_from_world, clip_from_view, exposure: 1.0 }
+    }
+
+    /// The inverse projection, and the depth of the near plane in clip space.
+    pub(crate) fn unprojection(&self) -> Result<(DMat4, f32), Error> {
+        let inverse = self.clip_from_view.as_dmat4().inverse();
+        if !(inverse.as_mat4().is_finite() && self.view_from_world.is_finite()) {
+            return Err(Error::Setting(
+                "the camera's matrices must be finite and invertible".into(),
+            ));
+        }
+        if !(self.exposure.is_finite() && self.exposure >= 0.0) {
+            return Err(Error::Setting(format!(
+                "the exposure is {}, but must be zero or more",
+                self.exposure
+            )));
+        }
+        let z = |depth| {
+            let point = inverse * DVec4::new(0.0, 0.0, depth, 1.0);
+            point.z / point.w
+        };
+        let reversed = if inverse.z_axis.w == 0.0 {
+            // An orthographic view has no eye to measure from; it looks along -Z, as is usual.
+            z(0.75) > z(0.25)
+        } else {
+            z(0.75).abs() < z(0.25).abs()
+        };
+        Ok((inverse, f32::from(reversed)))
+    }
+}

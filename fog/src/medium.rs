@@ -1,0 +1,27 @@
+//! What fog is made of.
+
+use glam::Vec3;
+use usva_shaders::shared_struct;
+
+shared_struct! {
+    /// What fog is made of. Coefficients are linear RGB, per metre, at a density of one. Values
+    /// outside their range count as its nearer end, and NaN as zero. The default is invisible.
+    pub struct Medium in "fog/medium" {
+        /// Zero or more. A voxel's colour multiplies the light that it scatters.
+        pub scattering: Vec3,
+        /// The first Henyey-Greenstein lobe, from -0.99 (backwards) to 0.99 (forwards).
+        pub g1: f32,
+        /// Zero or more. Extinction is scattering plus absorption.
+        pub absorption: Vec3,
+        /// The second lobe, with the same range.
+        pub g2: f32,
+        /// Zero or more, in W/(m² sr) per metre. A voxel's colour multiplies it.
+        pub emission: Vec3,
+        /// The second lobe's share, from 0 to 1.
+        pub blend: f32,
+        /// From 0, which is exact single scattering, to 1, which looks like bright cloud.
+        pub multiple_scattering: f32,
+        /// Padding.
+        pub _reserved: [f32; 3],
+    }
+}

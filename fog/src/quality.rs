@@ -1,0 +1,36 @@
+//! What each quality level spends.
+
+/// Trades time for accuracy.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// Light every four voxels, and a sample every two.
+    Low,
+    /// Light every two voxels, and a sample every voxel.
+    #[default]
+    Medium,
+    /// Light every two voxels with finer shadows, and two samples a voxel.
+    High,
+    /// `High` without leaping over empty space or stopping when opaque. Slow, and only for checks.
+    Reference,
+}
+
+/// Steps are in voxels.
+pub(crate) struct Effort {
+    pub march_step: f32,
+    pub shadow_step: f32,
+    pub sky_step: f32,
+    pub sky_directions: u32,
+    pub light_texels: u32,
+}
+
+impl Quality {
+    pub(crate) fn effort(self) -> Effort {
+        let (march_step, shadow_step, sky_step, sky_directions, light_texels) = match self {
+            Self::Low => (2.0, 2.0, 4.0, 6, 3),
+            Self::Medium => (1.0, 1.5, 3.0, 12, 5),
+            Self::High | Self::Reference => (0.5, 1.0, 2.0, 24, 5),
+        };
+        Effort { march_step, shadow_step, sky_step, sky_directions, light_texels }
+    }
+}

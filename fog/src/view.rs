@@ -1,0 +1,182 @@
+//! What one camera's fog is drawn into.
+
+use usva_shaders::{
+    Commands, Composer, Latest, Resources, ScreenPass, checked, shared_struct, storage_buffer,
+    storage_texture,
+};
+use wgpu::TextureFormat::{R32Float, Rgba16Float};
+
+use crate::{Error, Quality};
+
+/// A coarse record of the fog by depth, with which sprites and other transparents are fogged.
+/// Slice `i` holds the fog in front of the depth `near * (far / near)^(i / (size[2] - 1))`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Slices {
+    /// Columns and rows across the view, and at least two slices.
+    pub size: [u32; 3],
+    /// The first slice's depth in metres, above zero.
+    pub near: f32,
+    /// The last slice's depth, beyond `near`.
+    pub far: f32,
+}
+
+/// What stays the same over the life of a [`View`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct ViewSettings {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// [`Quality::Medium`] by default.
+    pub quality: Quality,
+    /// The format that [`View::composite`] draws into. `Rgba16Float` by default.
+    pub target_format: wgpu::TextureFormat,
+    /// That target's samples a pixel. 1 by default.
+    pub target_samples: u32,
+    /// None by default.
+    pub slices: Option<Slices>,
+    /// Whether to fill [`View::stats`], at a small cost. Off by default.
+    pub count_samples: bool,
+}
+
+impl ViewSettings {
+    /// The default settings for this many pixels.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self {
+            size: [width, height],
+            quality: Quality::default(),
+            target_format: Rgba16Float,
+            target_samples: 1,
+            slices: None,
+            count_samples: false,
+        }
+    }
+
+    fn validate(&self, limits: &wgpu::Limits) -> Result<(), Error> {
+        let ([width, height], most) = (self.size, limits.max_texture_dimension_2d);
+        if !self.size.iter().all(|side| (1..=most).contains(side)) {
+            return Err(Error::Setting(format!(
+                "the view is {width}x{height}, but each side must be from 1 to {most}"
+            )));
+        }
+        match self.slices {
+            Some(Slices { size, near, far })
+                if !(size[2] >= 2 && 0.0 < near && near < far && far.is_finite()) =>
+            {
+                Err(Error::Setting(
+                    "slices by depth need 0 < near < far, and at least two slices".into(),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+shared_struct! {
+    /// The work of one march, over all pixels. It is the same on any hardware.
+    #[non_exhaustive]
+    pub struct MarchStats in "fog/march" {
+        /// Density samples taken.
+        pub samples: u64,
+        /// Cells of the trees visited, full or empty.
+        pub lookups: u64,
+    }
+}
+
+/// One camera's fog. All its textures are linear, and can be sampled and copied.
+#[derive(Debug)]
+pub struct View {
+    pub(crate) settings: ViewSettings,
+    pub(crate) resources: Resources,
+    pub(crate) stats: Latest<MarchStats>,
+    composite: [ScreenPass; 2],
+}
+
+impl View {
+    /// Allocates the view's textures.
+    pub fn new(device: &wgpu::Device, settings: ViewSettings) -> Result<Self, Error> {
+        settings.validate(&device.limits())?;
+        let resources =
+            checked(device, "a view's textures; lower its size", || textures(device, &settings))?;
+        let shader = Composer::new().compose("fog/composite")?;
+        let pass = |entry, color, alpha| {
+            let blend = Some(wgpu::BlendState { color, alpha });
+            let target = wgpu::ColorTargetState { blend, ..settings.target_format.into() };
+            ScreenPass::new(device, &shader, entry, target, settings.target_samples)
+        };
+        use wgpu::BlendFactor::{One, Src, SrcAlpha, Zero};
+        let blend = |src_factor, dst_factor| wgpu::BlendComponent {
+            src_factor,
+            dst_factor,
+            operation: Default::default(),
+        };
+        let composite = [
+            pass("dim", blend(Zero, Src), blend(Zero, SrcAlpha))?,
+            pass("glow", blend(One, One), blend(One, One))?,
+        ];
+        Ok(Self { settings, resources, stats: Latest::default(), composite })
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &ViewSettings {
+        &self.settings
+    }
+
+    /// `Rgba16Float`: the light that the fog adds, times the exposure, and its mean opacity.
+    pub fn inscatter(&self) -> &wgpu::TextureView {
+        self.resources.texture("inscatter")
+    }
+
+    /// `Rgba16Float`: what is left of the light behind the fog in each channel, and their mean.
+    pub fn transmittance(&self) -> &wgpu::TextureView {
+        self.resources.texture("transmittance")
+    }
+
+    /// `R32Float`: the fog's depth in metres along the view's axis, averaged by opacity. Zero
+    /// where there is none.
+    pub fn depth(&self) -> &wgpu::TextureView {
+        self.resources.texture("depth_out")
+    }
+
+    /// In-scatter and transmittance by depth as 3D textures, if the settings ask for [`Slices`].
+    pub fn slices(&self) -> Option<[&wgpu::TextureView; 2]> {
+        self.settings.slices.map(|_| SLICES.map(|name| self.resources.texture(name)))
+    }
+
+    /// The newest march that the GPU has finished, if the settings ask for counts.
+    pub fn stats(&self) -> MarchStats {
+        *self.stats.lock()
+    }
+
+    /// GPU memory held by the view.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.resources.bytes()
+    }
+
+    /// Puts the fog over `target`, which has the view's size and holds linear, premultiplied colour.
+    pub fn composite(&self, commands: &mut Commands, target: &wgpu::TextureView) {
+        commands.stage("composite");
+        commands.cover(&self.composite.each_ref(), &[&self.resources], target);
+    }
+}
+
+const SLICES: [&str; 2] = ["inscatter_slices_out", "transmittance_slices_out"];
+
+fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
+    let mut resources = Resources::new()
+        .with("depth_out", storage_texture(device, "fog depth", settings.size, R32Float))
+        .with(
+            "march_counts",
+            storage_buffer(device, "march counts", size_of::<MarchStats>() as u64),
+        );
+    for name in ["inscatter", "transmittance"] {
+        let texture = storage_texture(device, name, settings.size, Rgba16Float);
+        resources.set(name, texture.clone());
+        resources.set(&format!("{name}_out"), texture);
+    }
+    if let Some(slices) = settings.slices {
+        for name in SLICES {
+            resources.set(name, storage_texture(device, name, slices.size, Rgba16Float));
+        }
+    }
+    resources
+}
