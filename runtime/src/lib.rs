@@ -1,1 +1,44 @@
-//! Usva's effect language, GPU simulation and the API that an engine embeds.
+//! Usva's effect language, its GPU simulation, and the API that an engine embeds.
+//!
+//! The host owns the device, the encoder and the targets. The runtime only records: it never
+//! submits or waits.
+//!
+//! ```no_run
+//! use usva_runtime::{Camera, Effect, Frame, Lighting, Runtime, Settings, View, ViewSettings};
+//! # fn host(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView,
+//! #     camera: Camera, lighting: Lighting) -> Result<(), usva_runtime::Error> {
+//!
+//! let mut runtime = Runtime::new(device, Settings::default())?;
+//! let cloud = runtime.load(&Effect::open("samples/cloud/scene.kdl".as_ref())?, 1)?;
+//! let instance = runtime.spawn(cloud, glam::Mat4::IDENTITY, 7)?;
+//! let view = View::new(device, ViewSettings::new(1920, 1080))?;
+//!
+//! // Each frame:
+//! runtime.set_param(instance, "thickness", &[1.5])?;
+//! runtime.simulate(encoder, 1.0 / 144.0)?;
+//! runtime.rasterize(encoder)?;
+//! runtime.draw(encoder, &view, &Frame::new(camera, &lighting))?;
+//! runtime.composite(encoder, &view, target);
+//! # Ok(()) }
+//! ```
+
+mod codegen;
+pub mod document;
+mod effect;
+mod error;
+mod language;
+mod problem;
+mod runtime;
+mod simulation;
+mod stats;
+
+pub use effect::{Effect, Folder, Resolver};
+pub use error::Error;
+pub use language::Param;
+pub use problem::{Problem, Problems};
+pub use runtime::{EffectId, InstanceId, Runtime, Settings};
+pub use simulation::PendingPoints;
+pub use stats::Stats;
+pub use usva_fog::{
+    Camera, Frame, Light, Lighting, MarchStats, Quality, Sky, Slices, View, ViewSettings,
+};

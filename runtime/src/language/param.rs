@@ -1,0 +1,67 @@
+//! Values that a host sets while the effect runs.
+
+use super::identifier;
+use crate::document::Node;
+
+/// A value that the host can set on each instance, with no recompiling.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Param {
+    /// As written in the effect.
+    pub name: String,
+    /// One to four numbers.
+    pub default: Vec<f32>,
+    /// The least that each may be.
+    pub min: f32,
+    /// The most that each may be.
+    pub max: f32,
+    /// The author's description.
+    pub doc: String,
+}
+
+impl Param {
+    pub(super) fn read(name: &str, node: Node) -> Option<Self> {
+        node.allow(2, &["min", "max", "doc"]);
+        identifier(name, node)?;
+        let limit = |name| node.property(name).and_then(|value| value.number(f32::MIN..=f32::MAX));
+        let default = node.arguments().nth(1).and_then(|value| value.components());
+        let default = default.filter(|numbers| numbers.len() <= 4).unwrap_or_else(|| {
+            let remedy =
+                format!("For example: param \"{name}\" 0.5, or param \"{name}\" \"1, 0, 0\"");
+            node.fail("a parameter needs a default of one to four plain numbers", remedy);
+            vec![0.0]
+        });
+        let param = Self {
+            name: name.to_owned(),
+            default,
+            min: limit("min").unwrap_or(f32::MIN),
+            max: limit("max").unwrap_or(f32::MAX),
+            doc: node.property("doc").and_then(|value| value.text()).unwrap_or_default().to_owned(),
+        };
+        if let Err(cause) = param.accept(&param.default) {
+            node.fail(cause, "Change the default, or its min and max.");
+        }
+        Some(param)
+    }
+
+    /// Checks `value` and pads it as the GPU stores it. One number stands for all components.
+    pub(crate) fn accept(&self, value: &[f32]) -> Result<[f32; 4], String> {
+        let (name, width) = (&self.name, self.default.len());
+        if value.len() != width && value.len() != 1 {
+            return Err(format!(
+                "the parameter `{name}` has {width} number(s), not {}",
+                value.len()
+            ));
+        }
+        if let Some(outside) = value.iter().find(|number| !(self.min..=self.max).contains(number)) {
+            let wanted = match (self.min, self.max) {
+                (f32::MIN, f32::MAX) => "finite".to_owned(),
+                (min, f32::MAX) => format!("{min} or more"),
+                (f32::MIN, max) => format!("{max} or less"),
+                (min, max) => format!("from {min} to {max}"),
+            };
+            return Err(format!("the parameter `{name}` must be {wanted}, not {outside}"));
+        }
+        Ok(std::array::from_fn(|index| value[index.min(value.len() - 1)]))
+    }
+}

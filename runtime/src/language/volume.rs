@@ -1,0 +1,130 @@
+//! The `volume` and `fog` nodes.
+
+use glam::Vec3;
+
+use super::{System, Type};
+use crate::codegen::Snippet;
+use crate::document::Node;
+use crate::problem::Span;
+
+/// The settings of `fog` with their types and defaults, in the order of WGSL's `Medium`.
+pub(crate) const MEDIUM_SETTINGS: [(&str, Type, &str); 7] = [
+    ("scattering", Type::VEC3, "1.0"),
+    ("g1", Type::F32, "0.6"),
+    ("absorption", Type::VEC3, "0.0"),
+    ("g2", Type::F32, "-0.2"),
+    ("emission", Type::VEC3, "0.0"),
+    ("blend", Type::F32, "0.5"),
+    ("multiple-scattering", Type::F32, "0.5"),
+];
+
+#[derive(Debug)]
+pub(crate) struct Volume {
+    pub name: String,
+    pub span: Span,
+    pub voxel: f32,
+    pub threshold: f32,
+    /// Where the grid's origin lies in the effect's space.
+    pub origin: Vec3,
+    pub splats: Vec<Splat>,
+    /// What the author gave for each of [`MEDIUM_SETTINGS`], if it is drawn as fog.
+    pub medium: Option<[Option<Snippet>; MEDIUM_SETTINGS.len()]>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Splat {
+    pub system: usize,
+    pub radius: Option<Snippet>,
+    pub density: Option<Snippet>,
+    pub color: Option<Snippet>,
+    pub velocity: Option<Snippet>,
+}
+
+impl Volume {
+    pub(super) fn read(name: &str, node: Node, systems: &[System]) -> Self {
+        node.allow_block(1, &["voxel", "threshold"]);
+        let voxel = node.require("voxel", &format!("volume \"{name}\" voxel=0.02"));
+        let splats = node.children().filter_map(|child| match child.name() {
+            "splat" => Splat::read(child, systems),
+            _ => {
+                child.unknown("part of `volume`", ["splat"]);
+                None
+            }
+        });
+        let splats: Vec<_> = splats.collect();
+        let voxel = voxel.and_then(|value| value.number(1e-9..=1e9)).unwrap_or(1.0);
+        let first_pack = splats.iter().find_map(|splat| systems[splat.system].pack.as_ref());
+        Self {
+            name: name.to_owned(),
+            span: node.span(),
+            voxel,
+            origin: first_pack.map_or(Vec3::ZERO, |pack| grid_origin(pack.positions(), voxel)),
+            threshold: node
+                .property("threshold")
+                .and_then(|value| value.number(0.0..=f32::MAX))
+                .unwrap_or(0.0),
+            splats,
+            medium: None,
+        }
+    }
+}
+
+/// A grid reaches only so far, so it moves to points that lie far from the effect's origin. It
+/// moves by whole bricks, which leaves every voxel where it was.
+fn grid_origin(positions: &[[f32; 3]], voxel: f32) -> Vec3 {
+    let leap = 2048.0 * voxel;
+    let sample = positions.iter().step_by(positions.len() / 1024 + 1);
+    Vec3::from(std::array::from_fn(|axis| {
+        let mut values: Vec<_> =
+            sample.clone().map(|point| point[axis]).filter(|value| value.is_finite()).collect();
+        values.sort_by(f32::total_cmp);
+        let origin =
+            values.get(values.len() / 2).map_or(0.0, |median| (median / leap).round() * leap);
+        if origin.is_finite() { origin } else { 0.0 }
+    }))
+}
+
+impl Splat {
+    fn read(node: Node, systems: &[System]) -> Option<Self> {
+        node.allow(1, &["radius", "density", "color", "velocity"]);
+        let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).zip(0..).collect();
+        let expression = |name| node.property(name).map(|value| value.snippet());
+        Some(Self {
+            system: node.subject("splat \"name-of-points\"")?.choice("`points` named", &names)?,
+            radius: expression("radius"),
+            density: expression("density"),
+            color: expression("color"),
+            velocity: expression("velocity"),
+        })
+    }
+}
+
+pub(super) fn read_fog(node: Node, volumes: &mut [Volume]) {
+    let settings = MEDIUM_SETTINGS.map(|(name, ..)| name);
+    node.allow(1, &settings);
+    // Expressions are clamped on the GPU, but a plain number can be refused here.
+    for (name, value) in node.properties() {
+        let range = match name {
+            "g1" | "g2" => -0.99..=0.99,
+            "blend" | "multiple-scattering" => 0.0..=1.0,
+            _ => 0.0..=f32::MAX,
+        };
+        match value.components().as_deref() {
+            Some([_]) => drop(value.number(range)),
+            Some(numbers) if numbers.iter().any(|number| *number < 0.0) => {
+                value.fail(
+                    format!("`{name}` must not be negative"),
+                    "Use zero or more in each channel.",
+                );
+            }
+            _ => {}
+        }
+    }
+    let names: Vec<_> = volumes.iter().map(|volume| volume.name.as_str()).zip(0..).collect();
+    if let Some(index) =
+        node.arguments().next().and_then(|value| value.choice::<usize>("`volume` named", &names))
+    {
+        volumes[index].medium =
+            Some(settings.map(|name| node.property(name).map(|value| value.snippet())));
+    }
+}

@@ -1,0 +1,331 @@
+//! What a host calls.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use glam::Mat4;
+use usva_fog::{Fog, Frame, View};
+use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer};
+use usva_shaders::{Recorder, checked};
+
+use crate::problem::suggest;
+use crate::simulation::{Clock, LoadedEffect};
+use crate::{Effect, Error, PendingPoints, Stats};
+
+/// The most instances of one effect.
+const MAX_INSTANCES: u32 = 1 << 16;
+
+/// The runtime's budgets and its rate.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Bricks for all volumes together, from 1 to [`Runtime::max_bricks`]. Each takes about 9 KB,
+    /// and 6 KB more for colour and for velocity. 8,192 by default.
+    pub bricks: u32,
+    /// From 1 to 10,000. 60 by default.
+    pub steps_per_second: f64,
+    /// The most steps that one call of [`Runtime::simulate`] takes, at least 1. 8 by default.
+    pub max_steps: u32,
+    /// The host's own lights and shadows, as [`Fog::with_lights`] describes. None by default.
+    pub lights_wgsl: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { bricks: 8192, steps_per_second: 60.0, max_steps: 8, lights_wgsl: None }
+    }
+}
+
+/// A loaded effect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EffectId(u64);
+
+/// One running copy of an effect. Its id is never used again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct InstanceId {
+    effect: EffectId,
+    slot: usize,
+    serial: u64,
+}
+
+/// Simulates effects and draws their fog. A frame is [`simulate`](Self::simulate) and
+/// [`rasterize`](Self::rasterize) once, then [`draw`](Self::draw) for each view.
+#[derive(Debug)]
+pub struct Runtime {
+    device: wgpu::Device,
+    recorder: Recorder,
+    rasterizer: Rasterizer,
+    fog: Fog,
+    clock: Clock,
+    effects: BTreeMap<EffectId, LoadedEffect>,
+    /// Where each rasterized volume lies.
+    placements: Vec<Mat4>,
+    last_id: u64,
+}
+
+impl Runtime {
+    /// Compiles the shared passes and allocates the pool. The device needs no more than wgpu's
+    /// default limits, and no optional feature.
+    pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
+        let Settings { bricks, steps_per_second, max_steps, lights_wgsl } = settings;
+        if !(1.0..=10_000.0).contains(&steps_per_second) || max_steps == 0 {
+            return Err(Error::Request(
+                "steps_per_second must be from 1 to 10,000, and max_steps at least 1".into(),
+            ));
+        }
+        Ok(Self {
+            device: device.clone(),
+            recorder: Recorder::new(device),
+            rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
+            fog: lights_wgsl
+                .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
+            clock: Clock::new(steps_per_second, max_steps),
+            effects: BTreeMap::new(),
+            placements: Vec::new(),
+            last_id: 0,
+        })
+    }
+
+    /// Compiles an effect and uploads its points, with room for `max_instances` at once.
+    pub fn load(&mut self, effect: &Effect, max_instances: u32) -> Result<EffectId, Error> {
+        if !(1..=MAX_INSTANCES).contains(&max_instances) {
+            return Err(Error::Request(format!(
+                "an effect has room for 1 to {MAX_INSTANCES} instances, not {max_instances}"
+            )));
+        }
+        let volumes = self.effects.values().map(LoadedEffect::most_volumes).sum::<usize>()
+            + effect.0.volumes.len() * max_instances as usize;
+        if volumes > MAX_VOLUMES {
+            return Err(Error::Request(format!(
+                "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
+            )));
+        }
+        let load = || LoadedEffect::new(&self.device, effect, max_instances, self.fog.media());
+        let loaded =
+            checked(&self.device, "an effect's points; use fewer points or instances", load)??;
+        let mut capacity = self.rasterizer.capacity();
+        effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
+        self.resize_pool(capacity)?;
+        self.last_id += 1;
+        self.effects.insert(EffectId(self.last_id), loaded);
+        Ok(EffectId(self.last_id))
+    }
+
+    /// Ends an effect's instances and frees its buffers.
+    pub fn unload(&mut self, effect: EffectId) {
+        self.effects.remove(&effect);
+    }
+
+    /// Starts an instance. It simulates in its own space, which `transform` places in the world.
+    pub fn spawn(
+        &mut self,
+        effect: EffectId,
+        transform: Mat4,
+        seed: u32,
+    ) -> Result<InstanceId, Error> {
+        let loaded = self
+            .effects
+            .get_mut(&effect)
+            .ok_or_else(|| Error::Request("the effect has been unloaded".into()))?;
+        self.last_id += 1;
+        let slot = loaded
+            .instances
+            .add(self.last_id, transform, seed, self.clock.step)
+            .ok_or_else(|| {
+                Error::Request(format!(
+                    "all {} instances of the effect are in use; load it with room for more",
+                    loaded.instances.capacity()
+                ))
+            })?;
+        Ok(InstanceId { effect, slot, serial: self.last_id })
+    }
+
+    /// Ends an instance, if it is still alive.
+    pub fn despawn(&mut self, instance: InstanceId) {
+        if let Ok(loaded) = effect_of(&mut self.effects, instance) {
+            loaded.instances.remove(instance.slot);
+        }
+    }
+
+    /// Moves an instance, from the next [`rasterize`](Self::rasterize) on.
+    pub fn set_transform(&mut self, instance: InstanceId, transform: Mat4) -> Result<(), Error> {
+        effect_of(&mut self.effects, instance)?.instances.transforms[instance.slot] = transform;
+        Ok(())
+    }
+
+    /// Sets one of an instance's parameters. One number stands for all of a vector's components.
+    pub fn set_param(
+        &mut self,
+        instance: InstanceId,
+        name: &str,
+        value: &[f32],
+    ) -> Result<(), Error> {
+        let loaded = effect_of(&mut self.effects, instance)?;
+        let params = loaded.effect.params();
+        let index = position("parameter", name, params.iter().map(|param| param.name.as_str()))?;
+        loaded.instances.set_param(
+            instance.slot,
+            index,
+            params[index].accept(value).map_err(Error::Request)?,
+        );
+        Ok(())
+    }
+
+    /// Moves time on by `seconds`, in fixed steps. The result depends only on the total time and
+    /// on the parameters at each step, as long as no call needs more than [`Settings::max_steps`].
+    pub fn simulate(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        seconds: f64,
+    ) -> Result<(), Error> {
+        if !(seconds.is_finite() && seconds >= 0.0) {
+            return Err(Error::Request(format!(
+                "a frame must last zero or more seconds, not {seconds}"
+            )));
+        }
+        let mut commands = self.recorder.record(encoder);
+        commands.stage("simulate");
+        self.effects.values_mut().for_each(|loaded| loaded.catch_up(&mut commands, &self.clock));
+        for _ in 0..self.clock.advance(seconds) {
+            self.clock.step = self.clock.step.wrapping_add(1);
+            self.effects
+                .values()
+                .filter(|loaded| is_running(loaded))
+                .for_each(|loaded| loaded.step(&mut commands, &self.clock));
+        }
+        Ok(())
+    }
+
+    /// Fills the volumes with the points as they are now, between two steps.
+    pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
+        let mut commands = self.recorder.record(encoder);
+        commands.stage("evaluate");
+        let (mut volumes, mut placements) = (Vec::new(), Vec::new());
+        for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
+            loaded.catch_up(&mut commands, &self.clock);
+            loaded.describe(&mut commands, &self.clock, volumes.len() as u32);
+            for (volume, transform) in loaded.volumes() {
+                volumes.push(volume);
+                placements.push(transform);
+            }
+        }
+        let points = self
+            .effects
+            .values()
+            .filter(|loaded| is_running(loaded))
+            .flat_map(LoadedEffect::splats);
+        self.rasterizer.rasterize(&mut commands, &volumes, &points.collect::<Vec<_>>())?;
+        self.placements = placements;
+        Ok(())
+    }
+
+    /// Lights and marches the volumes into `view`.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        Ok(self.fog.draw(
+            &mut self.recorder.record(encoder),
+            &self.rasterizer,
+            &self.placements,
+            view,
+            frame,
+        )?)
+    }
+
+    /// Puts a drawn view over `target`, as [`View::composite`] does.
+    pub fn composite(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        target: &wgpu::TextureView,
+    ) {
+        view.composite(&mut self.recorder.record(encoder), target);
+    }
+
+    /// Asks for a copy of the instance's `points` node called `name`.
+    pub fn download_points(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        instance: InstanceId,
+        name: &str,
+    ) -> Result<PendingPoints, Error> {
+        let loaded = effect_of(&mut self.effects, instance)?;
+        let system =
+            position("`points` named", name, loaded.effect.points().map(|(name, _)| name))?;
+        let mut commands = self.recorder.record(encoder);
+        loaded.catch_up(&mut commands, &self.clock);
+        Ok(loaded.download(&mut commands, &self.clock, system, instance.slot))
+    }
+
+    /// The largest brick budget that the device's limits allow.
+    pub fn max_bricks(&self) -> u32 {
+        Capacity::max_bricks(&self.device)
+    }
+
+    /// Changes the brick budget. Volumes are empty until the next [`rasterize`](Self::rasterize).
+    pub fn set_bricks(&mut self, bricks: u32) -> Result<(), Error> {
+        self.resize_pool(Capacity { bricks, ..self.rasterizer.capacity() })
+    }
+
+    /// What is in use, and what was lost.
+    pub fn stats(&self) -> Stats {
+        let effects = self.effects.values();
+        Stats {
+            points: effects.clone().map(LoadedEffect::live_points).sum(),
+            pool: self.rasterizer.stats(),
+            gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
+                + self.rasterizer.gpu_bytes()
+                + self.fog.gpu_bytes(),
+            dispatches: self.recorder.dispatches(),
+            skipped_steps: self.clock.skipped_steps,
+        }
+    }
+
+    /// Times every pass from now on, if the device has [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn measure_time(&mut self, queue: &wgpu::Queue) {
+        self.recorder.measure_time(queue);
+    }
+
+    /// GPU time for each pass that has arrived since the last call.
+    pub fn take_timings(&mut self) -> Vec<(&'static str, Duration)> {
+        self.recorder.take_timings()
+    }
+
+    fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
+        self.rasterizer.resize(capacity)?;
+        self.placements.truncate(self.rasterizer.volumes().len());
+        Ok(())
+    }
+}
+
+fn is_running(loaded: &LoadedEffect) -> bool {
+    loaded.instances.slots() > 0
+}
+
+fn effect_of(
+    effects: &mut BTreeMap<EffectId, LoadedEffect>,
+    instance: InstanceId,
+) -> Result<&mut LoadedEffect, Error> {
+    let loaded = effects
+        .get_mut(&instance.effect)
+        .filter(|loaded| loaded.instances.holds(instance.slot, instance.serial));
+    loaded.ok_or_else(|| Error::Request("the instance has ended".into()))
+}
+
+fn position<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str>,
+) -> Result<usize, Error> {
+    let known: Vec<_> = known.collect();
+    let unknown = || {
+        Error::Request(format!(
+            "the effect has no {kind} `{name}`. {}",
+            suggest(name, known.iter().copied())
+        ))
+    };
+    known.iter().position(|known| *known == name).ok_or_else(unknown)
+}
