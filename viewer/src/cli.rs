@@ -1,0 +1,228 @@
+//! The command line's grammar. Anything refused here exits with 2.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use usva_ingest::ImportOptions;
+
+/// Images are at most this many pixels a side, which every device supports.
+const MAX_SIDE: u32 = 8192;
+/// A day: far longer than any effect, and short enough to simulate.
+pub const MAX_SECONDS: f64 = 86_400.0;
+
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    about,
+    after_help = "FILE is a scene or effect (.kdl), a pack (.usva) or any file that `usva import` reads."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Convert exports and scans into a pack, which opens at once
+    Import(Import),
+    /// Describe a file's points and attributes
+    Info(Info),
+    /// Look for faults in an effect or damage in a pack, without a GPU
+    Check(Check),
+    /// Draw a picture or a sequence
+    Render(Render),
+    /// Write the simulated points
+    Export(Export),
+}
+
+#[derive(Debug, Args)]
+pub struct Import {
+    /// The files to read; several are joined
+    #[arg(required = true)]
+    pub input: Vec<PathBuf>,
+    /// The pack to write
+    #[arg(short, long, value_name = "OUT.usva")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Info {
+    pub file: PathBuf,
+    /// Print JSON, for scripts
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Render {
+    pub file: PathBuf,
+    /// A tone-mapped .png, or a linear .exr with alpha and depth
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, ["png", "exr"]))]
+    pub output: PathBuf,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Trades time for accuracy
+    #[arg(long, default_value = "medium")]
+    pub quality: Quality,
+    /// Write counts, memory and time per pass for the last frame
+    #[arg(long, value_name = "OUT.json")]
+    pub stats: Option<PathBuf>,
+    /// For a bare file: the width of a voxel in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub voxel: Option<f64>,
+    /// For a bare file: the radius of every point in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub radius: Option<f64>,
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Export {
+    pub file: PathBuf,
+    /// What to write
+    #[arg(long)]
+    pub what: What,
+    /// A .csv or .ply file
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, ["csv", "ply"]))]
+    pub output: PathBuf,
+    /// Which `points` to write, if the effect has several
+    #[arg(long)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Time and parameters")]
+pub struct Playing {
+    /// The moment, in seconds
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+    /// Write frames A to B, both included; frame N lies at N / fps. Its number replaces $F4, %04d
+    /// or #### in OUT, or else goes before the extension
+    #[arg(long, value_name = "A..B", conflicts_with = "time", value_parser = frames)]
+    pub frames: Option<RangeInclusive<u32>>,
+    /// Frames a second; the simulation's own step never changes
+    #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = positive)]
+    pub fps: f64,
+    /// Another seed gives other noise and other random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Set a parameter of the effect; a vector as NAME=X,Y,Z
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, Vec<f32>)>,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Reading exports")]
+pub struct Reading {
+    /// The file's up axis [default: z for LAS, else y]
+    #[arg(long)]
+    pub up: Option<Up>,
+    /// Metres per unit of the file [default: what the file says, else 1]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    pub scale: Option<f64>,
+}
+
+impl Reading {
+    pub fn options(&self) -> ImportOptions {
+        let mut options = ImportOptions::default();
+        options.scale = self.scale;
+        options.up = self.up.map(|up| match up {
+            Up::Y => usva_ingest::Up::Y,
+            Up::Z => usva_ingest::Up::Z,
+        });
+        options
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.up.is_none() && self.scale.is_none()
+    }
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Up {
+    Y,
+    Z,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum What {
+    Points,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Quality {
+    Low,
+    Medium,
+    High,
+}
+
+impl From<Quality> for usva_runtime::Quality {
+    fn from(quality: Quality) -> Self {
+        match quality {
+            Quality::Low => Self::Low,
+            Quality::Medium => Self::Medium,
+            Quality::High => Self::High,
+        }
+    }
+}
+
+fn with_extension(text: &str, known: [&str; 2]) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let found = path
+        .extension()
+        .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)));
+    found.then_some(path).ok_or(format!("the name must end in .{} or .{}", known[0], known[1]))
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or(format!("write it as 1920x1080, with each side from 1 to {MAX_SIDE}"))
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number| (1e-9..=1e9).contains(number))
+        .ok_or("it must be a number from 1e-9 to 1e9")
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
+    seconds.ok_or(format!("it must be a number from 0 to {MAX_SECONDS}"))
+}
+
+fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("write it as 0..96, with the first frame no later than the last")
+}
+
+fn assignment(text: &str) -> Result<(String, Vec<f32>), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, value)| {
+        let numbers = value.split(',').map(|number| number.trim().parse().ok());
+        Some((name.trim().to_owned(), numbers.collect::<Option<_>>()?))
+    });
+    parsed.ok_or("write it as thickness=1.5 or wind=1,0,0")
+}

@@ -1,0 +1,44 @@
+//! One module for each command.
+
+mod check;
+mod export;
+mod import;
+mod info;
+mod render;
+
+use std::path::Path;
+
+use crate::Result;
+use crate::cli::Command;
+
+pub fn run(command: Command) -> Result {
+    match command {
+        Command::Import(arguments) => import::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+    }
+}
+
+/// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`.
+fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result {
+    let name = output.display();
+    if let Some(folder) =
+        output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    {
+        return Err(
+            format!("{name}: there is no folder {}. Create it first.", folder.display()).into()
+        );
+    }
+    let existing = output.canonicalize().ok();
+    if existing.is_some()
+        && inputs.iter().any(|input| input.as_ref().canonicalize().ok() == existing)
+    {
+        return Err(format!(
+            "{name}: this is an input, and would be overwritten. Choose another name."
+        )
+        .into());
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! `usva render`
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::json;
+use usva_runtime::ViewSettings;
+
+use super::check_output;
+use crate::cli::Render;
+use crate::image_file::{write_exr, write_png};
+use crate::moments::moments;
+use crate::playback::Playback;
+use crate::renderer::Renderer;
+use crate::scene::{Input, Scene};
+use crate::{Result, terminal};
+
+pub fn run(arguments: &Render) -> Result {
+    let input = Input::open(&arguments.file, &arguments.reading)?;
+    input.warn();
+    for output in arguments.stats.iter().chain([&arguments.output]) {
+        check_output(output, &input.files)?;
+    }
+    let moments = moments(&arguments.playing, &arguments.output)?;
+    let Scene { effect, stage } = Scene::complete(input, arguments)?;
+
+    let mut playback = Playback::start(&effect, &arguments.playing)?;
+    let mut settings = ViewSettings::new(arguments.size[0], arguments.size[1]);
+    settings.quality = arguments.quality.into();
+    if arguments.stats.is_some() {
+        settings.count_samples = true;
+        playback.runtime.measure_time(&playback.gpu.queue);
+    }
+    let mut renderer = Renderer::new(&playback.gpu.device, settings)?;
+
+    let bar = terminal::progress("rendering", moments.len() as u64);
+    let mut warned = Vec::new();
+    for (time, path) in moments {
+        // Only the last frame is reported.
+        playback.runtime.take_timings();
+        playback.play_to(time)?;
+        playback.rasterize()?;
+        renderer.draw(&mut playback, &stage)?;
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
+            let [rgba, depth] = renderer.layers(&playback)?;
+            write_exr(&path, arguments.size, &rgba, &depth)?;
+        } else {
+            write_png(&path, arguments.size, &renderer.picture(&playback, &stage)?)?;
+        }
+        let warnings = playback.runtime.stats().warnings();
+        bar.suspend(|| {
+            warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(terminal::warn);
+            terminal::say(format_args!("wrote {}", path.display()));
+        });
+        warned = warnings;
+        bar.inc(1);
+    }
+    arguments.stats.as_ref().map_or(Ok(()), |path| write_stats(path, &mut playback, &renderer))
+}
+
+fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Result {
+    let (stats, march) = (playback.runtime.stats(), renderer.view.stats());
+    let [width, height] = renderer.view.settings().size;
+    let timings = playback.timings.drain(..).chain(playback.runtime.take_timings());
+    let report = json!({
+        "adapter": playback.gpu.adapter,
+        "points": stats.points,
+        "bricks": stats.pool.bricks,
+        "visible_bricks": stats.pool.visible_bricks,
+        "nodes": stats.pool.nodes,
+        "triangles": 0,
+        "gpu_bytes": stats.gpu_bytes + renderer.view.gpu_bytes(),
+        "dropped": stats.dropped(),
+        "invalid_points": stats.pool.invalid_points,
+        "samples_per_ray": march.samples as f64 / f64::from(width * height),
+        "lookups_per_ray": march.lookups as f64 / f64::from(width * height),
+        "pass_ms": timings.map(|(pass, time)| (pass, 1e3 * time.as_secs_f64())).collect::<BTreeMap<_, _>>(),
+    });
+    Ok(usva_ingest::write_atomically(path, |file| writeln!(file, "{report:#}"))?)
+}

@@ -1,0 +1,82 @@
+//! The command's own device.
+
+use usva_shaders::Latest;
+
+use crate::Result;
+
+const NO_ADAPTER: &str = if cfg!(target_os = "linux") {
+    "no graphics adapter was found. Install your GPU's Vulkan driver, or Mesa's software one:\n    \
+     sudo apt-get install mesa-vulkan-drivers libvulkan1"
+} else {
+    "no graphics adapter was found. Usva needs Vulkan, Metal or Direct3D 12; update your graphics driver."
+};
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub adapter: String,
+    fault: Latest<Option<String>>,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, or the one that `WGPU_ADAPTER_NAME` and `WGPU_BACKEND` name.
+    pub fn open() -> Result<Self> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // The runtime computes its own indirect arguments, so checking them only costs time.
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let adapter = choose_adapter(&wgpu::Instance::new(descriptor.with_env()))?;
+        let (name, offered) = (adapter.get_info().name, adapter.limits());
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            // Larger bindings allow more bricks.
+            required_limits: wgpu::Limits {
+                max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+                max_buffer_size: offered.max_buffer_size,
+                ..Default::default()
+            },
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(|error| {
+            format!("the adapter {name} cannot be used: {error}. Update its driver, or choose another with WGPU_ADAPTER_NAME.")
+        })?;
+        let fault = Latest::<Option<String>>::default();
+        let first = fault.clone();
+        device.on_uncaptured_error(std::sync::Arc::new(move |error| {
+            first.lock().get_or_insert(error.to_string());
+        }));
+        Ok(Self { device, queue, adapter: name, fault })
+    }
+
+    /// Records with `record`, submits, and waits for the GPU and for any downloads.
+    pub fn run<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>) -> Result<T> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let result = record(&mut encoder)?;
+        self.queue.submit([encoder.finish()]);
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        match self.fault.lock().take().or(waited.err().map(|error| error.to_string())) {
+            Some(fault) => Err(format!(
+                "{} failed: {fault}\nTry a smaller --size or larger voxels.",
+                self.adapter
+            )
+            .into()),
+            None => Ok(result),
+        }
+    }
+}
+
+fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
+    if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+        let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let found =
+            names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
+        let unknown =
+            || format!("WGPU_ADAPTER_NAME is `{wanted}`, but the adapters here are {names:?}");
+        return Ok(adapters[found.ok_or_else(unknown)?].clone());
+    }
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    Ok(pollster::block_on(instance.request_adapter(&options)).map_err(|_| NO_ADAPTER)?)
+}

@@ -1,0 +1,138 @@
+//! Picks radius, voxel size and density.
+
+use std::collections::{BTreeMap, HashSet};
+
+use glam::Vec3;
+use usva_ingest::Pack;
+
+use super::sample::{Sample, quantile};
+use crate::scene::stage::Camera;
+
+/// With this many neighbours inside its radius, a point blends in instead of showing as a dot.
+const NEIGHBOURS: usize = 12;
+/// Voxels grow until the points lie in no more bricks than this.
+const MOST_BRICKS: usize = 6000;
+/// Even a few large points get about this many voxels across the whole.
+const FEWEST_VOXELS: f32 = 96.0;
+/// Optical depth along a typical ray: enough to show form, and still soft at the edges.
+const OPTICAL_DEPTH: f32 = 6.0;
+/// The kernel's integral for a point of unit radius and density.
+const KERNEL_MASS: f32 = 64.0 * std::f32::consts::PI / 315.0;
+
+pub struct Grid {
+    /// The typical one, if `own_radii`.
+    pub radius: f32,
+    pub own_radii: bool,
+    pub voxel: f32,
+    /// A factor, if `own_densities`.
+    pub density: f32,
+    pub own_densities: bool,
+    pub threshold: f32,
+}
+
+impl Grid {
+    pub fn pick(
+        pack: &Pack,
+        sample: &Sample,
+        forward: Vec3,
+        radius: Option<f64>,
+        voxel: Option<f64>,
+    ) -> Self {
+        let usable =
+            |name| sample.values(pack, name, 1).filter(|values| typical(values, 0.5) > 0.0);
+        let (radii, densities) = (usable("pscale").filter(|_| radius.is_none()), usable("density"));
+        let given_radius = radius
+            .map(|radius| radius as f32)
+            .or(radii.as_deref().map(|radii| typical(radii, 0.5)));
+        let wanted_radius = given_radius.unwrap_or_else(|| radius_from_spacing(sample));
+        let large_radius = radii.as_deref().map_or(wanted_radius, |radii| typical(radii, 0.95));
+
+        let voxel = voxel
+            .map_or_else(|| voxel_for(sample, wanted_radius, large_radius), |voxel| voxel as f32);
+        let radius = given_radius.unwrap_or(wanted_radius.max(2.0 * voxel));
+        let mass = |index: usize| {
+            let radius = radii.as_ref().map_or(radius, |radii| radii[index]);
+            sample.weight
+                * KERNEL_MASS
+                * radius.powi(3)
+                * densities.as_ref().map_or(1.0, |densities| densities[index])
+        };
+        let column = typical_column(sample, forward, 2.0 * radius.max(voxel), mass);
+        Self {
+            radius,
+            own_radii: radii.is_some(),
+            voxel,
+            density: (OPTICAL_DEPTH / column).clamp(1e-30, 1e30),
+            own_densities: densities.is_some(),
+            // Too thin to see even across the whole cloud.
+            threshold: 0.01 / (sample.size() + 2.0 * radius),
+        }
+    }
+}
+
+fn typical(values: &[f32], share: f32) -> f32 {
+    quantile(values.iter().copied().filter(|value| value.is_normal() && *value > 0.0), share)
+}
+
+/// The radius that holds [`NEIGHBOURS`] points of the whole file, around a typical point.
+fn radius_from_spacing(sample: &Sample) -> f32 {
+    let points = &sample.positions;
+    let (mut near, mut far) = (Vec::new(), Vec::new());
+    for centre in points.iter().step_by(points.len().div_ceil(200)) {
+        let mut squares: Vec<_> = points
+            .iter()
+            .map(|point| point.distance_squared(*centre))
+            .filter(|square| *square > 0.0)
+            .collect();
+        let Some(last) = squares.len().checked_sub(1) else { return 0.5 };
+        far.push(squares.select_nth_unstable_by(last.min(4 * NEIGHBOURS), f32::total_cmp).1.sqrt());
+        squares.truncate(4 * NEIGHBOURS + 1);
+        near.push(squares.select_nth_unstable_by(last.min(NEIGHBOURS), f32::total_cmp).1.sqrt());
+    }
+    let (near, far) = (quantile(near, 0.6), quantile(far, 0.6));
+    // Points that were not sampled lie closer, by how much depends on whether they fill a line, a sheet or a solid.
+    let dimension = (4f32.ln() / (far / near).ln()).clamp(1.0, 3.0);
+    let radius = near / sample.weight.powf(dimension.recip());
+    // A handful of points should stay a handful of puffs.
+    if sample.size() > 0.0 { radius.min(0.3 * sample.size()) } else { radius }
+}
+
+fn voxel_for(sample: &Sample, radius: f32, large_radius: f32) -> f32 {
+    let across = sample.size() + 2.0 * radius;
+    let mut voxel = (across / FEWEST_VOXELS)
+        .clamp(radius / 16.0, radius / 2.0)
+        .max(large_radius / 24.0)
+        .max(across / 4000.0);
+    let bricks = |voxel: f32| {
+        let cells = sample
+            .positions
+            .iter()
+            .map(|point| ((*point - sample.low) / (8.0 * voxel)).floor().as_ivec3());
+        cells.collect::<HashSet<_>>().len()
+    };
+    while bricks(voxel) > MOST_BRICKS {
+        voxel *= 1.15;
+    }
+    voxel.clamp(1e-9, 1e9)
+}
+
+/// The median mass per area, seen along `forward`, where there is any.
+fn typical_column(
+    sample: &Sample,
+    forward: Vec3,
+    least_cell: f32,
+    mass: impl Fn(usize) -> f32,
+) -> f32 {
+    let [right, up, _] = Camera::axes(forward);
+    // Cells must hold several sampled points each, or their median says nothing.
+    let cell = least_cell.max(sample.size() / 150.0);
+    let mut columns = BTreeMap::<[i32; 2], f32>::new();
+    for (index, point) in
+        sample.positions.iter().enumerate().filter(|(index, _)| mass(*index).is_finite())
+    {
+        *columns
+            .entry([right, up].map(|axis| ((*point - sample.low).dot(axis) / cell).floor() as i32))
+            .or_default() += mass(index).max(0.0);
+    }
+    typical(&columns.into_values().collect::<Vec<_>>(), 0.5) / (cell * cell)
+}

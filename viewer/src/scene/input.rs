@@ -1,0 +1,88 @@
+//! Opens the FILE of any command: an effect, or bare points.
+
+use std::cell::RefCell;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use usva_ingest::{ImportOptions, Pack};
+use usva_runtime::document::Document;
+use usva_runtime::{Effect, Folder, Resolver};
+
+use super::stage::PartialStage;
+use crate::cli::Reading;
+use crate::{Result, terminal};
+
+pub struct Input {
+    pub contents: Contents,
+    /// Everything that was read, so that no output replaces it.
+    pub files: Vec<PathBuf>,
+}
+
+pub enum Contents {
+    Bare(Pack),
+    Scene(Effect, PartialStage),
+}
+
+impl Input {
+    pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
+        let files = vec![path.to_owned()];
+        if !is_effect(path) {
+            return Ok(Self {
+                contents: Contents::Bare(usva_ingest::load(path, &reading.options())?),
+                files,
+            });
+        }
+        if !reading.is_default() {
+            let remedy = "In an effect, write them on the `from` line, as up=\"z\" scale=0.01.";
+            return Err(format!(
+                "{}: --up and --scale are for bare files. {remedy}",
+                path.display()
+            )
+            .into());
+        }
+        let document = Document::open(path)?;
+        let stage = PartialStage::read(&document);
+        let resolver = Noting { folder: Folder::of(path), files: files.into() };
+        let effect = Effect::new(&document, &resolver)?;
+        Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
+    }
+
+    /// Each set of points, with its name.
+    pub fn points(&self) -> Vec<(&str, &Pack)> {
+        match &self.contents {
+            Contents::Bare(pack) => vec![("points", pack)],
+            Contents::Scene(effect, _) => effect.points().collect(),
+        }
+    }
+
+    /// Repeats what the importer could not keep.
+    pub fn warn(&self) {
+        self.points().iter().flat_map(|(_, pack)| pack.warnings()).for_each(terminal::warn);
+    }
+}
+
+/// By its extension, or by a version line before anything but comments.
+fn is_effect(path: &Path) -> bool {
+    let mut start = Vec::new();
+    // A file that cannot be read is left to its reader, which says why.
+    let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    let mut lines = start.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let version = lines
+        .find(|line| !line.is_empty() && !line.starts_with("//"))
+        .and_then(|line| line.strip_prefix("usva "));
+    version.is_some_and(|version| version.starts_with(|digit: char| digit.is_ascii_digit()))
+        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("kdl"))
+}
+
+struct Noting {
+    folder: Folder,
+    files: RefCell<Vec<PathBuf>>,
+}
+
+impl Resolver for Noting {
+    fn points(&self, name: &str, options: &ImportOptions) -> Result<Pack> {
+        self.files.borrow_mut().push(self.folder.0.join(name));
+        self.folder.points(name, options)
+    }
+}
