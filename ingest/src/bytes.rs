@@ -47,6 +47,46 @@ impl DerefMut for Bytes {
     }
 }
 
+/// Memory for a large column whose size is known, straight from the system.
+///
+/// Touching fresh memory in small pages costs more than parsing a binary file, and Linux gives
+/// huge pages only to those who ask.
+pub(crate) struct Pages {
+    map: memmap2::MmapMut,
+    len: usize,
+}
+
+impl Pages {
+    /// `None` where an ordinary buffer does as well.
+    pub(crate) fn with_capacity(capacity: usize) -> Option<Self> {
+        const HUGE_PAGE: usize = 2 << 20;
+        if capacity < HUGE_PAGE {
+            return None;
+        }
+        let map = memmap2::MmapMut::map_anon(capacity.next_multiple_of(HUGE_PAGE)).ok()?;
+        // Only advice: the memory works either way.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Some(Self { map, len: 0 })
+    }
+
+    /// False, and no change, if `bytes` do not fit.
+    pub(crate) fn try_extend(&mut self, bytes: &[u8]) -> bool {
+        let Some(room) = self.map.get_mut(self.len..self.len + bytes.len()) else { return false };
+        room.copy_from_slice(bytes);
+        self.len += bytes.len();
+        true
+    }
+}
+
+impl Deref for Pages {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.map[..self.len]
+    }
+}
+
 /// A shared, read-only stretch of a buffer or of a mapped file.
 #[derive(Clone)]
 pub(crate) struct Blob {
@@ -55,7 +95,7 @@ pub(crate) struct Blob {
 }
 
 impl Blob {
-    fn new(owner: impl Deref<Target = [u8]> + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(owner: impl Deref<Target = [u8]> + Send + Sync + 'static) -> Self {
         Self { range: 0..owner.len(), owner: Arc::new(owner) }
     }
 

@@ -1,5 +1,7 @@
 //! The number types that columns store, and conversions between them.
 
+#![expect(clippy::unnecessary_cast, reason = "`with_type!` casts every type, the target included")]
+
 use std::sync::LazyLock;
 
 use bytemuck::cast_slice;

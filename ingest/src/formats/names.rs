@@ -125,6 +125,11 @@ pub(super) fn map_fields(class: Class, fields: &[Field], taken: &[&str]) -> Vec<
     groups.into_iter().map(mapping).collect()
 }
 
+/// Whether a column of triples under this name is the position.
+pub(super) fn is_position_name(name: &str) -> bool {
+    alias(name, 3) == Some("P")
+}
+
 /// A name without case or unit: `X (m)` gives `x`.
 fn key(name: &str) -> String {
     let without_unit = name.find(['(', '[']).filter(|_| name.ends_with([')', ']']));

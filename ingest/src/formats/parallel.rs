@@ -34,13 +34,14 @@ pub(super) fn decode_in_order<J: Sync>(
     Ok(())
 }
 
-/// Reads `count` records of `size` bytes from `start`. The caller has checked that they exist.
+/// Reads `count` point records of `size` bytes from `start`. The caller has checked that they exist.
 pub(super) fn decode_records(
     input: &Input,
     sink: &mut Sink,
     (start, count, size): (u64, u64, usize),
     decode: impl Fn(Vec<u8>) -> Batch + Sync,
 ) -> Result<()> {
+    sink.expect_points(count);
     let end = start + count * size as u64;
     let step = (1_usize << 19).next_multiple_of(size);
     let offsets: Vec<u64> = (start..end).step_by(step).collect();

@@ -85,7 +85,10 @@ impl ColumnBuilder {
             return other.values.read(unit, |piece| self.values.append(&renumber(piece)));
         }
         match convert {
-            Some(convert) => other.values.read(unit, |piece| self.values.append(&convert(piece))),
+            Some(convert) => {
+                self.values.reserve(other.tuple_count() as usize * self.schema.tuple_size());
+                other.values.read(unit, |piece| self.values.append(&convert(piece)))
+            }
             None => self.values.append_store(other.values),
         }
     }

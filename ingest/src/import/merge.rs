@@ -26,7 +26,7 @@ pub(super) fn merge(
     spill: Option<&Spill>,
     progress: &mut dyn FnMut(f64),
 ) -> Result<(Facts, Vec<Column<Store>>)> {
-    let transforms = placement::choose(&drafts, options);
+    let transforms = placement::choose(&mut drafts, options);
     let mut facts = gather_facts(&drafts, &transforms)?;
     let joined = join(&mut drafts, &mut facts.warnings);
     let total = joined.len();

@@ -30,7 +30,8 @@ const MERGE_END: f64 = 0.7;
 /// What a file does not say about itself, or says wrongly.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportOptions {
-    /// The file's up axis. `None` takes the format's own: Z for LAS and PTS, Y for the rest.
+    /// The file's up axis. `None` takes the format's own: Z for LAS, PTS and map
+    /// coordinates, and Y for the rest.
     pub up: Option<Up>,
     /// Metres per file unit, above zero. `None` takes the file's own unit, or else 1.
     pub scale: Option<f64>,

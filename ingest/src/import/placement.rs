@@ -1,7 +1,7 @@
 //! Choosing how each input's coordinates become Usva's.
 
 use super::{Draft, ImportOptions};
-use crate::Transform;
+use crate::{Transform, Up};
 
 /// Metres. Nearer than this, an `f32` resolves a tenth of a millimetre.
 const FAR: f64 = 1000.0;
@@ -9,7 +9,9 @@ const FAR: f64 = 1000.0;
 const FAR_FOR_ITS_SIZE: f64 = 10_000.0;
 
 /// One transform for each draft. They all put the same place at Usva's origin.
-pub(super) fn choose(drafts: &[Draft], options: &ImportOptions) -> Vec<Transform> {
+pub(super) fn choose(drafts: &mut [Draft], options: &ImportOptions) -> Vec<Transform> {
+    drafts.iter_mut().for_each(|draft| check_against_positions(draft, options));
+    let drafts = &*drafts;
     // Tiles must share one latitude's scale, or their edges would not meet.
     let in_degrees = drafts.iter().filter(|draft| draft.is_in_degrees);
     let latitudes = in_degrees.flat_map(|draft| draft.survey.finite_sample()).map(|p| p[1]);
@@ -17,7 +19,7 @@ pub(super) fn choose(drafts: &[Draft], options: &ImportOptions) -> Vec<Transform
 
     let unmoved = |draft: &Draft| Transform {
         origin: [0.0; 3],
-        up: options.up.unwrap_or(draft.up),
+        up: options.up.or(draft.up).unwrap_or(Up::Y),
         scale: match options.scale {
             Some(scale) => [scale; 3],
             None if draft.is_in_degrees => [degree[0], degree[1], draft.units[2]],
@@ -38,6 +40,26 @@ pub(super) fn choose(drafts: &[Draft], options: &ImportOptions) -> Vec<Transform
         }
     }
     transforms
+}
+
+/// Corrects what a file says, or leaves unsaid, where its positions show otherwise.
+fn check_against_positions(draft: &mut Draft, options: &ImportOptions) {
+    let [x, y, z] = std::array::from_fn(|axis| {
+        Spread::of(draft.survey.finite_sample().map(|position| position[axis])).median.abs()
+    });
+    if draft.is_in_degrees && (x > 360.0 || y > 90.0) {
+        draft.is_in_degrees = false;
+        draft
+            .warnings
+            .push("the file says that x and y are degrees, but they are too large".into());
+    }
+    // Hundreds of kilometres east and north, and no higher than a mountain.
+    if options.up.or(draft.up).is_none() && x.min(y) > 1e5 && z < 1e4 {
+        draft.up = Some(Up::Z);
+        let warning =
+            "x and y look like map coordinates, so Z is taken as up; `--up y` overrides that";
+        draft.warnings.push(warning.into());
+    }
 }
 
 /// The middle of the points, if moving it to the origin saves precision that matters.

@@ -42,8 +42,8 @@ pub(crate) struct Draft {
     pub(super) survey: Survey,
     pub(super) curves: usize,
     pub(super) warnings: Vec<String>,
-    /// The format's own up axis.
-    pub up: Up,
+    /// The format's own up axis, if it has one.
+    pub up: Option<Up>,
     /// Metres per unit along each axis, where the file says.
     pub units: [f64; 3],
     /// Whether x and y are longitude and latitude, which `units` then does not cover.
@@ -67,7 +67,7 @@ impl<'a> Sink<'a> {
             survey: Survey::default(),
             curves: 0,
             warnings: Vec::new(),
-            up: Up::Y,
+            up: None,
             units: [1.0; 3],
             is_in_degrees: false,
             unscaled_colours: Vec::new(),
@@ -96,6 +96,22 @@ impl<'a> Sink<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Makes room in the point columns declared so far. It only saves time, and the file's size must
+    /// prove `count`.
+    pub(crate) fn expect_points(&mut self, count: u64) {
+        for column in self.draft.columns.iter_mut().filter(|c| c.schema.class == Class::Point) {
+            column.values.reserve(count as usize * column.schema.tuple_size());
+        }
+    }
+
+    /// For a reader that learns only at the end what a column is not.
+    pub(crate) fn rename_point_attribute(&mut self, old: &str, new: &str) {
+        let mut schemas = self.draft.columns.iter_mut().map(|column| &mut column.schema);
+        if let Some(schema) = schemas.find(|schema| schema.is(Class::Point, Role::Attribute, old)) {
+            new.clone_into(&mut schema.name);
+        }
     }
 
     /// Warnings are saved in the pack, so they must not name paths, users or machines.

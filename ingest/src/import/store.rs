@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::bytes::{Blob, Bytes};
+use crate::bytes::{Blob, Bytes, Pages};
 use crate::output::folder_of;
 use crate::pack::Section;
 use crate::{Error, Result};
@@ -62,16 +62,41 @@ pub(crate) struct Store {
     spilled: Vec<Piece>,
     /// What follows the spilled pieces: everything, if there is no spill file.
     tail: Bytes,
+    /// Stands in for `tail` for as long as a reservation holds.
+    reserved: Option<Pages>,
     len: u64,
 }
 
 impl Store {
     pub(super) fn new(spill: Option<&Spill>) -> Self {
-        Self { spill: spill.cloned(), spilled: Vec::new(), tail: Bytes::default(), len: 0 }
+        Self {
+            spill: spill.cloned(),
+            spilled: Vec::new(),
+            tail: Bytes::default(),
+            reserved: None,
+            len: 0,
+        }
+    }
+
+    /// Makes room in an empty store in memory. `len` must be proven, never a header's claim.
+    pub(super) fn reserve(&mut self, len: usize) {
+        if self.len == 0 && self.spill.is_none() {
+            self.reserved = Pages::with_capacity(len);
+        }
+    }
+
+    fn in_memory(&self) -> &[u8] {
+        self.reserved.as_deref().unwrap_or(&self.tail)
     }
 
     pub(super) fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.len += bytes.len() as u64;
+        if self.reserved.as_mut().is_some_and(|pages| pages.try_extend(bytes)) {
+            return Ok(());
+        }
+        if let Some(outgrown) = self.reserved.take() {
+            self.tail.extend(&outgrown);
+        }
         self.tail.extend(bytes);
         if self.tail.len() >= PIECE_SIZE { self.flush() } else { Ok(()) }
     }
@@ -83,9 +108,9 @@ impl Store {
             return Ok(());
         }
         self.flush()?;
-        self.len += other.len - other.tail.len() as u64;
-        self.spilled.extend(other.spilled);
-        self.append(&other.tail)
+        self.len += other.len - other.in_memory().len() as u64;
+        self.spilled.extend(&other.spilled);
+        self.append(other.in_memory())
     }
 
     /// Gives up the store's memory, if it has a spill file.
@@ -107,13 +132,13 @@ impl Store {
                 visit(&spill.read(piece).map_err(|error| spill.failure(error))?)?;
             }
         }
-        self.tail.chunks(PIECE_SIZE.next_multiple_of(unit)).try_for_each(visit)
+        self.in_memory().chunks(PIECE_SIZE.next_multiple_of(unit)).try_for_each(visit)
     }
 
     /// For stores without a spill file.
     pub(super) fn into_blob(self) -> Blob {
         assert!(self.spilled.is_empty());
-        self.tail.into()
+        self.reserved.map_or_else(|| self.tail.into(), Blob::new)
     }
 }
 
@@ -126,6 +151,6 @@ impl Section for Store {
         if let Some(spill) = &self.spill {
             self.spilled.iter().try_for_each(|&piece| visit(&spill.read(piece)?))?;
         }
-        visit(&self.tail)
+        visit(self.in_memory())
     }
 }

@@ -88,10 +88,6 @@ impl<'a> Attribute<'a> {
         str::from_utf8(self.column.string_bytes.get(start..end)?).ok()
     }
 
-    pub(crate) fn schema(&self) -> &'a Schema {
-        &self.column.schema
-    }
-
     pub(crate) fn all_bytes(&self) -> &'a [u8] {
         self.bytes(0..self.len)
     }

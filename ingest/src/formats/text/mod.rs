@@ -1,1 +1,57 @@
+//! Tables of text: CSV with any usual delimiter, XYZ and PTS.
+//!
+//! The file is read twice. The first pass learns each column's type and the decimal mark from every
+//! row, so that nothing is guessed from the first few. The second converts.
 
+mod cells;
+mod dialect;
+mod lines;
+mod number;
+mod plan;
+mod profile;
+mod rows;
+mod write;
+
+use dialect::Dialect;
+use number::DecimalMark;
+use plan::Plan;
+use profile::Profile;
+use rows::Rows;
+pub(crate) use write::write;
+
+use super::Input;
+use crate::Result;
+use crate::import::Sink;
+
+/// Rows are handed over once they hold about this many cells.
+const BATCH_CELLS: usize = 1 << 17;
+
+pub(super) fn recognises(head: &[u8]) -> bool {
+    lines::Charset::detect(head).is_some()
+}
+
+pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
+    let dialect = Dialect::detect(input, sink)?;
+    let first_pass = |mark, sink: &mut Sink| {
+        Profile::of(Rows::new(input, &dialect)?, mark, |at| {
+            sink.report_progress(at, 2 * input.len())
+        })
+    };
+    let mut profile = first_pass(dialect.likely_mark, sink)?;
+    let mark: DecimalMark = profile.decimal_mark(&dialect)?;
+    if mark != dialect.likely_mark {
+        profile = first_pass(mark, sink)?;
+    }
+
+    let plan = Plan::new(&dialect, &profile, mark, sink)?;
+    let mut rows = Rows::new(input, &dialect)?;
+    let mut batch = plan.empty_batch();
+    while rows.advance()? {
+        plan.add_row(&rows.cells, &mut batch).map_err(|error| error.at_line(rows.line))?;
+        if batch.count * dialect.width >= BATCH_CELLS {
+            sink.push(&std::mem::replace(&mut batch, plan.empty_batch()))?;
+            sink.report_progress(input.len() + rows.offset(), 2 * input.len());
+        }
+    }
+    sink.push(&batch)
+}

@@ -1,0 +1,124 @@
+//! The units of a LAS file, from its coordinate system: WKT text or GeoTIFF keys.
+
+use super::header::{GEO_KEYS, Header, WKT, fixed_text};
+use crate::bytes::array_at;
+use crate::import::Sink;
+
+const FOOT: f64 = 0.3048;
+const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
+
+/// Lengths are in metres.
+#[derive(Debug, Default, PartialEq)]
+struct Units {
+    is_in_degrees: bool,
+    horizontal: Option<f64>,
+    vertical: Option<f64>,
+}
+
+pub(super) fn apply(header: &Header, sink: &mut Sink) {
+    let keys = header.record(GEO_KEYS).map(from_geo_keys).unwrap_or_default();
+    let wkt = header.record(WKT).map(|text| from_wkt(&fixed_text(text))).unwrap_or_default();
+    let plan = if wkt.is_in_degrees || wkt.horizontal.is_some() { &wkt } else { &keys };
+    let horizontal = plan.horizontal.filter(|_| !plan.is_in_degrees).unwrap_or(1.0);
+    // Where only one unit is given, heights are in it too.
+    let vertical = wkt.vertical.or(keys.vertical).unwrap_or(horizontal);
+    sink.draft.units = [horizontal, horizontal, vertical];
+    sink.draft.is_in_degrees = plan.is_in_degrees;
+}
+
+fn from_geo_keys(record: &[u8]) -> Units {
+    const MODEL_TYPE: u16 = 1024;
+    const PROJECTED_UNITS: u16 = 3076;
+    const VERTICAL_UNITS: u16 = 4099;
+    const GEOGRAPHIC_MODEL: u16 = 2;
+
+    let value = |wanted: u16| {
+        record.chunks_exact(8).skip(1).find_map(|entry| {
+            let [key, location, _, value] =
+                [0, 2, 4, 6].map(|at| u16::from_le_bytes(array_at(entry, at)));
+            (key == wanted && location == 0).then_some(value)
+        })
+    };
+    let length = |key| match value(key)? {
+        9001 => Some(1.0),
+        9002 => Some(FOOT),
+        9003 => Some(US_SURVEY_FOOT),
+        _ => None,
+    };
+    Units {
+        is_in_degrees: value(MODEL_TYPE) == Some(GEOGRAPHIC_MODEL),
+        horizontal: length(PROJECTED_UNITS),
+        vertical: length(VERTICAL_UNITS),
+    }
+}
+
+/// Reads both generations of WKT, and ESRI's dialect.
+fn from_wkt(text: &str) -> Units {
+    let text = text.to_ascii_uppercase();
+    let mut units = Units::default();
+    let (mut is_geographic, mut is_projected, mut is_quoted) = (false, false, false);
+    let mut open: Vec<&str> = Vec::new();
+    let mut word_start = 0;
+    for (at, character) in text.char_indices() {
+        is_quoted ^= character == '"';
+        match character {
+            _ if is_quoted => continue,
+            '[' | '(' => {
+                let keyword = text[word_start..at].trim();
+                is_geographic |= matches!(keyword, "GEOGCS" | "GEOGCRS" | "ANGLEUNIT");
+                is_projected |= matches!(keyword, "PROJCS" | "PROJCRS");
+                if matches!(keyword, "UNIT" | "LENGTHUNIT") {
+                    // The ellipsoid and the projection's parameters have units of their own.
+                    let owner = open.iter().rev().take(2).find(|&&keyword| keyword != "AXIS");
+                    let length = unit_length(&text[at + 1..]);
+                    match owner.copied().unwrap_or_default() {
+                        "PROJCS" | "PROJCRS" | "LOCAL_CS" | "ENGCRS" => units.horizontal = length,
+                        "VERT_CS" | "VERTCS" | "VERTCRS" => units.vertical = length,
+                        _ => {}
+                    }
+                }
+                open.push(keyword);
+            }
+            ']' | ')' => drop(open.pop()),
+            ',' => {}
+            _ => continue,
+        }
+        word_start = at + 1;
+    }
+    Units { is_in_degrees: is_geographic && !is_projected, ..units }
+}
+
+/// From `"NAME", METRES...`.
+fn unit_length(arguments: &str) -> Option<f64> {
+    let mut parts = arguments.splitn(3, [',', ']']);
+    let (name, metres) = (parts.next()?, parts.next()?.trim().parse::<f64>().ok()?);
+    let is_foot = name.contains("FOOT") || name.contains("FEET");
+    // Some writers name the foot and then give its length as 1.
+    if (metres - US_SURVEY_FOOT).abs() < 1e-9 || is_foot && metres == 1.0 && name.contains("US") {
+        return Some(US_SURVEY_FOOT);
+    }
+    if is_foot && metres == 1.0 {
+        return Some(FOOT);
+    }
+    (1e-6..1e6).contains(&metres).then_some(metres)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wkt_gives_the_units_of_the_axes_only() {
+        let first = r#"COMPD_CS["a (m)",PROJCS["b",GEOGCS["c",UNIT["degree",0.017]],UNIT["metre",1]],
+            VERT_CS["d [ft]",UNIT["US survey foot",1.0]]]"#;
+        let (horizontal, vertical) = (Some(1.0), Some(US_SURVEY_FOOT));
+        assert_eq!(from_wkt(first), Units { is_in_degrees: false, horizontal, vertical });
+
+        let second = r#"PROJCRS["a",CS[Cartesian,2],AXIS["x",east,LENGTHUNIT["foot",0.3048]],
+            CONVERSION["b",PARAMETER["c",1,LENGTHUNIT["metre",1]]]]"#;
+        assert_eq!(from_wkt(second), Units { horizontal: Some(FOOT), ..Units::default() });
+
+        let degrees = r#"GEOGCS["WGS 84",UNIT["degree",0.017]]"#;
+        assert_eq!(from_wkt(degrees), Units { is_in_degrees: true, ..Units::default() });
+    }
+}
