@@ -15,7 +15,10 @@
 //! The features `las`, `ply` and `text` are on by default. Without them only packs are read.
 
 // Formats share helpers, so a build that leaves formats out leaves some helpers unused.
-#![cfg_attr(not(all(feature = "las", feature = "ply", feature = "text")), allow(dead_code))]
+#![cfg_attr(
+    not(all(feature = "las", feature = "ply", feature = "text")),
+    allow(dead_code, unused_imports)
+)]
 
 #[cfg(target_endian = "big")]
 compile_error!("packs are little-endian and are used in place, without conversion");

@@ -6,7 +6,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, cast_slice};
-#[cfg_attr(not(any(feature = "ply", feature = "text")), allow(unused_imports))]
 pub(crate) use source_space::{Export, ExportColumn};
 
 use crate::bytes::{Blob, Bytes};

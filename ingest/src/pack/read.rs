@@ -88,7 +88,9 @@ pub(super) fn check_shapes(facts: &Facts, columns: &[Column]) -> Result<()> {
         let count = facts.counts[schema.class as usize];
         let fits = match schema.array {
             true => count.checked_mul(8) == Some(ends.len()),
-            false => count.checked_mul(schema.tuple_size()) == Some(values.len()),
+            false => {
+                ends.is_empty() && count.checked_mul(schema.tuple_size()) == Some(values.len())
+            }
         };
         if !fits || values.len() % schema.tuple_size() != 0 || string_ends.len() % 8 != 0 {
             return Err(bad_column(schema, "has the wrong length"));

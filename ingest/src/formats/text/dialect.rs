@@ -67,11 +67,14 @@ impl Dialect {
                 DecimalMark::Point
             },
         };
-        // A comment that mentions x, y and z is a header only if it fits the rows.
+        // Comments and titles can mention x, y and z, or `Points`, so those must also fit the rows.
         let is_header = |line: &&Line| {
             let titles = titles(line, delimiter);
-            names_position(&titles)
-                && (!is_comment(&line.text) || usual.is_none_or(|w| w == titles.len()))
+            let fits = usual.map_or(titles.len() > 1, |width| width <= titles.len());
+            match is_comment(&line.text) {
+                true => names_position(&titles) && usual.is_none_or(|width| width == titles.len()),
+                false => names_axes(&titles) || names_position(&titles) && fits,
+            }
         };
         match before.iter().rfind(is_header) {
             Some(header) => dialect.take_header(header, sink),
@@ -194,8 +197,11 @@ fn titles(line: &Line, delimiter: char) -> Vec<String> {
 }
 
 fn names_position(titles: &[String]) -> bool {
+    titles.iter().any(|title| is_position_name(title)) || names_axes(titles)
+}
+
+fn names_axes(titles: &[String]) -> bool {
     let fields: Vec<Field> =
         titles.iter().map(|title| Field::number(title, Storage::F64)).collect();
-    titles.iter().any(|title| is_position_name(title))
-        || map_fields(Class::Point, &fields, &[]).iter().any(|mapping| mapping.schema.is_position())
+    map_fields(Class::Point, &fields, &[]).iter().any(|mapping| mapping.schema.is_position())
 }

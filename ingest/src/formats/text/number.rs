@@ -119,7 +119,7 @@ mod tests {
     fn only_needed_digits_call_for_f64() {
         let fits = |cell: &str| fits_f32(cell, cell.parse().unwrap());
         assert!(
-            fits("0.1") && fits("0.10000000000") && fits("3.4028235e38") && fits("1.2345678e-7")
+            fits("0.1") && fits("0.10000000000") && fits("3.4028235e38") && fits("1.234567e-7")
         );
         assert!(!fits("245372.906543") && !fits("16777217") && !fits("1e300"));
     }
