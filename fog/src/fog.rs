@@ -98,6 +98,8 @@ pub struct Fog {
     /// Compiled on first use, since few views ask for it.
     march_slices: OnceLock<Result<Kernel, usva_shaders::Error>>,
     resources: Resources,
+    /// Where the sky pass and the light pass write.
+    probe_targets: [Resources; 2],
     /// The bricks, and texels across each, that the light pool has room for.
     light_pool: (u32, u32),
 }
@@ -154,6 +156,7 @@ impl Fog {
             march_pixels: Kernel::new(device, &composer.compose("fog/march")?, "march_pixels")?,
             march_slices: OnceLock::new(),
             resources,
+            probe_targets: Default::default(),
             light_pool: (0, 0),
         })
     }
@@ -204,8 +207,10 @@ impl Fog {
         }
         let of_host = frame.light_resources.unwrap_or(&of_frame);
         let sets = &[&view.resources, &of_frame, &self.resources, rasterizer.resources()];
-        let light_sets = &[&view.resources, of_host, &self.resources, rasterizer.resources()];
-        self.light_from_sky.check(light_sets)?;
+        let [sky_sets, light_sets] = &self.probe_targets.each_ref().map(|target| {
+            [&view.resources, target, of_host, &self.resources, rasterizer.resources()]
+        });
+        self.light_from_sky.check(sky_sets)?;
         self.light_from_lights.check(light_sets)?;
         let slices =
             settings.slices.map(|slices| self.slice_kernel().map(|kernel| (kernel, slices.size)));
@@ -218,7 +223,7 @@ impl Fog {
         commands.write(self.resources.buffer("placements"), 0, &placements.collect::<Vec<_>>());
         commands.dispatch(&self.place, sets, Groups::covering(volumes.len().max(1) as u32));
         let light_groups = self.resources.buffer("light_groups");
-        commands.dispatch(&self.light_from_sky, light_sets, Groups::Indirect(light_groups, 0));
+        commands.dispatch(&self.light_from_sky, sky_sets, Groups::Indirect(light_groups, 0));
         commands.dispatch(&self.light_from_lights, light_sets, Groups::Indirect(light_groups, 1));
 
         commands.stage("march");
@@ -263,9 +268,9 @@ impl Fog {
                 )
             })
         })?;
-        for (name, atlas) in atlases {
+        for ((name, atlas), target) in atlases.into_iter().zip(&mut self.probe_targets) {
             self.resources.set(name, atlas.clone());
-            self.resources.set(&format!("{name}_out"), atlas);
+            target.set("probes_out", atlas);
         }
         self.light_pool = (capacity.bricks, texels);
         view.resources.forget_bind_groups();

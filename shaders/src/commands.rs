@@ -172,7 +172,7 @@ impl Commands<'_> {
         target: &wgpu::TextureView,
     ) {
         self.pass = None;
-        let query = self.reserve_query();
+        let (begin, end) = self.reserve_queries();
         let timer = self.recorder.timer.as_ref();
         let mut render = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(self.stage),
@@ -184,8 +184,8 @@ impl Commands<'_> {
             })],
             timestamp_writes: timer.map(|timer| wgpu::RenderPassTimestampWrites {
                 query_set: &timer.queries,
-                beginning_of_pass_write_index: Some(query),
-                end_of_pass_write_index: Some(query + 1),
+                beginning_of_pass_write_index: begin,
+                end_of_pass_write_index: end,
             }),
             ..Default::default()
         });
@@ -211,23 +211,25 @@ impl Commands<'_> {
     }
 
     fn begin_compute_pass(&mut self) -> wgpu::ComputePass<'static> {
-        let query = self.reserve_query();
+        let (begin, end) = self.reserve_queries();
         let timestamp_writes =
             self.recorder.timer.as_ref().map(|timer| wgpu::ComputePassTimestampWrites {
                 query_set: &timer.queries,
-                beginning_of_pass_write_index: Some(query),
-                end_of_pass_write_index: Some(query + 1),
+                beginning_of_pass_write_index: begin,
+                end_of_pass_write_index: end,
             });
         let descriptor = wgpu::ComputePassDescriptor { label: Some(self.stage), timestamp_writes };
         self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
     }
 
-    fn reserve_query(&mut self) -> u32 {
-        let Recorder { device, staging, timer: Some(timer), .. } = self.recorder else { return 0 };
+    fn reserve_queries(&mut self) -> (Option<u32>, Option<u32>) {
+        let Recorder { device, staging, timer: Some(timer), .. } = self.recorder else {
+            return (None, None);
+        };
         if timer.is_full() {
             timer.resolve(device, self.encoder, staging);
         }
-        timer.reserve(self.stage)
+        timer.reserve(self.encoder, self.stage)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Resources under their WGSL names.
 
-use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use crate::Error;
@@ -119,8 +118,11 @@ impl Resources {
 
     /// GPU memory held by the set. A resource with two names counts once.
     pub fn bytes(&self) -> u64 {
-        let distinct: HashSet<_> = self.named.iter().map(|(_, resource)| resource).collect();
-        distinct.into_iter().map(Resource::bytes).sum()
+        let all = || self.named.iter().map(|(_, resource)| resource);
+        let first_uses = all()
+            .enumerate()
+            .filter(|(index, resource)| !all().take(*index).any(|earlier| earlier == *resource));
+        first_uses.map(|(_, resource)| resource.bytes()).sum()
     }
 
     /// Drops the kept bind groups, and with them any replaced resources that they hold alive.

@@ -7,12 +7,15 @@ use crate::staging::Staging;
 
 /// Passes timed between two resolves.
 const PASSES: u32 = 128;
+const SPARE_QUERY: u32 = 2 * PASSES;
 
 #[derive(Debug)]
 pub(crate) struct Timer {
     pub queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     nanoseconds_per_tick: f64,
+    /// Lavapipe reads its clock only when the next timestamp comes, so one must precede the work.
+    stamps_late: bool,
     unresolved: Vec<&'static str>,
     totals: Latest<Vec<(&'static str, Duration)>>,
 }
@@ -23,7 +26,7 @@ impl Timer {
             queries: device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("usva timestamps"),
                 ty: wgpu::QueryType::Timestamp,
-                count: 2 * PASSES,
+                count: SPARE_QUERY + 1,
             }),
             resolved: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("usva timestamps"),
@@ -32,6 +35,7 @@ impl Timer {
                 mapped_at_creation: false,
             }),
             nanoseconds_per_tick: f64::from(queue.get_timestamp_period()),
+            stamps_late: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             unresolved: Vec::new(),
             totals: Latest::default(),
         })
@@ -41,10 +45,27 @@ impl Timer {
         self.unresolved.len() == PASSES as usize
     }
 
-    /// Returns the first of the two queries that will time a pass of `stage`.
-    pub fn reserve(&mut self, stage: &'static str) -> u32 {
+    /// Returns the queries that a pass of `stage` must write at its beginning and at its end.
+    pub fn reserve(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: &'static str,
+    ) -> (Option<u32>, Option<u32>) {
+        let begin = 2 * self.unresolved.len() as u32;
         self.unresolved.push(stage);
-        2 * (self.unresolved.len() as u32 - 1)
+        if !self.stamps_late {
+            return (Some(begin), Some(begin + 1));
+        }
+        let stamp = wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(begin),
+            end_of_pass_write_index: Some(SPARE_QUERY),
+        };
+        drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: Some(stamp),
+        }));
+        (None, Some(begin + 1))
     }
 
     pub fn resolve(

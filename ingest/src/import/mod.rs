@@ -29,6 +29,7 @@ const MERGE_END: f64 = 0.7;
 
 /// What a file does not say about itself, or says wrongly.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ImportOptions {
     /// The file's up axis. `None` takes the format's own: Z for LAS, PTS and map
     /// coordinates, and Y for the rest.

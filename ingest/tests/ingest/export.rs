@@ -18,7 +18,7 @@ fn through(table: &PointTable, name: &str, options: &ImportOptions) -> Pack {
 fn csv_is_in_source_coordinates_and_id_order() {
     let folder = Folder::new();
     let text = "id,x,y,z,vx,vy,vz,radius\n2,636001.76,848935.2,406.26,1,2,3,0.5\n1,636100.01,848900,410,0,0,0,2\n";
-    let options = ImportOptions { up: Some(Up::Z), scale: Some(0.3048) };
+    let options = crate::support::placed(Some(Up::Z), Some(0.3048));
     let mut table = PointTable::from_pack(&load(&folder.write("in.csv", text), &options).unwrap());
     table.set_f32("N", 3, vec![0.0, 1.0, 0.0, 1.0, 0.0, 0.0]).unwrap();
     table.write(&folder.path("out.csv")).unwrap();

@@ -32,7 +32,7 @@ fn inputs_share_one_origin_and_missing_attributes_get_defaults() {
 #[test]
 fn axes_and_scale_reach_vectors_normals_and_radii() {
     let text = "x,y,z,vx,vy,vz,nx,ny,nz,radius,mass\n2,4,6,2,4,6,0,1,0,8,8\n";
-    let options = ImportOptions { up: Some(Up::Z), scale: Some(0.5) };
+    let options = crate::support::placed(Some(Up::Z), Some(0.5));
     let folder = Folder::new();
     let pack = merge(&folder, &[text], &options).unwrap();
     let expected = [
@@ -45,12 +45,9 @@ fn axes_and_scale_reach_vectors_normals_and_radii() {
     assert_eq!(contents(&pack, &[]), expected);
     assert_eq!(pack.summary().source.bounds_min, Some([2.0, 4.0, 6.0]));
 
-    let other = ImportOptions { up: Some(Up::Y), scale: None };
+    let other = crate::support::placed(Some(Up::Y), None);
     assert_refused(load(&folder.path("out.usva"), &other), &["fixed when it is imported"]);
-    assert_refused(
-        merge(&folder, &[text], &ImportOptions { up: None, scale: Some(0.0) }),
-        &["scale 0"],
-    );
+    assert_refused(merge(&folder, &[text], &crate::support::placed(None, Some(0.0))), &["scale 0"]);
 }
 
 #[test]

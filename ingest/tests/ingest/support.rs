@@ -73,3 +73,9 @@ pub fn contents(pack: &Pack, skipped: &[&str]) -> Vec<String> {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+pub fn placed(up: Option<usva_ingest::Up>, scale: Option<f64>) -> ImportOptions {
+    let mut options = ImportOptions::default();
+    (options.up, options.scale) = (up, scale);
+    options
+}

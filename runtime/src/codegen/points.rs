@@ -202,7 +202,8 @@ impl Writer<'_> {
         );
         write!(self.code, "write_splat(is_alive, p.instance * {}u + {volume}u, ", volumes.len());
         let [x, y, z] = volumes[volume].origin.to_array();
-        write!(self.code, "p.P - vec3f({x:?}, {y:?}, {z:?}), ");
+        self.expression(Type::VEC3, splat.position.as_ref(), "p.P");
+        write!(self.code, " - vec3f({x:?}, {y:?}, {z:?}), ");
         self.expression(Type::F32, splat.radius.as_ref(), &radius);
         write!(self.code, ", ");
         self.expression(Type::F32, splat.density.as_ref(), &density);

@@ -34,6 +34,7 @@ pub(crate) struct Volume {
 #[derive(Debug)]
 pub(crate) struct Splat {
     pub system: usize,
+    pub position: Option<Snippet>,
     pub radius: Option<Snippet>,
     pub density: Option<Snippet>,
     pub color: Option<Snippet>,
@@ -86,11 +87,12 @@ fn grid_origin(positions: &[[f32; 3]], voxel: f32) -> Vec3 {
 
 impl Splat {
     fn read(node: Node, systems: &[System]) -> Option<Self> {
-        node.allow(1, &["radius", "density", "color", "velocity"]);
+        node.allow(1, &["position", "radius", "density", "color", "velocity"]);
         let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).zip(0..).collect();
         let expression = |name| node.property(name).map(|value| value.snippet());
         Some(Self {
             system: node.subject("splat \"name-of-points\"")?.choice("`points` named", &names)?,
+            position: expression("position"),
             radius: expression("radius"),
             density: expression("density"),
             color: expression("color"),

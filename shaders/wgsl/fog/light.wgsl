@@ -1,17 +1,12 @@
 // Fills the light volumes: for each brick, a coarse tile of the light that scatters towards this
 // view's eye, with every light shadowed by every volume. The march then needs one texel per sample,
-// however many lights there are. Neighbouring tiles compute their shared texels alike.
+// however many lights there are.
 
-#import core/dispatch
 #import fog/light_texel
 #import fog/lights
-#import fog/volumes
+#import fog/probe
 
-var<storage> bricks: array<Brick>;
-var<storage, read_write> counts: PoolCounts;
 var sky_atlas: texture_3d<f32>;
-var sky_atlas_out: texture_storage_3d<rgba16float, write>;
-var light_atlas_out: texture_storage_3d<rgba16float, write>;
 
 // The optical depth along a ray, or at least `dark` in every channel.
 fn optical_depth(ray: Ray, reach: f32, step_voxels: f32, dark: f32) -> vec3f {
@@ -35,33 +30,6 @@ fn optical_depth(ray: Ray, reach: f32, step_voxels: f32, dark: f32) -> vec3f {
         }
     }
     return depth;
-}
-
-struct Probe {
-    wanted: bool,
-    entry: u32,
-    volume: u32,
-    texel: vec3u,
-    // In the brick, from 0 to 8.
-    place: vec3f,
-    position: vec3f,
-}
-
-fn find_probe(invocation: u32, texels: u32) -> Probe {
-    let per_tile = texels * texels * texels;
-    let number = invocation / per_tile;
-    var probe = Probe();
-    if number < counts.bricks {
-        let brick = bricks[number];
-        let in_tile = unflatten(invocation % per_tile, vec3u(texels));
-        probe.entry = tree[brick.address];
-        probe.volume = brick.volume;
-        probe.wanted = (probe.entry & VISIBLE) != 0u && fog_volumes[brick.volume].drawn != 0u;
-        probe.texel = tile_of(number) * texels + in_tile;
-        probe.place = vec3f(in_tile * (8u / (texels - 1u)));
-        probe.position = fog_volumes[brick.volume].view_from_grid * vec4f(vec3f(first_voxel(brick.cell)) + probe.place, 1.0);
-    }
-    return probe;
 }
 
 // Direction `index` of `count` on a Fibonacci spiral, which covers the sphere evenly.
@@ -92,7 +60,7 @@ fn light_from_sky(@builtin(global_invocation_id) id: vec3u) {
             light += radiance * scattered_share(medium, cosine, depth);
         }
     }
-    textureStore(sky_atlas_out, probe.texel, encode_light(light / phase_sum * view.exposure));
+    store_probe(probe, SKY_TEXELS, encode_light(light / phase_sum * view.exposure));
 }
 
 @compute @workgroup_size(LANES)
@@ -113,5 +81,5 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let from_sky = sample_tile(sky_atlas, find_tile(probe.entry, SKY_TEXELS, textureDimensions(sky_atlas)), probe.place);
-    textureStore(light_atlas_out, probe.texel, encode_light(light * view.exposure + decode_light(from_sky)));
+    store_probe(probe, view.light_texels, encode_light(light * view.exposure + decode_light(from_sky)));
 }

@@ -5,15 +5,15 @@ use glam::{Vec2, Vec3};
 use super::sample::{Sample, quantile};
 use crate::scene::stage::Camera;
 
-/// The share of the picture's width or height that the points span.
-const FILL: f32 = 0.88;
+/// The share of the picture's width and height that the points span.
+const FILL: Vec2 = Vec2::new(0.94, 0.84);
 
 /// Looks down on land, straight at a flat sheet, and a little from the side at anything else.
 pub fn view_direction(sample: &Sample) -> Vec3 {
     let extent = sample.high - sample.low;
     // Turning to face the longer side lays it across the picture.
     let side = if extent.z > 1.3 * extent.x { 90f32 } else { 0.0 };
-    let (turn, tilt): (f32, f32) = if extent.y < 0.3 * extent.x.min(extent.z) {
+    let (turn, tilt): (f32, f32) = if sample.is_land() {
         (12.0, 27.0)
     } else if extent.x.min(extent.z) < 0.1 * sample.size() {
         (8.0, 6.0)

@@ -15,7 +15,10 @@ const MOST_BRICKS: usize = 6000;
 /// Even a few large points get about this many voxels across the whole.
 const FEWEST_VOXELS: f32 = 96.0;
 /// Optical depth along a typical ray: enough to show form, and still soft at the edges.
-const OPTICAL_DEPTH: f32 = 6.0;
+const OPTICAL_DEPTH: f32 = 3.0;
+/// The wisps' radius against the size of the whole, and their mass against the body's.
+const WISP_RADIUS: f32 = 0.014;
+const WISP_MASS: f32 = 0.3;
 /// The kernel's integral for a point of unit radius and density.
 const KERNEL_MASS: f32 = 64.0 * std::f32::consts::PI / 315.0;
 
@@ -58,15 +61,29 @@ impl Grid {
                 * densities.as_ref().map_or(1.0, |densities| densities[index])
         };
         let column = typical_column(sample, forward, 2.0 * radius.max(voxel), mass);
+        // Land has nothing behind it to see, and its trees are sparser than its ground.
+        let optical_depth = if sample.is_land() { 2.0 * OPTICAL_DEPTH } else { OPTICAL_DEPTH };
         Self {
             radius,
             own_radii: radii.is_some(),
             voxel,
-            density: (OPTICAL_DEPTH / column).clamp(1e-30, 1e30),
+            density: (optical_depth / column).clamp(1e-30, 1e30),
             own_densities: densities.is_some(),
             // Too thin to see even across the whole cloud.
             threshold: 0.01 / (sample.size() + 2.0 * radius),
         }
+    }
+
+    /// A thin, blurred copy of the points, to drift off them. A fine scan looks solid without one.
+    pub fn wisps(&self, sample: &Sample) -> Option<Self> {
+        let radius =
+            WISP_RADIUS * sample.size().min(2.0 * (sample.high - sample.low).min_element());
+        (!self.own_radii && radius > 1.5 * self.radius).then(|| Self {
+            radius,
+            voxel: radius / 2.0,
+            density: WISP_MASS * self.density * (self.radius / radius).powi(3),
+            ..*self
+        })
     }
 }
 

@@ -23,30 +23,40 @@ pub fn whole_scene(pack: &Pack, arguments: &Render, aspect: f32) -> Option<Strin
     let mut from = format!("{:?}", arguments.file.display().to_string());
     from.extend(arguments.reading.up.map(|up| format!(" up=\"{up:?}\"").to_lowercase()));
     from.extend(arguments.reading.scale.map(|scale| format!(" scale={scale:?}")));
-    let radius = if grid.own_radii { "\"p.pscale\"".to_owned() } else { short(grid.radius) };
-    let density = if grid.own_densities {
-        format!("\"{} * p.density\"", short(grid.density))
-    } else {
-        short(grid.density)
-    };
     let (color, albedo) = match mean_brightness(pack, &sample) {
         Some(brightness) => ("p.Cd", brightness),
         None => ("0.8, 0.84, 0.9", 0.84),
     };
+    let mut text = format!("usva 1\npoints \"points\" {{ from {from} }}\n");
+    text += &fog_lines("body", &grid, &format!("color=\"{color}\""));
+    if let Some(wisps) = grid.wisps(&sample) {
+        let [eddy, reach, grey] =
+            [10.0 * wisps.radius, 4.0 * wisps.radius, 1.5 * albedo.min(0.6)].map(short);
+        let position = format!("p.P + {reach} * pow(rand(0), 1.5) * (curl(p.P / {eddy}) + up)");
+        let look = format!(
+            "color=\"mix(vec3f({color}), vec3f({grey}), 0.4)\" \\\n        position=\"{position}\""
+        );
+        text += &fog_lines("wisps", &wisps, &look);
+    }
+    let exposure = short((0.2 / albedo).clamp(0.4, 6.0));
     Some(format!(
-        "usva 1\n\
-         points \"points\" {{ from {from} }}\n\
-         volume \"fog\" voxel={voxel} threshold={threshold} {{\n    \
-             splat \"points\" radius={radius} density={density} color=\"{color}\"\n\
-         }}\n\
-         fog \"fog\" scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35\n\
-         stage {{\n{}{}    exposure {exposure}\n}}",
+        "{text}stage {{\n{}{}    exposure {exposure}\n}}",
         camera_line(&camera),
-        light_lines(forward),
-        voxel = short(grid.voxel),
-        threshold = short(grid.threshold),
-        exposure = short((0.35 / albedo).clamp(0.5, 6.0)),
+        light_lines(forward, sample.is_land())
     ))
+}
+
+fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
+    let [voxel, threshold, radius, density] =
+        [grid.voxel, grid.threshold, grid.radius, grid.density].map(short);
+    let radius = if grid.own_radii { "\"p.pscale\"".to_owned() } else { radius };
+    let density = if grid.own_densities { format!("\"{density} * p.density\"") } else { density };
+    format!(
+        "volume \"{name}\" voxel={voxel} threshold={threshold} {{\n    \
+             splat \"points\" radius={radius} density={density} {look}\n\
+         }}\n\
+         fog \"{name}\" scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35\n"
+    )
 }
 
 /// A `stage` with the camera or the lights that `given` lacks, if it lacks either.
@@ -69,7 +79,7 @@ pub fn rest_of_stage(effect: &Effect, given: &PartialStage, aspect: f32) -> Opti
         camera
     });
     if given.lighting.is_none() {
-        lines += &light_lines(camera.target - camera.position);
+        lines += &light_lines(camera.target - camera.position, false);
     }
     (!lines.is_empty()).then(|| format!("stage {{\n{lines}}}"))
 }
@@ -81,17 +91,23 @@ fn camera_line(Camera { position, target, fov }: &Camera) -> String {
 }
 
 /// A warm key from the upper left to show form, a cool rim from behind, and a sky to fill shadows.
-fn light_lines(forward: Vec3) -> String {
+/// Over land the key is low and from the side, so that what stands on it casts shadows into view.
+fn light_lines(forward: Vec3, land: bool) -> String {
     let [right, ..] = Camera::axes(forward);
     let ahead = Vec3::Y.cross(right);
     let sun = |direction: Vec3, rest: &str| {
         let Vec3 { x, y, z } = direction.normalize();
         format!("    sun direction=\"{x:.2}, {y:.2}, {z:.2}\" {rest}\n")
     };
-    sun(0.8 * right - 0.7 * Vec3::Y + 0.45 * ahead, "color=\"1.0, 0.9, 0.76\" intensity=20")
+    let key = if land {
+        right - 0.45 * Vec3::Y - 0.1 * ahead
+    } else {
+        0.8 * right - 0.7 * Vec3::Y + 0.45 * ahead
+    };
+    sun(key, "color=\"1.0, 0.9, 0.76\" intensity=20")
         + &sun(
             -0.6 * right - 0.35 * Vec3::Y - 0.75 * ahead,
-            "color=\"0.55, 0.72, 1.0\" intensity=7",
+            "color=\"0.55, 0.72, 1.0\" intensity=4",
         )
         + "    sky top=\"0.4, 0.5, 0.7\" bottom=\"0.12, 0.11, 0.1\"\n"
 }

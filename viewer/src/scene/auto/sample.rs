@@ -54,6 +54,12 @@ impl Sample {
         (self.high - self.low).max_element()
     }
 
+    /// Whether the points are wide and low.
+    pub fn is_land(&self) -> bool {
+        let extent = self.high - self.low;
+        extent.y < 0.3 * extent.x.min(extent.z)
+    }
+
     /// The sampled points' values of an attribute, if `pack` has it with this width.
     pub fn values(&self, pack: &Pack, name: &str, width: usize) -> Option<Vec<f32>> {
         let attribute = pack
