@@ -1,0 +1,43 @@
+//! A device with default limits and no optional feature.
+
+use std::sync::OnceLock;
+
+/// A device and its queue. Any validation error panics.
+#[derive(Debug, Clone)]
+pub struct Gpu {
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// A device of its own, so that waiting on it waits for no other test.
+    pub fn new(limits: wgpu::Limits) -> Self {
+        static ADAPTER: OnceLock<wgpu::Adapter> = OnceLock::new();
+        let adapter = ADAPTER.get_or_init(|| {
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+            pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))
+                .expect("these tests need a graphics adapter; on Debian or Ubuntu, scripts/test installs a software one")
+        });
+        let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .expect("the adapter has default limits");
+        Self { device, queue }
+    }
+
+    /// Records, submits and waits.
+    pub fn run<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let result = record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the GPU finishes");
+        result
+    }
+}
+
+impl Default for Gpu {
+    fn default() -> Self {
+        Self::new(wgpu::Limits::default())
+    }
+}

@@ -1,0 +1,84 @@
+//! Needs no GPU.
+
+use usva_runtime::document::Document;
+
+use crate::world::{ball, compile};
+
+/// `@` marks where the fault must be reported.
+#[track_caller]
+fn assert_fault(marked: &str, words: &str) {
+    let before = &marked[..marked.find('@').unwrap()];
+    let position =
+        (2 + before.matches('\n').count(), 1 + before.rsplit('\n').next().unwrap().chars().count());
+    let problems = compile(&marked.replace('@', ""), &ball(1)).unwrap_err();
+    assert_eq!(problems.list().len(), 1, "{problems}");
+    assert_eq!(problems.list()[0].position(), position, "{problems}");
+    assert!(problems.to_string().contains(words), "{problems}");
+}
+
+#[test]
+fn slips_are_shown_where_they_are_with_a_suggestion() {
+    assert_fault("@pionts p", "Did you mean `points`?");
+    assert_fault("points p { from x; update { @curl-nosie } }", "Did you mean `curl-noise`?");
+    assert_fault("points p { from x; update { seek @stifness=2 } }", "Did you mean `stiffness`?");
+    assert_fault(
+        "points p { from x; update { drag \"2.0 * p.@densty\" } }",
+        "Did you mean `density`?",
+    );
+    assert_fault(
+        "param grow 1; points p { from x; update { drag \"param.@gorw\" } }",
+        "Did you mean `grow`?",
+    );
+    assert_fault(
+        "module m { input rate 1; update \"p.P.x += input.@rat;\" }; points p { from x; update { m } }",
+        "`rate`",
+    );
+    assert_fault(
+        "points dust { from x }; volume v voxel=1 { splat @dsut }",
+        "Did you mean `dust`?",
+    );
+    assert_fault("volume smoke voxel=1; fog @smoky", "Did you mean `smoke`?");
+}
+
+#[test]
+fn wgsl_errors_are_shown_in_the_authors_text() {
+    assert_fault("points p { from x; update { drag \"1.0 + @sine(time)\" } }", "sine");
+    assert_fault("points p { from x; update { drag \"@p.P\" } }", "vec3<f32>");
+    assert_fault(
+        "points p { from x; update { wgsl \"\"\"\n    let a = p.v;\n      p.v = a * @b;\n    \"\"\" } }",
+        "`b`",
+    );
+    assert_fault("volume v voxel=1; fog v scattering=\"2.0 * @thick\"", "thick");
+}
+
+#[test]
+fn bad_values_name_their_range() {
+    assert_fault("volume v voxel=@0", "`voxel` must be from");
+    assert_fault("@volume v", "needs `voxel`");
+    assert_fault("volume v voxel=1; fog v g1=@1.5", "from -0.99 to 0.99");
+    assert_fault("@param a 2 max=1", "1 or less");
+    assert_fault("param a 1; param @a 2", "already");
+    assert_fault("@points p", "come from nowhere");
+    assert_fault("points p { from x; spawn { @gravity } }", "`update` block");
+    assert_fault("points p { from x; update { wgsl \"p.@id = 1u;\" } }", "cannot be changed");
+    assert_fault("volume v voxel=1; fog v scattering=\"p.@density\"", "cannot read a point");
+}
+
+#[test]
+fn several_faults_come_in_one_run() {
+    let problems =
+        compile("points p { from x; update { dreg; seek \"p.Q\" } }\nvolume v voxel=-1", &ball(1))
+            .unwrap_err();
+    assert_eq!(
+        problems.list().iter().map(|problem| problem.position().0).collect::<Vec<_>>(),
+        [2, 2, 3]
+    );
+}
+
+#[test]
+fn the_version_and_the_syntax_are_checked() {
+    let refusal = |text| Document::parse("a.kdl", text).unwrap_err().to_string();
+    assert!(refusal("usva 2").contains("version 2 of the language, but this Usva reads version 1"));
+    assert!(refusal("").contains("`usva 1`"));
+    assert!(refusal("usva 1\nparam \"a 1").starts_with("a.kdl:2:"));
+}

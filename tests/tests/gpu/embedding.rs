@@ -1,0 +1,135 @@
+//! What a host relies on.
+
+use glam::{Mat4, Vec3};
+use usva_tests::Image;
+
+use crate::world::{World, ball, effect, floats};
+
+const PUFF: &str = r#"param glow 1.0 min=0 max=8
+    points p { from x; update { curl-noise "param.glow"; drag } }
+    volume smoke voxel=0.15 { splat p color="1, 0.5, 0.2" velocity="p.v" }
+    fog smoke scattering=0 absorption=1 emission="param.glow""#;
+
+#[test]
+fn instances_share_dispatches_but_keep_their_own_state() {
+    let effect = effect(PUFF, &ball(300));
+    let mut alone = World::new();
+    let single = alone.start(&effect, 2);
+    alone.runtime.set_param(single, "glow", &[4.0]).unwrap();
+    let frame_cost = |world: &mut World| {
+        let before = world.runtime.stats().dispatches;
+        world.play(10, 60.0);
+        (world.picture(Vec3::ZERO), world.runtime.stats().dispatches - before)
+    };
+    let expected = frame_cost(&mut alone);
+
+    let mut crowd = World::new();
+    let loaded = crowd.runtime.load(&effect, 3).unwrap();
+    let away = Mat4::from_translation(Vec3::X * 50.0);
+    let [_, early, _] = [0, 1, 3].map(|seed| crowd.runtime.spawn(loaded, away, seed).unwrap());
+    assert!(
+        crowd.runtime.spawn(loaded, away, 0).unwrap_err().to_string().contains("all 3 instances")
+    );
+    crowd.play(7, 60.0);
+    crowd.runtime.despawn(early);
+    let late = crowd.runtime.spawn(loaded, away, 2).unwrap();
+    crowd.runtime.set_transform(late, Mat4::IDENTITY).unwrap();
+    crowd.runtime.set_param(late, "glow", &[4.0]).unwrap();
+    assert!(crowd.runtime.set_param(early, "glow", &[0.0]).is_err(), "its slot has a new owner");
+
+    let found = frame_cost(&mut crowd);
+    assert_eq!(found.1, expected.1);
+    assert!(found.0.error(&expected.0) < 1e-3);
+    assert_eq!(floats(&crowd.points(late), "P"), floats(&alone.points(single), "P"));
+    assert_eq!(crowd.runtime.stats().points, 900);
+}
+
+#[test]
+fn two_views_in_one_submission_each_get_their_own_camera() {
+    let mut world = World::new();
+    world.start(&effect(PUFF, &ball(300)), 0);
+    let views = [Vec3::ZERO, Vec3::X].map(|centre| (world.view(), centre));
+    world.gpu.run(|encoder| {
+        world.runtime.rasterize(encoder).unwrap();
+        views
+            .iter()
+            .for_each(|(view, centre)| World::draw(&mut world.runtime, encoder, view, *centre));
+    });
+    let pictures = views.each_ref().map(|(view, _)| Image::download(&world.gpu, view.inscatter()));
+    assert!(pictures[0].error(&pictures[1]) > 0.5);
+    assert!(pictures == views.map(|(_, centre)| world.picture(centre)));
+}
+
+#[test]
+fn steady_frames_hold_no_more_resources_and_unloading_frees_them() {
+    let mut world = World::new();
+    let (view, effect) = (world.view(), effect(PUFF, &ball(100)));
+    let frames = |world: &mut World, count| {
+        for _ in 0..count {
+            world.gpu.run(|encoder| {
+                world.runtime.simulate(encoder, 1.0 / 45.0).unwrap();
+                world.runtime.rasterize(encoder).unwrap();
+                World::draw(&mut world.runtime, encoder, &view, Vec3::ZERO);
+            });
+        }
+        let counters = world.gpu.device.get_internal_counters().hal;
+        (
+            [counters.buffers, counters.textures, counters.bind_groups].map(|count| count.read()),
+            world.runtime.stats().gpu_bytes,
+        )
+    };
+    let cycle = |world: &mut World| {
+        let loaded = world.runtime.load(&effect, 1).unwrap();
+        world.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap();
+        let warm = frames(world, 3);
+        assert_eq!(frames(world, 10), warm);
+        world.runtime.unload(loaded);
+        let idle = frames(world, 2);
+        assert!(idle.0[0] < warm.0[0] && idle.1 < warm.1);
+        idle
+    };
+    assert_eq!(cycle(&mut world), cycle(&mut world));
+}
+
+#[test]
+fn bad_requests_are_errors_and_the_next_frame_is_right() {
+    let mut world = World::new();
+    let instance = world.start(&effect(PUFF, &ball(100)), 0);
+    let before = world.picture(Vec3::ZERO);
+    let refusal = |result: Result<(), usva_runtime::Error>| result.unwrap_err().to_string();
+    assert!(
+        refusal(world.runtime.set_param(instance, "glwo", &[1.0])).contains("Did you mean `glow`?")
+    );
+    assert!(refusal(world.runtime.set_param(instance, "glow", &[9.0])).contains("from 0 to 8"));
+    assert!(refusal(world.runtime.set_param(instance, "glow", &[f32::NAN])).contains("NaN"));
+    assert!(refusal(world.runtime.set_param(instance, "glow", &[])).contains("not 0"));
+    assert!(refusal(world.runtime.set_bricks(u32::MAX)).contains("65536"));
+    for seconds in [-1.0, f64::NAN, f64::INFINITY] {
+        assert!(
+            refusal(world.gpu.run(|encoder| world.runtime.simulate(encoder, seconds)))
+                .contains("zero or more")
+        );
+    }
+    for matrix in [Mat4::ZERO, Mat4::NAN] {
+        world.runtime.set_transform(instance, matrix).unwrap();
+        assert_eq!(world.picture(Vec3::ZERO).mean(), Vec3::ZERO);
+    }
+    world.runtime.set_transform(instance, Mat4::IDENTITY).unwrap();
+    assert!(before.mean().x > 0.01 && world.picture(Vec3::ZERO) == before);
+}
+
+#[test]
+fn a_full_pool_is_reported_and_can_grow() {
+    let mut world = World::new();
+    world.start(&effect(PUFF, &ball(300)), 0);
+    let whole = world.picture(Vec3::ZERO);
+    world.runtime.set_bricks(2).unwrap();
+    assert!(world.picture(Vec3::ZERO) != whole);
+    let stats = world.runtime.stats();
+    assert!(stats.dropped() > 0 && stats.warnings()[0].contains("raise the budget"));
+    world.runtime.set_bricks(stats.pool.bricks_wanted).unwrap();
+    assert!(
+        world.picture(Vec3::ZERO).error(&whole) < 1e-3
+            && world.runtime.stats().warnings().is_empty()
+    );
+}

@@ -1,0 +1,104 @@
+//! Fog against a path tracer, and against itself.
+
+use glam::{Mat4, Vec3, vec3};
+use usva_fog::{Camera, Frame, Light, Lighting, Medium, Quality, Sky, ViewSettings};
+use usva_rasterizer::Volume;
+use usva_tests::{PathTraced, Point, Random, Studio};
+
+use crate::assert_each_close;
+
+#[test]
+fn clouds_match_the_path_tracer() {
+    let mut studio = Studio::new(1024);
+    for name in ["cloud_side", "cloud_spot_sky"] {
+        let scene = PathTraced::load(name);
+        for (quality, limit) in
+            [(Quality::Low, 0.12), (Quality::Medium, 0.06), (Quality::High, 0.03)]
+        {
+            let picture = scene.draw(&mut studio, quality).inscatter;
+            let error = picture.error(&scene.radiance);
+            println!(
+                "{name} at {quality:?}: {:.2}% error, mean {}",
+                100.0 * error,
+                picture.mean() / scene.radiance.mean()
+            );
+            assert!(error < limit, "{name} at {quality:?}: {error}");
+            assert_each_close(picture.mean(), scene.radiance.mean(), 0.03);
+        }
+    }
+}
+
+#[test]
+fn skipping_and_stopping_early_change_the_picture_by_under_half_a_percent() {
+    let (mut studio, mut scene) = (Studio::new(2048), PathTraced::load("cloud_side"));
+    scene.medium.scattering *= 6.0;
+    // Strays, so that rays cross empty nodes as well as empty bricks.
+    let mut random = Random(1);
+    scene.points.extend(
+        (0..40)
+            .map(|_| Point::new(vec3(1.5, 1.0, 4.0) * random.in_cube() - 2.0 * Vec3::Z, 0.1, 1.0)),
+    );
+    let [fast, slow] =
+        [Quality::High, Quality::Reference].map(|quality| scene.draw(&mut studio, quality));
+    let errors =
+        [fast.inscatter.error(&slow.inscatter), fast.transmittance.error(&slow.transmittance)];
+    println!("errors {errors:?}, fast {:?}, slow {:?}", fast.stats, slow.stats);
+    assert!(errors[0] < 0.005 && errors[1] < 0.005, "{errors:?}");
+    assert!(fast.stats.samples < slow.stats.samples * 9 / 10, "opaque rays stop");
+    assert!(fast.stats.lookups < slow.stats.lookups / 16, "empty nodes are leapt, not just bricks");
+}
+
+#[test]
+fn ten_kilometres_from_the_origin_the_picture_is_the_same() {
+    let (mut studio, mut scene) = (Studio::new(1024), PathTraced::load("cloud_side"));
+    let projection = scene.camera.clip_from_view;
+    scene.camera.view_from_world = Mat4::from_translation(-3.0 * Vec3::Z);
+    let near = scene.draw(&mut studio, Quality::Low).inscatter;
+    let shift = vec3(10_000.0, -10_000.0, 10_000.0);
+    let frame = Frame::new(
+        Camera::new(Mat4::from_translation(-shift - 3.0 * Vec3::Z), projection),
+        &scene.lighting,
+    );
+    let far = studio.draw(
+        &[(scene.medium, Mat4::from_translation(shift))],
+        scene.settings(Quality::Low),
+        &frame,
+    );
+    assert!(far.inscatter.error(&near) < 1e-4);
+}
+
+/// The benchmark `two-clouds` times the same scene.
+#[test]
+fn two_clouds_far_apart_cost_what_two_adjacent_ones_do() {
+    let mut studio = Studio::new(1024);
+    let medium = Medium { scattering: Vec3::splat(0.002), ..Default::default() };
+    let lighting = Lighting::new(
+        vec![Light::Directional { direction: Vec3::Z, irradiance: Vec3::ONE }],
+        Sky::default(),
+    );
+    let camera = Camera::new(
+        Mat4::from_translation(-100.0 * Vec3::Z),
+        Mat4::orthographic_rh(-24.0, 24.0, -24.0, 24.0, 1.0, 5000.0),
+    );
+    let [near, far] = [50.0, 2000.0].map(|gap| {
+        let mut random = Random(2);
+        let points: Vec<_> = (0..20_000)
+            .map(|index| {
+                Point::new(20.0 * random.in_ball() - (index % 2) as f32 * gap * Vec3::Z, 2.0, 1.0)
+            })
+            .collect();
+        let pool = studio.splat(&[Volume::new(1.0)], &points);
+        let picture = studio.draw(
+            &[(medium, Mat4::IDENTITY)],
+            ViewSettings::new(48, 48),
+            &Frame::new(camera, &lighting),
+        );
+        (pool.bricks + pool.nodes, picture.stats.samples + picture.stats.lookups, picture.inscatter)
+    });
+    println!(
+        "bricks and nodes {} -> {}, samples and lookups {} -> {}",
+        near.0, far.0, near.1, far.1
+    );
+    assert!(f64::from(far.0) < 1.5 * f64::from(near.0) && (far.1 as f64) < 1.5 * near.1 as f64);
+    assert!(far.2.error(&near.2) < 0.01);
+}

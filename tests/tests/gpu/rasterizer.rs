@@ -1,0 +1,247 @@
+use std::collections::HashMap;
+
+use glam::{IVec3, Vec3, vec3};
+use usva_rasterizer::{Channels, Count, MAX_RADIUS, REACH, Volume, Voxel};
+use usva_tests::{Point, Random, Studio, splat_on_cpu};
+use wgpu::util::DeviceExt;
+
+use crate::{assert_close, assert_each_close};
+
+fn full(voxel: f32) -> Volume {
+    let mut volume = Volume::new(voxel);
+    volume.channels = Channels { color: true, velocity: true };
+    volume
+}
+
+fn mass(voxels: &[Voxel]) -> f64 {
+    voxels.iter().map(|voxel| f64::from(voxel.density)).sum()
+}
+
+fn ball(random: &mut Random, count: usize, centre: Vec3, reach: f32) -> Vec<Point> {
+    (0..count).map(|_| Point::new(centre + reach * random.in_ball(), 2.0, 1.0)).collect()
+}
+
+#[test]
+fn random_points_in_several_volumes_match_the_cpu() {
+    let mut studio = Studio::new(2048);
+    for seed in 0..8 {
+        let mut random = Random(seed);
+        let volumes = [(); 3].map(|()| full(random.between(0.01, 3.0)));
+        // Some centres lie on a corner of every level of the tree.
+        let centre = if seed % 2 == 0 { Vec3::splat(1760.0) } else { 300.0 * random.in_cube() };
+        let unit = 10f32.powf(random.between(-6.0, 6.0));
+        let points: Vec<_> = (0..300)
+            .map(|index| {
+                let voxel = volumes[index % 3].voxel;
+                Point {
+                    position: (centre + 20.0 * random.in_cube()) * voxel,
+                    radius: voxel * 2f32.powf(random.between(-2.0, 3.6)),
+                    density: unit * random.between(0.0, 2.0),
+                    color: 3.0 * random.in_cube().abs(),
+                    velocity: 50.0 * random.in_cube(),
+                    volume: index as u32 % 3,
+                }
+            })
+            .collect();
+        let buffers = [studio.upload(&points[..100]), studio.upload(&points[100..])];
+        assert_eq!(studio.rasterize(&volumes, &buffers.each_ref()).dropped_bricks, 0);
+
+        for (index, volume) in (0..).zip(volumes) {
+            let mut expected = splat_on_cpu(
+                points.iter().copied().filter(|point| point.volume == index),
+                volume.voxel,
+            );
+            let tolerance = 5e-4 * f64::from(unit);
+            for voxel in studio.voxels(index) {
+                let (density, color, velocity) = expected.remove(&voxel.index).unwrap_or_default();
+                let found = f64::from(voxel.density);
+                assert!(
+                    (found - density).abs() < tolerance,
+                    "seed {seed}: {voxel:?}, not {density}"
+                );
+                assert!(
+                    (voxel.color.as_dvec3() * found).abs_diff_eq(color, 3.0 * tolerance),
+                    "seed {seed}: {voxel:?}"
+                );
+                assert!(
+                    (voxel.velocity.as_dvec3() * found).abs_diff_eq(velocity, 50.0 * tolerance),
+                    "seed {seed}: {voxel:?}"
+                );
+            }
+            assert!(
+                expected.values().all(|missing| missing.0 < 1e-6 * f64::from(unit)),
+                "seed {seed}: voxels are missing"
+            );
+        }
+    }
+}
+
+#[test]
+fn mass_is_in_proportion_at_any_density() {
+    let mut studio = Studio::new(512);
+    let mut points = ball(&mut Random(1), 50_000, Vec3::ZERO, 12.0);
+    for density in [1e-12, 1e-4, 1.0, 1e4, 1e12] {
+        points.iter_mut().for_each(|point| point.density = density);
+        studio.splat(&[Volume::new(1.0)], &points);
+        assert_close(mass(&studio.voxels(0)), 50_000.0 * points[0].mass(1.0), 2e-4);
+    }
+}
+
+#[test]
+fn a_million_coincident_points_keep_their_mass_colour_and_velocity() {
+    let mut studio = Studio::new(16);
+    let point = Point {
+        color: vec3(0.9, 0.01, 0.4),
+        velocity: vec3(-30.0, 0.25, 7.0),
+        ..Point::new(vec3(7.7, 0.3, 4.1), 1.9, 5e3)
+    };
+    studio.splat(&[full(1.0)], &vec![point; 1_000_000]);
+    let voxels = studio.voxels(0);
+    assert_close(mass(&voxels), 1e6 * point.mass(1.0), 1e-5);
+    for voxel in voxels.iter().filter(|voxel| voxel.density > 1e7) {
+        assert_each_close(voxel.color, point.color, 1e-3);
+        assert_each_close(voxel.velocity, point.velocity, 1e-3);
+    }
+}
+
+#[test]
+fn a_tiny_point_keeps_its_mass_wherever_it_lies() {
+    let (mut studio, mut random) = (Studio::new(16), Random(2));
+    for position in [Vec3::ZERO, Vec3::splat(0.5), 9.0 * random.in_cube(), 9.0 * random.in_cube()] {
+        for radius in [0.01, 0.7, 1.99] {
+            let point = Point::new(position, radius, 3.0);
+            studio.splat(&[Volume::new(1.0)], &[point]);
+            assert_close(mass(&studio.voxels(0)), point.mass(1.0), 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_point_wider_than_the_rest_of_its_volume_is_whole() {
+    let mut studio = Studio::new(4096);
+    let mut points = ball(&mut Random(3), 100, Vec3::ZERO, 5.0);
+    points.push(Point::new(vec3(1.0, 2.0, 3.0), 64.0, 0.01));
+    assert_eq!(studio.splat(&[Volume::new(1.0)], &points).dropped_bricks, 0);
+    assert_close(
+        mass(&studio.voxels(0)),
+        points.iter().map(|point| point.mass(1.0)).sum::<f64>(),
+        1e-4,
+    );
+}
+
+#[test]
+fn unusable_points_are_counted_and_harm_no_others() {
+    let mut studio = Studio::new(64);
+    let good = Point::new(Vec3::ONE, 3.0, 2.0);
+    let points = [
+        Point { position: vec3(0.0, f32::NAN, 0.0), ..good },
+        Point { position: Vec3::INFINITY, ..good },
+        Point { radius: f32::NAN, ..good },
+        Point { radius: -1.0, ..good },
+        Point { density: f32::INFINITY, ..good },
+        Point { volume: 1, ..good },
+        Point { position: Vec3::X * REACH, ..good },
+        Point { position: Vec3::splat(-3e38), ..good },
+        Point { radius: MAX_RADIUS + 1.0, ..good },
+        Point { density: 0.0, ..good },
+        Point { color: Vec3::NAN, velocity: Vec3::NAN, ..good },
+    ];
+    let stats = studio.splat(&[full(1.0)], &points);
+    assert_eq!(
+        (stats.points, stats.invalid_points, stats.distant_points, stats.oversized_points),
+        (11, 6, 2, 1)
+    );
+    let voxels = studio.voxels(0);
+    assert_close(mass(&voxels), good.mass(1.0), 2e-3);
+    assert!(voxels.iter().all(|voxel| voxel.color == Vec3::ZERO && voxel.velocity == Vec3::ZERO));
+}
+
+#[test]
+fn points_at_the_limit_of_reach_land_where_they_are() {
+    let mut studio = Studio::new(64);
+    let corners = [-1.0, 1.0].map(|side| Vec3::splat(side * (REACH - 3.5)));
+    studio.splat(&[Volume::new(1.0)], &corners.map(|corner| Point::new(corner, 2.0, 1.0)));
+    let peaks: Vec<_> = studio
+        .voxels(0)
+        .iter()
+        .filter(|voxel| voxel.density > 0.99)
+        .map(|voxel| voxel.index)
+        .collect();
+    assert_eq!(peaks, corners.map(|corner| corner.floor().as_ivec3()));
+}
+
+#[test]
+fn a_frame_keeps_nothing_of_the_last_and_takes_its_count_from_the_gpu() {
+    let mut studio = Studio::new(512);
+    let cloud = ball(&mut Random(4), 1000, Vec3::ZERO, 15.0);
+    let mut points = studio.upload(&cloud);
+    for count in [5000u32, 10, 0] {
+        let buffer = studio.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::bytes_of(&[0, count]),
+            usage: wgpu::BufferUsages::COPY_SRC,
+        });
+        points.set_count(Count::OnGpu(buffer, 4));
+        assert_eq!(studio.rasterize(&[Volume::new(1.0)], &[&points]).points, count.min(1000));
+        assert_close(
+            mass(&studio.voxels(0)),
+            f64::from(count.min(1000)) * cloud[0].mass(1.0),
+            0.01,
+        );
+    }
+    assert_eq!(studio.rasterize(&[], &[]).bricks, 0);
+}
+
+#[test]
+fn the_threshold_drops_nearly_empty_bricks() {
+    let mut studio = Studio::new(1024);
+    let mut points = ball(&mut Random(5), 500, Vec3::ZERO, 30.0);
+    points.iter_mut().for_each(|point| point.density = 0.001);
+    points.push(Point::new(Vec3::splat(4.5), 3.0, 1.0));
+    let mut volume = Volume::new(1.0);
+    assert!(studio.splat(&[volume], &points).visible_bricks > 200);
+    let all: HashMap<IVec3, f32> =
+        studio.voxels(0).iter().map(|voxel| (voxel.index, voxel.density)).collect();
+
+    volume.threshold = 0.02;
+    let stats = studio.splat(&[volume], &points);
+    assert_eq!((stats.bricks, stats.visible_bricks, stats.dropped_bricks), (1, 1, 0));
+    let kept = studio.voxels(0);
+    assert_eq!(kept.len(), all.values().filter(|density| **density >= 0.02).count());
+    assert!(kept.iter().all(|voxel| voxel.density == all[&voxel.index]));
+}
+
+#[test]
+fn past_the_budget_losses_are_reported_and_repeat_exactly() {
+    let mut studio = Studio::new(1024);
+    let points = ball(&mut Random(6), 5000, Vec3::ZERO, 30.0);
+    let whole = studio.splat(&[full(1.0)], &points);
+    let all = studio.voxels(0);
+
+    let mut capacity = studio.rasterizer.capacity();
+    capacity.bricks = 100;
+    studio.rasterizer.resize(capacity).unwrap();
+    let [first, second] = [(); 2].map(|()| (studio.splat(&[full(1.0)], &points), studio.voxels(0)));
+    assert_eq!(
+        (first.0.bricks, first.0.bricks_wanted, first.0.dropped_bricks),
+        (100, whole.bricks, whole.bricks - 100)
+    );
+    assert!(first == second);
+    assert!(first.1.len() > 1000 && all.starts_with(&first.1), "the bricks that fit are untouched");
+}
+
+#[test]
+fn scattered_points_exhaust_the_nodes_and_say_what_they_need() {
+    let mut studio = Studio::new(64);
+    let points = ball(&mut Random(7), 700, Vec3::ZERO, 13_000.0);
+    let mut stats = studio.splat(&[Volume::new(1.0)], &points);
+    assert!(stats.dropped_bricks > 0);
+    for _ in 0..3 {
+        let mut capacity = studio.rasterizer.capacity();
+        capacity.bricks = stats.bricks_wanted;
+        studio.rasterizer.resize(capacity).unwrap();
+        stats = studio.splat(&[Volume::new(1.0)], &points);
+    }
+    assert_eq!(stats.dropped_bricks, 0);
+    assert_close(mass(&studio.voxels(0)), 700.0 * points[0].mass(1.0), 2e-3);
+}

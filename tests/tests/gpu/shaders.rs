@@ -1,0 +1,70 @@
+//! Needs no GPU.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use naga::back::{hlsl, msl, spv};
+use usva_runtime::Effect;
+use usva_shaders::{Composer, module_names};
+
+/// Composes each module that can stand alone. The rest must be part of one that does.
+fn every_shader() -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let develop = std::fs::read_to_string(root.join("viewer/src/develop.wgsl")).unwrap();
+    let composer = Composer::new().with("develop", develop);
+    let needs_importer = |name: &str| name == "bricks/cursor" || name.starts_with("effect/");
+    let names = module_names().chain(["develop"]).filter(|name| !needs_importer(name));
+    let compose = |name: &str| {
+        composer.compose(name).unwrap_or_else(|error| panic!("{error}")).source().to_owned()
+    };
+    let mut shaders: Vec<_> = names.map(|name| (name.to_owned(), compose(name))).collect();
+    for sample in std::fs::read_dir(root.join("samples")).unwrap() {
+        let scene = sample.unwrap().path().join("scene.kdl");
+        let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));
+        shaders.extend(effect.shaders().map(|wgsl| (scene.display().to_string(), wgsl.to_owned())));
+    }
+    for name in module_names().filter(|name| needs_importer(name)) {
+        let text = std::fs::read_to_string(root.join(format!("shaders/wgsl/{name}.wgsl"))).unwrap();
+        let heading = text.lines().next().unwrap();
+        assert!(shaders.iter().any(|(_, wgsl)| wgsl.contains(heading)), "nothing imports {name}");
+    }
+    shaders
+}
+
+#[test]
+fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
+    let mut entry_points = BTreeSet::new();
+    for (name, wgsl) in every_shader() {
+        let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+        let info = validator.validate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+
+        spv::write_vec(&module, &info, &Default::default(), None)
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(
+            metal.entry_point_names.iter().all(Result::is_ok),
+            "{name}: {:?}",
+            metal.entry_point_names
+        );
+
+        let mut text = String::new();
+        let written = hlsl::Writer::new(&mut text, &Default::default(), &Default::default())
+            .write(&module, &info, None);
+        let direct3d = written.unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(
+            direct3d.entry_point_names.iter().all(Result::is_ok),
+            "{name}: {:?}",
+            direct3d.entry_point_names
+        );
+
+        entry_points.extend(module.entry_points.into_iter().map(|entry| entry.name));
+    }
+    for expected in ["scatter_wide", "march_pixels", "step_points", "evaluate_media", "develop"] {
+        assert!(entry_points.contains(expected), "{expected} was not checked");
+    }
+}
