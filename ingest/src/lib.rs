@@ -27,6 +27,7 @@ mod bytes;
 mod error;
 mod export;
 mod formats;
+mod geometry;
 mod import;
 mod numbers;
 mod output;

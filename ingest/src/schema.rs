@@ -88,8 +88,8 @@ impl Meaning {
         match (name, width) {
             ("P" | "rest", 3) => Self::Position,
             ("v" | "accel" | "force", 3) => Self::Vector,
-            ("N" | "up", 3) => Self::Normal,
-            ("pscale", 1) => Self::Length,
+            ("N" | "up" | "curve_tangent", 3) => Self::Normal,
+            ("pscale" | "width", 1) => Self::Length,
             _ => Self::None,
         }
     }

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::{Error, Result};
@@ -16,6 +16,7 @@ pub(crate) struct Input {
     file: Mutex<File>,
     len: u64,
     head: Vec<u8>,
+    path: PathBuf,
 }
 
 impl Input {
@@ -32,9 +33,15 @@ impl Input {
                 "Check that its export finished, or export it again",
             ));
         }
-        let mut input = Self { file: Mutex::new(file), len, head: Vec::new() };
+        let mut input =
+            Self { file: Mutex::new(file), len, head: Vec::new(), path: path.to_owned() };
         input.head = input.read_at(0, len.min(HEAD_SIZE), "its start")?;
         Ok(input)
+    }
+
+    /// For formats that keep data in files beside this one.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub(crate) fn len(&self) -> u64 {

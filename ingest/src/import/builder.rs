@@ -118,6 +118,19 @@ impl ColumnBuilder {
         self.values.flush().and_then(|()| self.ends.flush())
     }
 
+    pub(super) fn into_batch(self) -> Result<BatchColumn> {
+        let (mut values, mut ends) = (Bytes::default(), Vec::new());
+        self.values.read(self.schema.tuple_size(), |piece| {
+            values.extend(piece);
+            Ok(())
+        })?;
+        self.ends.read(8, |piece| {
+            ends.extend_from_slice(cast_slice(piece));
+            Ok(())
+        })?;
+        Ok(BatchColumn { schema: self.schema, values, ends, strings: self.strings })
+    }
+
     pub(super) fn finish(self) -> Result<Column<Store>> {
         let (mut string_ends, mut string_bytes) = (Store::new(None), Store::new(None));
         for string in self.strings.in_order() {

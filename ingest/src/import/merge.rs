@@ -8,7 +8,7 @@ use super::{Draft, ImportOptions, placement};
 use crate::bytes::Bytes;
 use crate::error::quote;
 use crate::numbers::{Storage, decode};
-use crate::pack::{Column, Facts};
+use crate::pack::{Column, Facts, Source};
 use crate::schema::{Class, Counts, Encoding, Meaning, Role, Schema, Structure};
 use crate::survey::Bounds;
 use crate::{Error, Result, Transform};
@@ -75,7 +75,12 @@ fn gather_facts(drafts: &[Draft], transforms: &[Transform]) -> Result<Facts> {
         if !is_like_first {
             warn("its axes or units differ from the first input's, which bounds and exports use");
         }
-        let corners = draft.survey.bounds.iter().flat_map(|bounds| [bounds.min, bounds.max]);
+        let source = draft.source.clone().unwrap_or(Source {
+            points: draft.counts[Class::Point as usize],
+            curves: draft.curves,
+            bounds: draft.survey.bounds,
+        });
+        let corners = source.bounds.iter().flat_map(|bounds| [bounds.min, bounds.max]);
         if corners.clone().flat_map(|c| transform.to_usva(c)).any(|v| !(v as f32).is_finite()) {
             warn("some positions are too large for 32-bit floats, and become infinite");
         }
@@ -87,9 +92,9 @@ fn gather_facts(drafts: &[Draft], transforms: &[Transform]) -> Result<Facts> {
             );
         }
         facts.counts = add(facts.counts, draft.counts);
-        facts.source.curves += draft.curves;
+        facts.source.points += source.points;
+        facts.source.curves += source.curves;
     }
-    facts.source.points = facts.counts[Class::Point as usize];
     let has_frames = facts.counts[Class::Frame as usize] > 0;
     if has_frames && drafts.len() > 1 {
         return Err(Error::new("an input with frames cannot be merged", "Import it by itself"));

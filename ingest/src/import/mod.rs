@@ -15,6 +15,8 @@ mod store;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use builder::Strings;
+use sink::Job;
 pub(crate) use sink::{Batch, BatchColumn, Draft, Sink};
 use store::{Spill, Store};
 
@@ -27,6 +29,8 @@ use crate::{Error, Pack, Result, Up, write_atomically};
 const READ_END: f64 = 0.6;
 const MERGE_END: f64 = 0.7;
 
+const MOST_SCATTERED: usize = 50_000_000;
+
 /// What a file does not say about itself, or says wrongly.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -36,21 +40,43 @@ pub struct ImportOptions {
     pub up: Option<Up>,
     /// Metres per file unit, above zero. `None` takes the file's own unit, or else 1.
     pub scale: Option<f64>,
+    /// Replaces the points of every curve with evenly spaced ones, about this many metres apart.
+    pub resample: Option<f64>,
+    /// Replaces a mesh with this many points, spread evenly over its faces.
+    pub scatter: Option<usize>,
+    /// Reads faces as closed curves. Houdini's files do not tell the two apart.
+    pub outlines: bool,
 }
 
 impl ImportOptions {
     fn check(&self) -> Result<()> {
-        match self.scale {
-            Some(scale) if !(scale.is_normal() && scale > 0.0) => Err(Error::new(
-                format!("the scale {scale} is not a positive number"),
+        for (name, value, remedy) in [
+            (
+                "scale",
+                self.scale,
                 "Give the metres in one unit of the file, such as 0.01 for centimetres",
+            ),
+            ("spacing", self.resample, "Give the metres between the points of a curve"),
+        ] {
+            if let Some(value) = value.filter(|value| !(value.is_normal() && *value > 0.0)) {
+                return Err(Error::new(
+                    format!("the {name} {value} is not a positive number"),
+                    remedy,
+                ));
+            }
+        }
+        match self.scatter {
+            Some(count) if !(1..=MOST_SCATTERED).contains(&count) => Err(Error::new(
+                format!("{count} points cannot be scattered"),
+                format!("Give from 1 to {MOST_SCATTERED}"),
             )),
             _ => Ok(()),
         }
     }
 
     fn agrees_with(&self, pack: &Pack) -> bool {
-        self.up.is_none_or(|up| up == pack.transform().up)
+        *self == Self { up: self.up, scale: self.scale, ..Self::default() }
+            && self.up.is_none_or(|up| up == pack.transform().up)
             && self.scale.is_none_or(|scale| [scale; 3] == pack.transform().scale)
     }
 }
@@ -64,12 +90,12 @@ pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
             let pack = Pack::open(path)?;
             return options.agrees_with(&pack).then_some(pack).ok_or_else(|| {
                 Error::new(
-                    "a pack's up axis and scale are fixed when it is imported",
-                    "Leave them out, or import its source again with them",
+                    "a pack's axes, scale and points are fixed when it is imported",
+                    "Leave the import options out, or import its source again with them",
                 )
             });
         }
-        let draft = read(&input, None, &mut |_| {})?;
+        let draft = read(&input, &Job::new(options, None), &mut |_| {})?;
         let (facts, columns) = merge::merge(vec![draft], options, None, &mut |_| {})?;
         let columns = columns.into_iter().map(|column| column.map(Store::into_blob)).collect();
         Pack::new(facts, columns, Some(path))
@@ -101,13 +127,14 @@ pub fn import(
     };
 
     let spill = Spill::beside(output)?;
+    let job = Job::new(options, Some(&spill));
     let mut drafts = Vec::new();
     let mut done = 0;
     for (path, size) in inputs.iter().zip(sizes) {
         let mut progress = |fraction: f64| {
             report(0.0, READ_END, (done as f64 + fraction * size as f64) / total as f64);
         };
-        let draft = Input::open(path).and_then(|input| read(&input, Some(&spill), &mut progress));
+        let draft = Input::open(path).and_then(|input| read(&input, &job, &mut progress));
         drafts.push(draft.map_err(|error| error.in_file(path))?);
         done += size;
     }
@@ -120,10 +147,8 @@ pub fn import(
     Pack::open(output)
 }
 
-fn read(input: &Input, spill: Option<&Spill>, progress: &mut dyn FnMut(f64)) -> Result<Draft> {
-    let mut sink = Sink::new(spill, progress);
+fn read(input: &Input, job: &Job, progress: &mut dyn FnMut(f64)) -> Result<Draft> {
+    let mut sink = Sink::new(job, progress);
     formats::read(input, &mut sink)?;
-    let mut draft = sink.finish()?;
-    colour::settle(&mut draft, spill)?;
-    Ok(draft)
+    sink.finish()
 }

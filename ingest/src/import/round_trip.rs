@@ -68,7 +68,9 @@ fn push_bone(sink: &mut Sink, name: &str) {
 
 fn draft(fill: impl FnOnce(&mut Sink)) -> Draft {
     let mut progress = |_| {};
-    let mut sink = Sink::new(None, &mut progress);
+    let options = ImportOptions::default();
+    let job = super::Job::new(&options, None);
+    let mut sink = Sink::new(&job, &mut progress);
     fill(&mut sink);
     sink.finish().unwrap()
 }

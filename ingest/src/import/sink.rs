@@ -1,11 +1,14 @@
 //! What every reader writes to.
 
+use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 
 use super::builder::{ColumnBuilder, Strings};
 use super::store::Spill;
+use super::{ImportOptions, colour};
 use crate::bytes::Bytes;
-use crate::pack::count_curves;
+use crate::geometry::{SurfaceAreas, no_faces};
+use crate::pack::{Source, count_curves};
 use crate::schema::{Class, Counts, Role, Schema, Structure};
 use crate::survey::Survey;
 use crate::{Error, Result, Up};
@@ -33,6 +36,36 @@ impl BatchColumn {
     pub(crate) fn new(schema: Schema, values: Bytes) -> Self {
         Self { schema, values, ends: Vec::new(), strings: Strings::default() }
     }
+
+    /// The number of elements.
+    pub(crate) fn count(&self) -> usize {
+        if self.schema.array {
+            self.ends.len()
+        } else {
+            self.values.len() / self.schema.tuple_size().max(1)
+        }
+    }
+
+    /// Whether the values are exactly those of [`Self::count`] elements.
+    pub(crate) fn is_whole(&self) -> bool {
+        let tuples = if self.schema.array {
+            self.ends.last().copied().unwrap_or(0)
+        } else {
+            self.count() as u64
+        };
+        self.ends.is_sorted()
+            && tuples.checked_mul(self.schema.tuple_size() as u64) == Some(self.values.len() as u64)
+    }
+
+    /// The bytes of one element.
+    pub(crate) fn element(&self, index: usize) -> &[u8] {
+        let start = |index: usize| match index.checked_sub(1) {
+            Some(previous) if self.schema.array => self.ends[previous] as usize,
+            _ => index,
+        };
+        &self.values
+            [start(index) * self.schema.tuple_size()..start(index + 1) * self.schema.tuple_size()]
+    }
 }
 
 /// One input's columns, as its reader gave them.
@@ -50,17 +83,33 @@ pub(crate) struct Draft {
     pub is_in_degrees: bool,
     /// Attributes that hold colour or opacity on a scale that only their values can reveal.
     pub unscaled_colours: Vec<Schema>,
+    /// The file's own counts and bounds, where they are not those of the columns.
+    pub source: Option<Source>,
+    pub is_scattered: bool,
+}
+
+/// What the inputs of one import share.
+pub(super) struct Job<'a> {
+    pub options: &'a ImportOptions,
+    pub spill: Option<&'a Spill>,
+    surface_areas: RefCell<SurfaceAreas>,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(options: &'a ImportOptions, spill: Option<&'a Spill>) -> Self {
+        Self { options, spill, surface_areas: RefCell::default() }
+    }
 }
 
 pub(crate) struct Sink<'a> {
     pub draft: Draft,
     column_numbers: HashMap<(Class, Role, String), usize>,
-    spill: Option<&'a Spill>,
+    job: &'a Job<'a>,
     progress: &'a mut dyn FnMut(f64),
 }
 
 impl<'a> Sink<'a> {
-    pub(super) fn new(spill: Option<&'a Spill>, progress: &'a mut dyn FnMut(f64)) -> Self {
+    pub(super) fn new(job: &'a Job<'a>, progress: &'a mut dyn FnMut(f64)) -> Self {
         let draft = Draft {
             columns: Vec::new(),
             counts: Counts::default(),
@@ -71,8 +120,31 @@ impl<'a> Sink<'a> {
             units: [1.0; 3],
             is_in_degrees: false,
             unscaled_colours: Vec::new(),
+            source: None,
+            is_scattered: false,
         };
-        Self { draft, column_numbers: HashMap::new(), spill, progress }
+        Self { draft, column_numbers: HashMap::new(), job, progress }
+    }
+
+    pub(crate) fn options(&self) -> &'a ImportOptions {
+        self.job.options
+    }
+
+    /// Of the file, as far as its reader and the options have said.
+    pub(crate) fn metres_per_unit(&self) -> f64 {
+        self.options().scale.unwrap_or(self.draft.units[2])
+    }
+
+    pub(crate) fn surface_areas(&self) -> RefMut<'a, SurfaceAreas> {
+        self.job.surface_areas.borrow_mut()
+    }
+
+    /// Brings everything pushed so far back into memory, with colours settled, and starts afresh.
+    pub(crate) fn take_columns(&mut self) -> Result<Vec<BatchColumn>> {
+        colour::settle(&mut self.draft, self.job.spill)?;
+        self.column_numbers.clear();
+        (self.draft.counts, self.draft.survey, self.draft.curves) = Default::default();
+        self.draft.columns.drain(..).map(ColumnBuilder::into_batch).collect()
     }
 
     pub(crate) fn push(&mut self, batch: &Batch) -> Result<()> {
@@ -83,7 +155,7 @@ impl<'a> Sink<'a> {
             let schema = &column.schema;
             let key = (schema.class, schema.role, schema.name.clone());
             let number = *self.column_numbers.entry(key).or_insert_with(|| {
-                draft.columns.push(ColumnBuilder::new(schema.clone(), self.spill));
+                draft.columns.push(ColumnBuilder::new(schema.clone(), self.job.spill));
                 draft.columns.len() - 1
             });
             let builder = &mut draft.columns[number];
@@ -129,9 +201,14 @@ impl<'a> Sink<'a> {
         }
         if self.draft.counts[Class::Point as usize] == 0 {
             self.warn("the file has no points");
+        } else if self.options().scatter.is_some() && !self.draft.is_scattered {
+            return Err(no_faces());
+        } else if self.options().resample.is_some() && self.draft.curves == 0 {
+            self.warn("there are no curves to resample");
         }
         self.draft.warnings.extend(self.draft.survey.warning());
         self.draft.columns.iter_mut().try_for_each(ColumnBuilder::flush)?;
+        colour::settle(&mut self.draft, self.job.spill)?;
         Ok(self.draft)
     }
 }
