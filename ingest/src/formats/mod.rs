@@ -2,12 +2,26 @@
 //!
 //! A new format is a module with `recognises` and `read`, and a row in [`READERS`].
 
+#[cfg(feature = "houdini")]
+mod classic;
+#[cfg(feature = "compressed")]
+mod compressed;
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(feature = "houdini")]
+mod houdini;
 mod input;
 #[cfg(feature = "las")]
 mod las;
 mod names;
+#[cfg(feature = "caches")]
+mod niagara;
+#[cfg(feature = "obj")]
+mod obj;
 #[cfg(any(feature = "las", feature = "ply"))]
 mod parallel;
+#[cfg(feature = "caches")]
+mod pcache;
 #[cfg(feature = "ply")]
 pub(crate) mod ply;
 mod records;
@@ -36,6 +50,22 @@ const READERS: &[Reader] = &[
     Reader { name: "PLY", recognises: ply::recognises, read: ply::read },
     #[cfg(feature = "las")]
     Reader { name: "LAS, LAZ", recognises: las::recognises, read: las::read },
+    #[cfg(feature = "houdini")]
+    Reader { name: "Houdini geometry", recognises: houdini::recognises, read: houdini::read },
+    #[cfg(feature = "houdini")]
+    Reader {
+        name: "classic Houdini geometry",
+        recognises: classic::recognises,
+        read: classic::read,
+    },
+    #[cfg(feature = "caches")]
+    Reader { name: "Niagara caches", recognises: niagara::recognises, read: niagara::read },
+    #[cfg(feature = "caches")]
+    Reader { name: "Unity point caches", recognises: pcache::recognises, read: pcache::read },
+    #[cfg(feature = "gltf")]
+    Reader { name: "glTF", recognises: gltf::recognises, read: gltf::read },
+    #[cfg(feature = "obj")]
+    Reader { name: "OBJ", recognises: obj::recognises, read: obj::read },
     #[cfg(feature = "text")]
     Reader { name: "CSV, XYZ, PTS", recognises: text::recognises, read: text::read },
 ];
@@ -51,6 +81,10 @@ const FOREIGN: &[(&[u8], &str)] = &[
 ];
 
 pub(crate) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
+    #[cfg(feature = "compressed")]
+    let unpacked = compressed::unpack(input)?;
+    #[cfg(feature = "compressed")]
+    let input = unpacked.as_ref().unwrap_or(input);
     let head = input.head();
     if head.starts_with(MAGIC) {
         return Err(Error::new("this is already a pack", "Use it as it is, or import its source"));
