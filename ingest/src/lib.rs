@@ -16,7 +16,14 @@
 
 // Formats share helpers, so a build that leaves formats out leaves some helpers unused.
 #![cfg_attr(
-    not(all(feature = "las", feature = "ply", feature = "text")),
+    not(all(
+        feature = "caches",
+        feature = "gltf",
+        feature = "houdini",
+        feature = "las",
+        feature = "obj",
+        feature = "ply"
+    )),
     allow(dead_code, unused_imports)
 )]
 

@@ -1,12 +1,29 @@
 //! The crate as its users see it: files in, packs and files out.
 
-#![cfg(all(feature = "las", feature = "ply", feature = "text"))]
+#![cfg(all(
+    feature = "caches",
+    feature = "gltf",
+    feature = "houdini",
+    feature = "las",
+    feature = "obj",
+    feature = "ply"
+))]
 
+mod classic;
+mod compressed;
 mod corpus;
 mod export;
+mod gltf;
+mod houdini;
 mod import;
 mod las;
+mod niagara;
+mod obj;
 mod pack;
+mod pcache;
 mod ply;
+mod sequence;
+mod shaping;
 mod support;
 mod text;
+mod thinning;
