@@ -70,15 +70,33 @@ const READERS: &[Reader] = &[
     Reader { name: "CSV, XYZ, PTS", recognises: text::recognises, read: text::read },
 ];
 
-/// Files that are not tables, though some of them are text.
-const FOREIGN: &[(&[u8], &str)] = &[
-    (b"PK\x03\x04", "a ZIP archive or a spreadsheet"),
-    (b"\x1f\x8b", "compressed with gzip"),
-    (b"#usda", "USD"),
-    (b"PXR-USDC", "USD"),
-    (b"Ogawa", "Alembic"),
-    (b"ASTM-E57", "E57"),
+const FROM_A_SCENE: &str = "In Houdini, import it, unpack it and save .bgeo.sc with a File node, with $F4 in the \
+    name for an animation. In Blender, export points as PLY, and curves or meshes as OBJ or glTF";
+
+/// Formats that are refused: their signature, their name and what to do instead.
+const FOREIGN: &[(&[u8], &str, &str)] = &[
+    (b"#usda", "USD", FROM_A_SCENE),
+    (b"PXR-USDC", "USD", FROM_A_SCENE),
+    (b"Ogawa", "Alembic", FROM_A_SCENE),
+    (b"\x89HDF", "Alembic or other HDF5", FROM_A_SCENE),
+    (b"Kaydara FBX", "FBX", FROM_A_SCENE),
+    (b"BLENDER", "a Blender scene", "Export points as PLY, and curves or meshes as OBJ or glTF"),
+    (b"ASTM-E57", "E57", "Convert it to LAS, LAZ or PLY, for example with CloudCompare or PDAL"),
+    (ZIP, "a ZIP archive or a spreadsheet", "Unpack it, or save the sheet as CSV"),
 ];
+const ZIP: &[u8] = b"PK\x03\x04";
+
+fn refuse_foreign(head: &[u8]) -> Result<()> {
+    // A USDZ package is a ZIP archive whose first file is USD.
+    let is_usdz = head.starts_with(ZIP) && head.windows(4).take(256).any(|name| name == b".usd");
+    let head = if is_usdz { b"#usda" } else { head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head) };
+    match FOREIGN.iter().find(|(signature, ..)| head.starts_with(signature)) {
+        Some((_, name, remedy)) => {
+            Err(Error::new(format!("this file is {name}, which Usva does not read"), *remedy))
+        }
+        None => Ok(()),
+    }
+}
 
 pub(crate) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     #[cfg(feature = "compressed")]
@@ -89,16 +107,14 @@ pub(crate) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     if head.starts_with(MAGIC) {
         return Err(Error::new("this is already a pack", "Use it as it is, or import its source"));
     }
-    let foreign = FOREIGN.iter().find(|(signature, _)| head.starts_with(signature));
-    let cause = match (foreign, READERS.iter().find(|reader| (reader.recognises)(head))) {
-        (None, Some(reader)) => return (reader.read)(input, sink),
-        (Some((_, name)), _) => format!("this file is {name}, which Usva does not read"),
-        (None, None) => "this is not a format that Usva reads".to_owned(),
-    };
+    refuse_foreign(head)?;
+    if let Some(reader) = READERS.iter().find(|reader| (reader.recognises)(head)) {
+        return (reader.read)(input, sink);
+    }
     let names: Vec<&str> = READERS.iter().map(|reader| reader.name).collect();
     let remedy = match names.is_empty() {
         true => "This program reads only packs: make one with `usva import`".to_owned(),
         false => format!("Save the points as one of these: {}", names.join(", ")),
     };
-    Err(Error::new(cause, remedy).at_byte(0))
+    Err(Error::new("this is not a format that Usva reads", remedy).at_byte(0))
 }

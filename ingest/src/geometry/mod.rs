@@ -25,7 +25,7 @@ use crate::error::quote;
 use crate::import::{Batch, BatchColumn, Sink};
 use crate::pack::Source;
 use crate::schema::primitive_kind::{CLOSED_CURVE, OPEN_CURVE, TRIANGLE};
-use crate::schema::{Class, Structure};
+use crate::schema::{Class, Role, Schema, Structure};
 use crate::survey::Bounds;
 use crate::{Error, Result};
 
@@ -120,6 +120,9 @@ impl Geometry {
                 sink,
             );
         }
+        if topology.kinds.is_empty() {
+            self.drop_primitive_columns(sink);
+        }
         let points = curves.into_points();
         let mut columns = Vec::new();
         for column in self.columns {
@@ -199,6 +202,29 @@ impl Geometry {
             sink.warn("scattering keeps only the new points, so the curves are not kept");
         }
         Ok((topology, curves))
+    }
+
+    /// Without curves or faces they have no elements. One row, as a particle system has, moves to the detail.
+    fn drop_primitive_columns(&mut self, sink: &mut Sink) {
+        let is_homeless = |column: &mut BatchColumn| {
+            matches!(column.schema.class, Class::Vertex | Class::Primitive)
+        };
+        for mut column in self.columns.extract_if(.., is_homeless).collect::<Vec<_>>() {
+            let Schema { class, role, ref name, .. } = column.schema;
+            let is_free =
+                !self.columns.iter().any(|other| other.schema.is(Class::Detail, role, name));
+            if (class, role, column.count(), is_free)
+                == (Class::Primitive, Role::Attribute, 1, true)
+            {
+                column.schema.class = Class::Detail;
+                self.columns.push(column);
+            } else if column.count() > 0 {
+                sink.warn(format!(
+                    "there are no curves or faces, so the {class} values of {} are not kept",
+                    quote(name)
+                ));
+            }
+        }
     }
 
     fn point_of(&self, vertex: u32) -> u32 {
