@@ -12,7 +12,7 @@
 //! # Ok::<(), usva_ingest::Error>(())
 //! ```
 //!
-//! The features `las`, `ply` and `text` are on by default. Without them only packs are read.
+//! Every format is a feature, and all are on by default. Without them only packs are read.
 
 // Formats share helpers, so a build that leaves formats out leaves some helpers unused.
 #![cfg_attr(
@@ -45,7 +45,7 @@ mod transform;
 
 pub use error::{Error, Result};
 pub use export::PointTable;
-pub use import::{ImportOptions, import, load};
+pub use import::{ImportOptions, InputsAs, import, load};
 pub use output::write_atomically;
 pub use pack::{Attribute, Curve, Frame, Pack, Skin, SourceSummary, Summary};
 pub use schema::Class;

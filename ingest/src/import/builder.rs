@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use bytemuck::cast_slice;
 
+use super::mask::Mask;
 use super::store::{Spill, Store};
 use super::{BatchColumn, Result};
 use crate::bytes::Bytes;
@@ -24,7 +25,7 @@ impl Strings {
         index
     }
 
-    fn in_order(&self) -> Vec<&str> {
+    pub(super) fn in_order(&self) -> Vec<&str> {
         let mut strings = vec![""; self.0.len()];
         self.0.iter().for_each(|(string, &index)| strings[index as usize] = string);
         strings
@@ -44,7 +45,7 @@ pub(crate) struct ColumnBuilder {
     pub schema: Schema,
     pub values: Store,
     ends: Store,
-    strings: Strings,
+    pub(super) strings: Strings,
 }
 
 impl ColumnBuilder {
@@ -91,6 +92,54 @@ impl ColumnBuilder {
             }
             None => self.values.append_store(other.values),
         }
+    }
+
+    /// Passes the column's numbers through `convert`, which makes them fit `schema`.
+    pub(super) fn rewrite(
+        &mut self,
+        schema: Schema,
+        spill: Option<&Spill>,
+        convert: impl Fn(&[u8]) -> Bytes,
+    ) -> Result<()> {
+        let old = std::mem::replace(self, Self::new(schema, spill));
+        self.append_column(old, Some(convert))?;
+        self.flush()
+    }
+
+    /// Keeps only the elements that `mask` has.
+    pub(super) fn retain(&mut self, mask: &Mask, spill: Option<&Spill>) -> Result<()> {
+        let values = std::mem::replace(&mut self.values, Store::new(spill));
+        let ends = std::mem::replace(&mut self.ends, Store::new(spill));
+        let (size, mut element) = (self.schema.tuple_size(), 0);
+        let mut stays = || {
+            element += 1;
+            mask.has(element - 1)
+        };
+        if self.schema.array {
+            let (mut values, mut start) = (values.cursor(), 0);
+            ends.read(8, |piece| {
+                for &end in cast_slice::<u8, u64>(piece) {
+                    let tuples = values.take((end - start) as usize * size)?;
+                    start = end;
+                    if stays() {
+                        self.values.append(&tuples)?;
+                        self.append_ends(self.tuple_count(), &[0])?;
+                    }
+                }
+                Ok(())
+            })?;
+        } else {
+            let mut kept = Vec::new();
+            values.read(size, |piece| {
+                kept.clear();
+                piece
+                    .chunks_exact(size)
+                    .filter(|_| stays())
+                    .for_each(|tuple| kept.extend_from_slice(tuple));
+                self.values.append(&kept)
+            })?;
+        }
+        self.flush()
     }
 
     fn append_ends(&mut self, before: u64, ends: &[u64]) -> Result<()> {

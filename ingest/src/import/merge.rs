@@ -3,15 +3,17 @@
 use bytemuck::cast_slice;
 
 use super::builder::ColumnBuilder;
+use super::sink::NO_POINTS;
 use super::store::{Spill, Store};
-use super::{Draft, ImportOptions, placement};
+use super::{Draft, ImportOptions, filter, frames, placement, skin, warnings};
 use crate::bytes::Bytes;
 use crate::error::quote;
+use crate::geometry::{CURVE, CURVE_NEXT, CURVE_PREVIOUS};
 use crate::numbers::{Storage, decode};
 use crate::pack::{Column, Facts, Source};
 use crate::schema::{Class, Counts, Encoding, Meaning, Role, Schema, Structure};
 use crate::survey::Bounds;
-use crate::{Error, Result, Transform};
+use crate::{Result, Transform};
 
 /// One column of the pack, and each draft's share of it.
 struct Joined {
@@ -19,7 +21,7 @@ struct Joined {
     shares: Vec<Option<ColumnBuilder>>,
 }
 
-/// The drafts' elements follow each other within one frame. A lone draft may have many frames.
+/// The drafts' elements follow each other: frame by frame if they have frames, or else within one.
 pub(super) fn merge(
     mut drafts: Vec<Draft>,
     options: &ImportOptions,
@@ -27,27 +29,50 @@ pub(super) fn merge(
     progress: &mut dyn FnMut(f64),
 ) -> Result<(Facts, Vec<Column<Store>>)> {
     let transforms = placement::choose(&mut drafts, options);
-    let mut facts = gather_facts(&drafts, &transforms)?;
+    let has_frames = drafts.iter().any(|draft| !draft.frames.is_empty());
+    if has_frames && drafts.iter().any(|draft| draft.points() > 0) {
+        drafts.iter_mut().for_each(|draft| draft.warnings.retain(|warning| warning != NO_POINTS));
+    }
+    let mut facts = describe_source(&mut drafts, &transforms);
+    drop_empty_columns(&mut drafts);
+    skin::match_slots(&mut drafts, spill)?;
+    if has_frames {
+        frames::link(&mut drafts, spill, &mut facts)?;
+        skin::share_bones(&mut drafts, spill)?;
+    }
+    filter::apply(&mut drafts, &transforms, options, spill, &mut facts.warnings)?;
+    frames::add_columns(&mut drafts)?;
+    facts.counts = drafts.iter().map(|draft| draft.counts).fold(Counts::default(), add);
+    if !has_frames && facts.counts.iter().any(|&count| u32::try_from(count).is_err()) {
+        return Err(frames::too_many_elements());
+    }
+
+    let has_curves = drafts.iter().any(|draft| draft.curves > 0);
     let joined = join(&mut drafts, &mut facts.warnings);
     let total = joined.len();
     let mut columns = Vec::new();
     for Joined { schema, shares } in joined {
-        let filler = filler(&schema, &shares, &transforms)?;
+        let is_link = has_curves && is_curve_link(&schema);
+        let filler = if is_link { -1.0 } else { filler(&schema, &shares, &transforms)? };
         let mut column = ColumnBuilder::new(schema.clone(), spill);
-        let mut before = Counts::default();
+        let (mut before, mut curves_before) = (Counts::default(), 0);
         let mut padded = 0;
         for ((share, draft), transform) in shares.into_iter().zip(&drafts).zip(&transforms) {
             let count = draft.counts[schema.class as usize];
             if let Some(share) = share {
-                let convert = conversion(share.schema.clone(), &schema, *transform, &before);
+                // Each frame counts from its own first point and curve, and bones are already shared.
+                let shift =
+                    if has_frames { 0 } else { shift(&schema, is_link, &before, curves_before) };
+                let convert = conversion(share.schema.clone(), &schema, *transform, shift);
                 column.append_column(share, convert)?;
             } else {
                 column.pad(count, filler)?;
                 padded += count;
             }
             before = add(before, draft.counts);
+            curves_before += draft.curves;
         }
-        if padded > 0 && schema.role == Role::Attribute {
+        if padded > 0 && schema.role == Role::Attribute && !is_link {
             facts.warnings.push(format!(
                 "some inputs lack the {} attribute {}; elements that get a default: {padded}",
                 schema.class,
@@ -64,13 +89,11 @@ fn add(a: Counts, b: Counts) -> Counts {
     std::array::from_fn(|class| a[class] + b[class])
 }
 
-fn gather_facts(drafts: &[Draft], transforms: &[Transform]) -> Result<Facts> {
+/// The facts that are known before any point is left out.
+fn describe_source(drafts: &mut [Draft], transforms: &[Transform]) -> Facts {
     let mut facts = Facts { transform: transforms[0], ..Facts::default() };
-    for (number, (draft, transform)) in (1..).zip(drafts.iter().zip(transforms)) {
-        // Inputs go by number, because a pack keeps no paths.
-        let prefix = if drafts.len() > 1 { format!("input {number}: ") } else { String::new() };
-        let mut warn = |warning: &str| facts.warnings.push(format!("{prefix}{warning}"));
-        draft.warnings.iter().for_each(|warning| warn(warning));
+    for (draft, transform) in drafts.iter_mut().zip(transforms) {
+        let mut warn = |warning: &str| draft.warnings.push(warning.to_owned());
         let is_like_first = *transform == facts.transform;
         if !is_like_first {
             warn("its axes or units differ from the first input's, which bounds and exports use");
@@ -91,21 +114,20 @@ fn gather_facts(drafts: &[Draft], transforms: &[Transform]) -> Result<Facts> {
                 if is_like_first { corner } else { converted },
             );
         }
-        facts.counts = add(facts.counts, draft.counts);
         facts.source.points += source.points;
         facts.source.curves += source.curves;
     }
-    let has_frames = facts.counts[Class::Frame as usize] > 0;
-    if has_frames && drafts.len() > 1 {
-        return Err(Error::new("an input with frames cannot be merged", "Import it by itself"));
+    Facts { warnings: warnings::gather(drafts), ..facts }
+}
+
+/// A column without values cannot show its type, so it gives way to the columns of other drafts.
+fn drop_empty_columns(drafts: &mut [Draft]) {
+    let totals = drafts.iter().map(|draft| draft.counts).fold(Counts::default(), add);
+    for Draft { columns, counts, .. } in drafts {
+        columns.retain(|c| {
+            counts[c.schema.class as usize] > 0 || totals[c.schema.class as usize] == 0
+        });
     }
-    if !has_frames && facts.counts.iter().any(|&count| u32::try_from(count).is_err()) {
-        return Err(Error::new(
-            format!("a frame holds at most {} points or vertices", u32::MAX),
-            "Import fewer files into each pack",
-        ));
-    }
-    Ok(facts)
 }
 
 /// Takes the drafts' columns and matches them by name.
@@ -135,7 +157,7 @@ fn join(drafts: &mut [Draft], warnings: &mut Vec<String>) -> Vec<Joined> {
                 suffix += 1;
                 schema.name = format!("{}_{suffix}", column.schema.name);
             };
-            if suffix > 1 {
+            if suffix > 1 && joined[at].shares.iter().all(Option::is_none) {
                 warnings.push(format!(
                     "input {}: {} has another type in an earlier input, so here it is kept as {}",
                     number + 1,
@@ -160,20 +182,32 @@ fn common_schema(a: &Schema, b: &Schema) -> Option<Schema> {
     (shape(a) == shape(b)).then(|| Schema { storage, encoding, ..a.clone() })
 }
 
-type Convert = Box<dyn Fn(&[u8]) -> Bytes>;
+/// Whether the column numbers a point's curve or its neighbours.
+fn is_curve_link(schema: &Schema) -> bool {
+    [CURVE, CURVE_PREVIOUS, CURVE_NEXT]
+        .iter()
+        .any(|name| schema.is(Class::Point, Role::Attribute, name))
+}
 
-/// What turns a draft's numbers into the pack's, or `None` if they stay bit for bit.
-/// `before` counts the elements of the drafts before this one.
-fn conversion(from: Schema, to: &Schema, transform: Transform, before: &Counts) -> Option<Convert> {
-    let target = to.storage;
-    let narrow = move |values: &[f64]| Storage::F64.convert(cast_slice(values), target);
-    let shift = if Structure::VertexPoint.describes(to) {
+/// What a column of indices gains from the elements and curves that come before its draft's.
+fn shift(schema: &Schema, is_link: bool, before: &Counts, curves_before: usize) -> usize {
+    if is_link && schema.name == CURVE {
+        curves_before
+    } else if is_link || Structure::VertexPoint.describes(schema) {
         before[Class::Point as usize]
-    } else if Structure::PointBones.describes(to) {
+    } else if Structure::PointBones.describes(schema) {
         before[Class::Bone as usize]
     } else {
         0
-    };
+    }
+}
+
+type Convert = Box<dyn Fn(&[u8]) -> Bytes>;
+
+/// What turns a draft's numbers into the pack's, or `None` if they stay bit for bit.
+fn conversion(from: Schema, to: &Schema, transform: Transform, shift: usize) -> Option<Convert> {
+    let target = to.storage;
+    let narrow = move |values: &[f64]| Storage::F64.convert(cast_slice(values), target);
     if shift > 0 {
         Some(Box::new(move |piece| {
             let mut indices = from.storage.to_f64(piece);

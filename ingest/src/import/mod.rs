@@ -2,23 +2,38 @@
 //!
 //! Each input's reader streams batches into a [`Sink`], which collects a [`Draft`]: the file's
 //! columns in the file's own types and coordinates. Steps then work on the drafts: `colour` settles
-//! what colours mean, `placement` chooses the transform, and `merge` makes the pack's columns.
+//! what colours mean, `placement` chooses the transform, `frames` links the points of a sequence,
+//! `filter` leaves points out, and `merge` makes the pack's columns.
 
 mod builder;
 mod colour;
+mod filter;
+mod frames;
+mod ids;
+mod inputs;
+mod mask;
 mod merge;
 mod placement;
 #[cfg(test)]
 mod round_trip;
 mod sink;
+mod skin;
 mod store;
+mod thin;
+mod time_column;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use builder::Strings;
+pub(crate) use ids::is_id;
+pub use inputs::InputsAs;
+use inputs::Member;
+pub(crate) use inputs::files_of;
 use sink::Job;
 pub(crate) use sink::{Batch, BatchColumn, Draft, Sink};
 use store::{Spill, Store};
+pub(crate) use time_column::split_by_time;
 
 use crate::formats::{self, Input};
 use crate::output::protect_inputs;
@@ -46,6 +61,19 @@ pub struct ImportOptions {
     pub scatter: Option<usize>,
     /// Reads faces as closed curves. Houdini's files do not tell the two apart.
     pub outlines: bool,
+    /// Whether several files are frames or tiles. `None` takes files whose names differ only in one
+    /// number as frames, unless they are LAS or LAZ, and joins any others.
+    pub inputs_as: Option<InputsAs>,
+    /// Frames per second of numbered files. `None` is 24. Caches have their own times.
+    pub fps: Option<f64>,
+    /// Keeps only the points whose `classification` is one of these.
+    pub classes: Option<Vec<u8>>,
+    /// Leaves out the points whose `classification` is one of these.
+    pub drop_classes: Vec<u8>,
+    /// Keeps this many points, spread evenly over all inputs. In a sequence it counts ids.
+    pub thin_count: Option<usize>,
+    /// Keeps one point in each cube of this many metres. It acts before `thin_count`.
+    pub thin_spacing: Option<f64>,
 }
 
 impl ImportOptions {
@@ -57,6 +85,8 @@ impl ImportOptions {
                 "Give the metres in one unit of the file, such as 0.01 for centimetres",
             ),
             ("spacing", self.resample, "Give the metres between the points of a curve"),
+            ("spacing", self.thin_spacing, "Give the metres between the points to keep"),
+            ("frame rate", self.fps, "Give the frames in one second, such as 24"),
         ] {
             if let Some(value) = value.filter(|value| !(value.is_normal() && *value > 0.0)) {
                 return Err(Error::new(
@@ -64,6 +94,9 @@ impl ImportOptions {
                     remedy,
                 ));
             }
+        }
+        if self.thin_count == Some(0) {
+            return Err(Error::new("thinning to 0 points would leave nothing", "Give at least 1"));
         }
         match self.scatter {
             Some(count) if !(1..=MOST_SCATTERED).contains(&count) => Err(Error::new(
@@ -82,11 +115,15 @@ impl ImportOptions {
 }
 
 /// Opens a pack, or imports any other supported file into memory. The content decides which.
+///
+/// A name with `$F4`, `$F`, `%04d` or `####` in it stands for a sequence of numbered files.
 pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
     let load = || {
         options.check()?;
-        let input = Input::open(path)?;
-        if input.head().starts_with(MAGIC) {
+        let members = inputs::arrange(&[path.to_owned()], options)?;
+        if let [Member { path, .. }] = &members[..]
+            && Input::open(path)?.head().starts_with(MAGIC)
+        {
             let pack = Pack::open(path)?;
             return options.agrees_with(&pack).then_some(pack).ok_or_else(|| {
                 Error::new(
@@ -95,15 +132,16 @@ pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
                 )
             });
         }
-        let draft = read(&input, &Job::new(options, None), &mut |_| {})?;
-        let (facts, columns) = merge::merge(vec![draft], options, None, &mut |_| {})?;
+        let drafts = read_all(&members, &Job::new(options, None), &mut |_| {})?;
+        let (facts, columns) = merge::merge(drafts, options, None, &mut |_| {})?;
         let columns = columns.into_iter().map(|column| column.map(Store::into_blob)).collect();
         Pack::new(facts, columns, Some(path))
     };
     load().map_err(|error| error.in_file(path))
 }
 
-/// Merges `inputs` into one pack, saves it as `output` and opens it.
+/// Merges `inputs` into one pack, saves it as `output` and opens it. Inputs may be patterns, as for
+/// [`load`], and [`ImportOptions::inputs_as`] tells how several belong together.
 ///
 /// Columns wait in a temporary file beside `output`, so memory does not grow with the inputs.
 /// `progress` hears how much is done and the total, in the same arbitrary unit.
@@ -117,29 +155,19 @@ pub fn import(
     if inputs.is_empty() {
         return Err(Error::new("there is nothing to import", "Name at least one input file"));
     }
-    protect_inputs(output, inputs)?;
-    // A wrong name should fail now, not after the files before it have been read.
-    let size = |path: &PathBuf| Ok(Input::open(path).map_err(|error| error.in_file(path))?.len());
-    let sizes = inputs.iter().map(size).collect::<Result<Vec<u64>>>()?;
-    let total: u64 = sizes.iter().sum();
+    let members = inputs::arrange(inputs, options)?;
+    protect_inputs(output, &members.iter().map(|each| each.path.clone()).collect::<Vec<_>>())?;
+    let total: u64 = members.iter().map(|member| member.size).sum();
     let mut report = |from: f64, to: f64, fraction: f64| {
         progress(((from + (to - from) * fraction) * total as f64) as u64, total);
     };
 
     let spill = Spill::beside(output)?;
     let job = Job::new(options, Some(&spill));
-    let mut drafts = Vec::new();
-    let mut done = 0;
-    for (path, size) in inputs.iter().zip(sizes) {
-        let mut progress = |fraction: f64| {
-            report(0.0, READ_END, (done as f64 + fraction * size as f64) / total as f64);
-        };
-        let draft = Input::open(path).and_then(|input| read(&input, &job, &mut progress));
-        drafts.push(draft.map_err(|error| error.in_file(path))?);
-        done += size;
-    }
+    let drafts = read_all(&members, &job, &mut |done| report(0.0, READ_END, done / total as f64))?;
     let (facts, columns): (Facts, Vec<Column<Store>>) =
-        merge::merge(drafts, options, Some(&spill), &mut |f| report(READ_END, MERGE_END, f))?;
+        merge::merge(drafts, options, Some(&spill), &mut |f| report(READ_END, MERGE_END, f))
+            .map_err(|error| if let [input] = inputs { error.in_file(input) } else { error })?;
     write_atomically(output, |out| {
         write_pack(out, &facts, &columns, &mut |fraction| report(MERGE_END, 1.0, fraction))
     })?;
@@ -147,8 +175,23 @@ pub fn import(
     Pack::open(output)
 }
 
-fn read(input: &Input, job: &Job, progress: &mut dyn FnMut(f64)) -> Result<Draft> {
-    let mut sink = Sink::new(job, progress);
-    formats::read(input, &mut sink)?;
-    sink.finish()
+/// `progress` hears how many bytes of the files are done.
+fn read_all(members: &[Member], job: &Job, progress: &mut dyn FnMut(f64)) -> Result<Vec<Draft>> {
+    let (mut drafts, mut done) = (Vec::new(), 0);
+    for Member { path, size, time } in members {
+        let mut progress = |fraction: f64| progress(done as f64 + fraction * *size as f64);
+        let mut read = || {
+            let mut sink = Sink::new(job, &mut progress);
+            formats::read(&Input::open(path)?, &mut sink)?;
+            let mut draft = sink.finish()?;
+            if members.len() > 1 {
+                frames::place_among_others(&mut draft, *time)?;
+            }
+            Ok(draft)
+        };
+        drafts.push(read().map_err(|error: Error| error.in_file(path))?);
+        progress(1.0);
+        done += size;
+    }
+    Ok(drafts)
 }

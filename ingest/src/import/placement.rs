@@ -27,6 +27,12 @@ pub(super) fn choose(drafts: &mut [Draft], options: &ImportOptions) -> Vec<Trans
         },
     };
     let mut transforms: Vec<Transform> = drafts.iter().map(unmoved).collect();
+    // An empty frame or tile has no positions to show its axes, so it follows the others.
+    if let Some(model) = drafts.iter().position(|draft| draft.points() > 0) {
+        for empty in (0..drafts.len()).filter(|&number| drafts[number].points() == 0) {
+            transforms[empty] = transforms[model];
+        }
+    }
     let sample: Vec<[f64; 3]> = (drafts.iter().zip(&transforms))
         .flat_map(|(draft, transform)| draft.survey.finite_sample().map(|p| transform.to_usva(p)))
         .collect();

@@ -1,6 +1,6 @@
 //! Everything that a pack can hold goes through the sink, into a file and back.
 //!
-//! These are unit tests because no reader yet makes curves, groups, frames or skins.
+//! These are unit tests because no one reader makes every kind of column.
 
 use std::io::Cursor;
 
@@ -103,7 +103,7 @@ fn sequence() -> (Facts, Vec<Column>) {
 
 /// Calls every accessor, and returns what they gave.
 fn read_everything(pack: &Pack) -> String {
-    let mut seen = pack.summary().to_string();
+    let mut seen = format!("{}{:?}", pack.summary(), pack.at_time(0.75));
     for frame in (0..pack.frame_count()).filter_map(|index| pack.frame(index)) {
         let (curves, triangles): (Vec<_>, Vec<_>) =
             (frame.curves().collect(), frame.triangles().collect());
@@ -173,6 +173,67 @@ fn merging_renumbers_points_bones_strings_and_arrays() {
     assert_eq!(*pack.point_attribute("pairs").unwrap().to_f32(5..6), [2.0; 2]);
     let names = frame.attribute(Class::Primitive, "name").unwrap();
     assert_eq!(names.string(names.to_i32(3..4)[0]), Some("b"));
+}
+
+#[test]
+fn frames_share_bones_and_a_moment_keeps_its_frames_columns() {
+    let frame = |x: f32, bone| {
+        let mut draft = draft(|sink| {
+            push_geometry(sink, x, bone);
+            push_bone(sink, bone);
+        });
+        frames::place_among_others(&mut draft, Some(x.into())).unwrap();
+        draft
+    };
+    let (facts, columns) = merged(vec![frame(1.0, "hip"), frame(2.0, "knee"), frame(3.0, "hip")]);
+    let pack = Pack::from_bytes(file_of(&facts, &columns)).unwrap();
+    pack.verify().unwrap();
+    let first_bone = |frame| pack.frame(frame).unwrap().skin().unwrap().bones[0];
+    assert_eq!([0, 1, 2].map(first_bone), [0, 1, 0]);
+
+    let moment = pack.at_time(1.5).unwrap();
+    moment.verify().unwrap();
+    let frame = moment.first_frame();
+    assert_eq!(frame.skin().unwrap().bone_names, ["hip", "knee"]);
+    assert_eq!(
+        (frame.positions()[0], frame.triangles().next()),
+        ([2.5, 0.0, 0.0], Some([0, 1, 2]))
+    );
+    assert_eq!(*moment.point_attribute("pairs").unwrap().to_f32(2..3), [2.0; 2]);
+}
+
+#[test]
+fn joined_inputs_renumber_curve_links_and_widen_skins() {
+    use crate::geometry::{CURVE, CURVE_NEXT, Geometry, Shape};
+    let input = |slots: usize, is_curve| {
+        draft(|sink| {
+            let mut geometry = Geometry::default();
+            geometry.columns = vec![
+                column(Schema::position(Storage::F32), &[[0.0_f32; 3], [1.0; 3]]),
+                column(Structure::PointBones.schema(slots), &vec![0; 2 * slots]),
+                column(Structure::PointWeights.schema(slots), &vec![1.0_f32; 2 * slots]),
+            ];
+            if is_curve {
+                geometry.add_on_points(Shape::Polyline { closed: false }, 0, [0, 1]);
+            }
+            push_bone(sink, "hip");
+            geometry.finish(sink).unwrap();
+        })
+    };
+    let (facts, columns) = merged(vec![input(1, true), input(2, false), input(1, true)]);
+    let pack = Pack::new(facts, columns, None).unwrap();
+    let values = |name| pack.point_attribute(name).unwrap().to_i32(0..6).into_owned();
+    assert_eq!(values(CURVE), [0, 0, -1, -1, 1, 1]);
+    assert_eq!(values(CURVE_NEXT), [1, -1, -1, -1, 5, -1]);
+    assert_eq!(pack.first_frame().skin().unwrap().bones[2..10], [0, -1, 1, 1, 1, 1, 2, -1]);
+}
+
+#[test]
+fn thinning_refuses_curves() {
+    let options = ImportOptions { thin_count: Some(1), ..ImportOptions::default() };
+    let drafts = vec![draft(|sink| push_geometry(sink, 0.0, "a"))];
+    let error = merge::merge(drafts, &options, None, &mut |_| {}).err().unwrap();
+    assert!(error.to_string().contains("Resample"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 
 use super::builder::{ColumnBuilder, Strings};
+use super::frames::FrameSpan;
 use super::store::Spill;
 use super::{ImportOptions, colour};
 use crate::bytes::Bytes;
@@ -12,6 +13,8 @@ use crate::pack::{Source, count_curves};
 use crate::schema::{Class, Counts, Role, Schema, Structure};
 use crate::survey::Survey;
 use crate::{Error, Result, Up};
+
+pub(super) const NO_POINTS: &str = "the file has no points";
 
 /// Consecutive elements of one class, in the file's own types and coordinates.
 ///
@@ -75,6 +78,8 @@ pub(crate) struct Draft {
     pub(super) survey: Survey,
     pub(super) curves: usize,
     pub(super) warnings: Vec<String>,
+    /// Empty for geometry that has no time.
+    pub(super) frames: Vec<FrameSpan>,
     /// The format's own up axis, if it has one.
     pub up: Option<Up>,
     /// Metres per unit along each axis, where the file says.
@@ -86,6 +91,12 @@ pub(crate) struct Draft {
     /// The file's own counts and bounds, where they are not those of the columns.
     pub source: Option<Source>,
     pub is_scattered: bool,
+}
+
+impl Draft {
+    pub(super) fn points(&self) -> usize {
+        self.counts[Class::Point as usize]
+    }
 }
 
 /// What the inputs of one import share.
@@ -116,6 +127,7 @@ impl<'a> Sink<'a> {
             survey: Survey::default(),
             curves: 0,
             warnings: Vec::new(),
+            frames: Vec::new(),
             up: None,
             units: [1.0; 3],
             is_in_degrees: false,
@@ -170,6 +182,16 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
+    /// For caches of points: the next `points` of them, pushed or still to come, are a frame.
+    pub(crate) fn add_frame(&mut self, time: f64, points: usize) {
+        self.draft.frames.push(FrameSpan::of_points(time, points));
+    }
+
+    /// Only after the last batch.
+    pub(super) fn remove_column(&mut self, schema: &Schema) {
+        self.draft.columns.retain(|column| column.schema != *schema);
+    }
+
     /// Makes room in the point columns declared so far. It only saves time, and the file's size must
     /// prove `count`.
     pub(crate) fn expect_points(&mut self, count: u64) {
@@ -200,7 +222,7 @@ impl<'a> Sink<'a> {
             return Err(Error::new("the file has no positions", "Export points with x, y and z"));
         }
         if self.draft.counts[Class::Point as usize] == 0 {
-            self.warn("the file has no points");
+            self.warn(NO_POINTS);
         } else if self.options().scatter.is_some() && !self.draft.is_scattered {
             return Err(no_faces());
         } else if self.options().resample.is_some() && self.draft.curves == 0 {

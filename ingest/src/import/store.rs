@@ -13,6 +13,9 @@ use crate::{Error, Result};
 /// The bytes that a store gathers before it spills, and about the size of the pieces it hands out.
 const PIECE_SIZE: usize = 1 << 18;
 
+/// The elements that a pass over a column takes at a time.
+pub(super) const STEP: usize = 1 << 14;
+
 /// One nameless file for all the stores of an import, so that a thousand tiles need one handle and
 /// a killed import leaves nothing behind.
 #[derive(Clone)]
@@ -135,10 +138,54 @@ impl Store {
         self.in_memory().chunks(PIECE_SIZE.next_multiple_of(unit)).try_for_each(visit)
     }
 
+    pub(super) fn cursor(&self) -> Cursor<'_> {
+        Cursor {
+            store: self,
+            pieces: &self.spilled,
+            piece: Bytes::default(),
+            in_piece: 0,
+            in_memory: 0,
+        }
+    }
+
     /// For stores without a spill file.
     pub(super) fn into_blob(self) -> Blob {
         assert!(self.spilled.is_empty());
         self.reserved.map_or_else(|| self.tail.into(), Blob::new)
+    }
+}
+
+/// Reads a store at its caller's pace, so that several can be read side by side.
+pub(super) struct Cursor<'a> {
+    store: &'a Store,
+    /// Those after `piece`.
+    pieces: &'a [Piece],
+    piece: Bytes,
+    in_piece: usize,
+    in_memory: usize,
+}
+
+impl Cursor<'_> {
+    /// The next `len` bytes, which the store must have.
+    pub(super) fn take(&mut self, len: usize) -> Result<Bytes> {
+        let mut bytes = Bytes::default();
+        while bytes.len() < len {
+            let (wanted, rest) = (len - bytes.len(), &self.piece[self.in_piece..]);
+            if !rest.is_empty() {
+                let part = &rest[..wanted.min(rest.len())];
+                bytes.extend(part);
+                self.in_piece += part.len();
+            } else if let Some((spill, &next)) =
+                self.store.spill.as_ref().zip(self.pieces.split_off_first())
+            {
+                self.piece = spill.read(next).map_err(|error| spill.failure(error))?;
+                self.in_piece = 0;
+            } else {
+                bytes.extend(&self.store.in_memory()[self.in_memory..][..wanted]);
+                self.in_memory += wanted;
+            }
+        }
+        Ok(bytes)
     }
 }
 

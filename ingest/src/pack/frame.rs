@@ -141,7 +141,11 @@ impl<'a> Frame<'a> {
             .map_while(move |(&kind, &size)| Some((kind, points.split_off(..size as usize)?)))
     }
 
-    fn elements(self, class: Class) -> Range<usize> {
+    pub(super) fn pack(self) -> &'a Pack {
+        self.pack
+    }
+
+    pub(super) fn elements(self, class: Class) -> Range<usize> {
         let (starts, total) = (&self.pack.0.frame_starts, self.pack.0.facts.counts[class as usize]);
         match class {
             Class::Bone => 0..total,

@@ -5,6 +5,7 @@ mod frame;
 mod layout;
 mod read;
 mod summary;
+mod time;
 mod write;
 
 use std::fmt;
@@ -22,6 +23,7 @@ pub use summary::{SourceSummary, Summary};
 pub(crate) use write::{Section, write_pack};
 
 use crate::bytes::Blob;
+use crate::import::files_of;
 use crate::output::protect_inputs;
 use crate::schema::{Class, Counts, Schema, Structure};
 use crate::survey::Bounds;
@@ -132,7 +134,7 @@ impl Pack {
 
     /// Writes the pack, whole or not at all. The same pack always gives the same bytes.
     pub fn save(&self, path: &Path) -> Result<()> {
-        protect_inputs(path, self.0.path.as_slice())?;
+        protect_inputs(path, &self.source_files())?;
         // Fresh checksums would hide damage.
         if self.0.stored.is_some() {
             self.verify()?;
@@ -192,6 +194,11 @@ impl Pack {
     /// What the pack holds, for people and for scripts.
     pub fn summary(&self) -> Summary {
         Summary::of(self)
+    }
+
+    /// The file that this was loaded from, or every file of its sequence. No output may replace them.
+    pub fn source_files(&self) -> Vec<PathBuf> {
+        self.path().map(files_of).unwrap_or_default()
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {

@@ -7,8 +7,11 @@ use usva_ingest::{ImportOptions, Pack, Result, Up, import, load, write_atomicall
 use crate::support::*;
 
 fn merge(folder: &Folder, texts: &[&str], options: &ImportOptions) -> Result<Pack> {
-    let inputs: Vec<_> =
-        texts.iter().enumerate().map(|(i, t)| folder.write(&format!("{i}.csv"), t)).collect();
+    let inputs: Vec<_> = texts
+        .iter()
+        .zip('a'..)
+        .map(|(text, name)| folder.write(&format!("{name}.csv"), text))
+        .collect();
     import(&inputs, &folder.path("out.usva"), options, &mut |_, _| {})
 }
 
@@ -73,7 +76,7 @@ fn a_failure_leaves_the_old_output_and_nothing_else() {
     let folder = Folder::new();
     let output = folder.write("out.usva", "old");
     let result = merge(&folder, &["x,y,z\n1,2,3\n", "x,y,z\n1,2\n"], &ImportOptions::default());
-    assert_refused(result, &["1.csv: line 2"]);
+    assert_refused(result, &["b.csv: line 2"]);
     assert_refused(
         write_atomically(&output, |_| Err(std::io::Error::other("no room"))),
         &["out.usva", "no room"],

@@ -1,1 +1,140 @@
+//! Numbered files as frames, and a sequence at one moment.
 
+use std::path::PathBuf;
+
+use usva_ingest::{ImportOptions, InputsAs, Pack, Result, import, load};
+
+use crate::support::*;
+
+/// Each row is an id and an x.
+fn table(rows: &[(i32, i32)]) -> String {
+    let rows: String = rows.iter().map(|(id, x)| format!("{x},0,0,{id}\n")).collect();
+    format!("x,y,z,id\n{rows}")
+}
+
+fn times(pack: &Pack) -> Vec<f64> {
+    (0..pack.frame_count()).map(|index| pack.frame(index).unwrap().time()).collect()
+}
+
+fn xs(pack: &Pack, seconds: f64) -> Vec<f32> {
+    pack.at_time(seconds).unwrap().positions().iter().map(|position| position[0]).collect()
+}
+
+fn one_fps() -> ImportOptions {
+    let mut options = ImportOptions::default();
+    options.fps = Some(1.0);
+    options
+}
+
+fn sequence(texts: &[impl AsRef<[u8]>]) -> Pack {
+    let folder = Folder::new();
+    (1..).zip(texts).for_each(|(number, text)| drop(folder.write(&format!("a.{number}"), text)));
+    let pack = load(&folder.path("a.$F"), &one_fps()).unwrap();
+    pack.verify().unwrap();
+    pack
+}
+
+fn import_list(names: &[&str], inputs_as: Option<InputsAs>) -> Result<Pack> {
+    let (folder, mut options) = (Folder::new(), one_fps());
+    options.inputs_as = inputs_as;
+    let inputs: Vec<PathBuf> =
+        (0..).zip(names).map(|(x, name)| folder.write(name, table(&[(0, x)]))).collect();
+    import(&inputs, &folder.path("out.usva"), &options, &mut |_, _| {})
+}
+
+#[test]
+fn every_pattern_finds_its_files_in_numeric_order() {
+    let folder = Folder::new();
+    for (number, x) in [("0010", 3), ("-002", 1), ("0004", 2), ("10006", 4), ("00x1", 9)] {
+        folder.write(&format!("a.{number}.csv"), table(&[(0, x)]));
+    }
+    for token in ["$F4", "${F4}", "$F", "%04d", "%d", "####"] {
+        let pack =
+            load(&folder.path(&format!("a.{token}.csv")), &ImportOptions::default()).unwrap();
+        assert_eq!(
+            (times(&pack), pack.duration()),
+            (vec![0.0, 0.25, 0.5, 417.0], 417.0),
+            "{token}"
+        );
+        assert_eq!([-1.0, 0.25, 0.375, 1e9].map(|t| xs(&pack, t)[0]), [1.0, 2.0, 2.5, 4.0]);
+    }
+    assert_refused(load(&folder.path("b.$F4.csv"), &one_fps()), &["no file matches", "b.0001.csv"]);
+}
+
+#[test]
+fn a_list_is_a_sequence_if_one_number_tells_its_names_apart() {
+    let pack = import_list(&["v2-10.csv", "v2-9.csv", "v2-12.csv"], None).unwrap();
+    assert_eq!((times(&pack), xs(&pack, 0.0)), (vec![0.0, 1.0, 3.0], vec![1.0]));
+    assert_eq!(times(&import_list(&["a.-1.csv", "a.-3.csv"], None).unwrap()), [0.0, 2.0]);
+    for (names, inputs_as, frames) in [
+        (["a_1_1.csv", "a_2_2.csv"], None, 1),
+        (["a1.csv", "a2.csv"], Some(InputsAs::Tiles), 1),
+        (["left.csv", "right.csv"], Some(InputsAs::Frames), 2),
+    ] {
+        let pack = import_list(&names, inputs_as).unwrap();
+        assert_eq!((pack.frame_count(), pack.point_count()), (frames, 2 / frames), "{names:?}");
+    }
+}
+
+#[test]
+fn points_are_born_move_and_die_by_id() {
+    let pack = sequence(&[table(&[]), table(&[(7, 0), (8, 10)]), table(&[(9, 50), (7, 4)])]);
+    assert_eq!([0.5, 1.25, 2.0].map(|t| xs(&pack, t)), [vec![], vec![1.0, 10.0], vec![50.0, 4.0]]);
+    let source = pack.summary().source;
+    assert_eq!((source.points, source.bounds_max), (3, Some([50.0, 0.0, 0.0])));
+    assert_eq!(pack.warnings(), [""; 0]);
+    assert_eq!(pack.at_time(1.5).unwrap().frame_count(), 1);
+    assert_refused(pack.at_time(f64::NAN), &["not a number"]);
+}
+
+#[test]
+fn doubtful_matches_are_named() {
+    let pack = sequence(&["x,y,z\n0,0,0\n5,0,0\n", "x,y,z,mass\n2,0,0,1\n"]);
+    assert_eq!((xs(&pack, 0.5), pack.summary().source.points), (vec![1.0, 5.0], 2));
+    assert_warns(&pack.at_time(0.5).unwrap(), "matched by number");
+    assert_warns(&pack, "lack the point attribute `mass`");
+
+    let pack = sequence(&[table(&[(1, 0), (1, 10)]), table(&[(0, 9), (1, 2), (1, 12)])]);
+    assert_eq!(xs(&pack, 0.5), [1.0, 11.0]);
+    assert_warns(&pack, "duplicate `id`");
+}
+
+#[test]
+fn an_empty_frame_does_not_decide_types_and_one_file_is_one_frame() {
+    let pack = sequence(&["P,v,name\n", "P,v,name\n\"(1, 2, 3)\",\"(4, 5, 6)\",a\n"]);
+    assert_eq!(pack.summary().attributes, ["P", "v", "name"]);
+    let pack = sequence(&[table(&[(0, 3)])]);
+    assert_eq!((pack.duration(), xs(&pack, 5.0)), (0.0, vec![3.0]));
+}
+
+#[test]
+fn a_warning_of_every_frame_is_listed_once() {
+    let pack = sequence(&["0 0 0 5\n"; 30]);
+    assert_eq!(pack.warnings().len(), 1);
+    assert_warns(&pack, "input 1 (and 29 more)");
+}
+
+#[test]
+fn no_output_replaces_a_member() {
+    let folder = Folder::new();
+    let [_, member] = ["a.1.csv", "a.2.csv"].map(|name| folder.write(name, table(&[(0, 0)])));
+    let pattern = folder.path("a.#.csv");
+    let moment = load(&pattern, &one_fps()).unwrap().at_time(0.5).unwrap();
+    assert_refused(moment.save(&member), &["its own input"]);
+    assert_refused(import(&[pattern], &member, &one_fps(), &mut |_, _| {}), &["its own input"]);
+}
+
+#[test]
+fn numbered_scans_are_tiles_unless_a_pattern_names_them() {
+    // LAS 1.2 with one point of format 0, in units of 1.
+    let mut las = [b"LASF".as_slice(), &[0; 243]].concat();
+    for (at, value) in [(24, 1), (25, 2), (94, 227), (96, 227), (105, 20), (107, 1)] {
+        las[at] = value;
+    }
+    las[131..155].copy_from_slice([1.0_f64.to_le_bytes(); 3].as_flattened());
+    let folder = Folder::new();
+    let tiles = ["scan1.las", "scan2.las"].map(|name| folder.write(name, &las));
+    let pack = import(&tiles, &folder.path("out.usva"), &one_fps(), &mut |_, _| {}).unwrap();
+    assert_eq!((pack.frame_count(), pack.point_count()), (1, 2));
+    assert_eq!(load(&folder.path("scan$F.las"), &one_fps()).unwrap().frame_count(), 2);
+}

@@ -1,4 +1,4 @@
-//! Tables of text: CSV with any usual delimiter, XYZ and PTS.
+//! Tables of text: CSV with any usual delimiter, XYZ, PTS and Niagara's `.hcsv`.
 //!
 //! The file is read twice. The first pass learns each column's type and the decimal mark from every
 //! row, so that nothing is guessed from the first few. The second converts.
@@ -21,7 +21,7 @@ pub(crate) use write::write;
 
 use super::Input;
 use crate::Result;
-use crate::import::Sink;
+use crate::import::{Sink, split_by_time};
 
 /// Rows are handed over once they hold about this many cells.
 const BATCH_CELLS: usize = 1 << 17;
@@ -53,5 +53,12 @@ pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
             sink.report_progress(input.len() + rows.offset(), 2 * input.len());
         }
     }
-    sink.push(&batch)
+    sink.push(&batch)?;
+    split_by_time(sink, is_named_as_cache(input))
+}
+
+/// A further extension, such as `.gz`, may follow.
+fn is_named_as_cache(input: &Input) -> bool {
+    let name = input.path().file_name().unwrap_or_default().to_string_lossy();
+    name.rsplit('.').take(2).any(|extension| extension.eq_ignore_ascii_case("hcsv"))
 }
