@@ -34,7 +34,7 @@ impl Stats {
         let losses = [
             (pool.dropped_bricks, format!("brick(s) did not fit the budget; the frame needs at least {wanted}. Use larger voxels or a threshold, or raise the budget.")),
             (pool.oversized_points, format!("point(s) with a radius above {MAX_RADIUS} voxels were left out. Use larger voxels or a smaller radius.")),
-            (pool.distant_points, format!("point(s) over {REACH} voxels from the effect's origin were left out. Use larger voxels, or move the points to the origin and place the effect instead.")),
+            (pool.distant_points, format!("point(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
             (pool.invalid_points, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),
         ];
         losses

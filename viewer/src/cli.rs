@@ -1,5 +1,6 @@
 //! The command line's grammar. Anything refused here exits with 2.
 
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -38,14 +39,33 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Import {
-    /// The files to read; several are joined
+    /// The files to read, or a sequence such as 'smoke.$F4.bgeo.sc' or smoke.%04d.ply
     #[arg(required = true)]
     pub input: Vec<PathBuf>,
     /// The pack to write
     #[arg(short, long, value_name = "OUT.usva")]
     pub output: PathBuf,
+    /// Whether several files are frames or tiles [default: frames if their names differ only in a
+    /// number, unless they are LAS]
+    #[arg(long = "as", value_name = "KIND")]
+    pub inputs_as: Option<InputsAs>,
+    /// The frame rate of a sequence of files
+    #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = positive)]
+    pub fps: f64,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Import {
+    pub fn options(&self) -> ImportOptions {
+        let mut options = self.reading.options();
+        options.fps = Some(self.fps);
+        options.inputs_as = self.inputs_as.map(|kind| match kind {
+            InputsAs::Frames => usva_ingest::InputsAs::Frames,
+            InputsAs::Tiles => usva_ingest::InputsAs::Tiles,
+        });
+        options
+    }
 }
 
 #[derive(Debug, Args)]
@@ -88,6 +108,12 @@ pub struct Render {
     pub playing: Playing,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Render {
+    pub fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
 }
 
 #[derive(Debug, Args)]
@@ -138,12 +164,40 @@ pub struct Reading {
     /// Metres per unit of the file [default: what the file says, else 1]
     #[arg(long, value_name = "S", value_parser = positive)]
     pub scale: Option<f64>,
+    /// Space the points of every curve evenly, about this many metres apart
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub resample: Option<f64>,
+    /// Replace a mesh with this many points, spread evenly over its faces
+    #[arg(long, value_name = "N")]
+    pub scatter: Option<NonZeroUsize>,
+    /// Read faces as closed curves
+    #[arg(long, conflicts_with = "scatter")]
+    pub outlines: bool,
+    /// Keep only these LAS classifications, as in 2,3,4,5
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub classes: Option<Vec<u8>>,
+    /// Leave out these LAS classifications, as in 7,18
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub drop_classes: Vec<u8>,
+    /// Thin the points to this many
+    #[arg(long, value_name = "N")]
+    pub thin: Option<NonZeroUsize>,
+    /// Thin the points to one in each cube this many metres wide
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub spacing: Option<f64>,
 }
 
 impl Reading {
     pub fn options(&self) -> ImportOptions {
         let mut options = ImportOptions::default();
         options.scale = self.scale;
+        options.resample = self.resample;
+        options.scatter = self.scatter.map(NonZeroUsize::get);
+        options.outlines = self.outlines;
+        options.classes = self.classes.clone();
+        options.drop_classes = self.drop_classes.clone();
+        options.thin_count = self.thin.map(NonZeroUsize::get);
+        options.thin_spacing = self.spacing;
         options.up = self.up.map(|up| match up {
             Up::Y => usva_ingest::Up::Y,
             Up::Z => usva_ingest::Up::Z,
@@ -152,7 +206,7 @@ impl Reading {
     }
 
     pub fn is_default(&self) -> bool {
-        self.up.is_none() && self.scale.is_none()
+        self.options() == ImportOptions::default()
     }
 }
 
@@ -160,6 +214,12 @@ impl Reading {
 pub enum Up {
     Y,
     Z,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum InputsAs {
+    Frames,
+    Tiles,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use glam::Mat4;
-use usva_runtime::{Effect, InstanceId, Runtime, Settings};
+use usva_ingest::PointTable;
+use usva_runtime::{Effect, EffectId, InstanceId, Runtime, Settings};
 
 use crate::cli::Playing;
 use crate::gpu::Gpu;
@@ -16,7 +17,8 @@ const BATCH_SECONDS: f64 = 0.25;
 pub struct Playback {
     pub gpu: Gpu,
     pub runtime: Runtime,
-    pub instance: InstanceId,
+    loaded: EffectId,
+    instance: InstanceId,
     /// GPU time per pass, without attempts that ran out of bricks.
     pub timings: Vec<(&'static str, Duration)>,
     time: f64,
@@ -30,14 +32,31 @@ impl Playback {
         settings.bricks = FIRST_BRICKS;
         settings.max_steps = u32::MAX;
         let mut runtime = Runtime::new(&gpu.device, settings)?;
-        let loaded = runtime.load(effect, 1)?;
-        let instance = runtime.spawn(loaded, Mat4::IDENTITY, playing.seed)?;
-        for (name, value) in &playing.set {
-            runtime
-                .set_param(instance, name, value)
-                .map_err(|error| format!("--set {name}: {error}"))?;
-        }
-        Ok(Self { gpu, runtime, instance, timings: Vec::new(), time: 0.0, bricks: FIRST_BRICKS })
+        let (loaded, instance) = spawn(&mut runtime, effect, playing)?;
+        Ok(Self {
+            gpu,
+            runtime,
+            loaded,
+            instance,
+            timings: Vec::new(),
+            time: 0.0,
+            bricks: FIRST_BRICKS,
+        })
+    }
+
+    /// Replaces the effect with another.
+    pub fn restart(&mut self, effect: &Effect, playing: &Playing) -> Result {
+        self.runtime.unload(self.loaded);
+        (self.loaded, self.instance) = spawn(&mut self.runtime, effect, playing)?;
+        self.time = 0.0;
+        Ok(())
+    }
+
+    pub fn points(&mut self, name: &str) -> Result<PointTable> {
+        let pending = self
+            .gpu
+            .run(|encoder| Ok(self.runtime.download_points(encoder, self.instance, name)?))?;
+        Ok(pending.finish()?)
     }
 
     pub fn play_to(&mut self, time: f64) -> Result {
@@ -67,4 +86,19 @@ impl Playback {
             self.runtime.set_bricks(self.bricks)?;
         }
     }
+}
+
+fn spawn(
+    runtime: &mut Runtime,
+    effect: &Effect,
+    playing: &Playing,
+) -> Result<(EffectId, InstanceId)> {
+    let loaded = runtime.load(effect, 1)?;
+    let instance = runtime.spawn(loaded, Mat4::IDENTITY, playing.seed)?;
+    for (name, value) in &playing.set {
+        runtime
+            .set_param(instance, name, value)
+            .map_err(|error| format!("--set {name}: {error}"))?;
+    }
+    Ok((loaded, instance))
 }

@@ -9,6 +9,11 @@ pub fn say(text: impl Display) {
     let _ = writeln!(std::io::stdout(), "{}", text.to_string().trim_end());
 }
 
+/// Apart from standard output, which is for what a script might keep.
+pub fn wrote(path: &std::path::Path) {
+    let _ = writeln!(std::io::stderr(), "wrote {}", path.display());
+}
+
 pub fn warn(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "warning: {text}");
 }

@@ -71,7 +71,7 @@ fn globe() -> String {
 
 const FALLING: &str = r#"usva 1
 param pull 10.0 min=0
-points rain { from "drops.csv"; update { gravity "0, -param.pull, 0" } }
+points rain { from "drops.csv"; update { gravity "param.pull" } }
 volume mist voxel=0.1 { splat rain radius=0.5 }
 fog mist
 "#;
@@ -106,10 +106,7 @@ fn a_bare_file_is_framed_and_lit_in_spite_of_outliers_and_nan() {
     assert!(folder.exr("picked.exr") == pixels);
 
     let said = folder.usva("render dirty.csv -o dirty.exr --size 48x48 --quality low", 0);
-    assert!(
-        said.contains("NaN") && said.contains("from the effect's origin were left out"),
-        "{said}"
-    );
+    assert!(said.contains("NaN") && said.contains("of their volume were left out"), "{said}");
     let coverage = |pixels: &[[f32; 5]]| pixels.iter().map(|pixel| pixel[3]).sum::<f32>();
     assert!((coverage(&folder.exr("dirty.exr")) / coverage(&pixels) - 1.0).abs() < 0.03);
 }
@@ -127,6 +124,32 @@ fn an_import_is_described_and_exported_where_it_came_from() {
     folder.usva("export drops.usva --what points -o out.ply", 0);
     folder.usva("export out.ply --what points -o out.csv", 0);
     assert_eq!(folder.text("out.csv"), DROPS);
+}
+
+#[test]
+fn a_sequence_is_exported_and_drawn_at_any_time() {
+    let frames = [
+        ("f.0001.csv", "x,y,z,id\n"),
+        ("f.0002.csv", "x,y,z,id\n0,0,0,5\n1,1,0,6\n"),
+        ("f.0003.csv", "x,y,z,id\n3,1,0,6\n"),
+    ];
+    let folder = Folder::with(&frames);
+    folder.usva("import f.$F4.csv -o f.usva --fps 1", 0);
+    folder.usva("export f.usva --what points -o half.csv --time 1.5", 0);
+    assert_eq!(folder.text("half.csv"), "x,y,z,id\n0.0,0.0,0.0,5\n2.0,1.0,0.0,6\n");
+    assert!(
+        folder
+            .usva("export f.%04d.csv --what points -o f.0003.csv", 1)
+            .contains("this is an input")
+    );
+
+    let said =
+        folder.usva("render f.usva -o f.exr --frames 0..2 --fps 1 --size 32x16 --quality low", 0);
+    assert_eq!(said.matches("the picture is blank").count(), 1, "{said}");
+    let cover = [0, 1, 2].map(|frame| {
+        folder.exr(&format!("f.000{frame}.exr")).iter().map(|pixel| pixel[3]).sum::<f32>()
+    });
+    assert!(cover[0] == 0.0 && cover[1] > cover[2] && cover[2] > 0.0, "{cover:?}");
 }
 
 #[test]

@@ -33,14 +33,14 @@ pub struct PointTable {
     count: usize,
     columns: Vec<Column>,
     transform: Transform,
-    /// The file that the points came from, which an export must not overwrite.
-    input: Option<PathBuf>,
+    /// The files that the points came from, which an export must not overwrite.
+    inputs: Vec<PathBuf>,
 }
 
 impl PointTable {
     /// A table of `count` points. It needs the attribute `P` before it can be written.
     pub fn new(count: usize) -> Self {
-        Self { count, columns: Vec::new(), transform: Transform::default(), input: None }
+        Self { count, columns: Vec::new(), transform: Transform::default(), inputs: Vec::new() }
     }
 
     /// The first frame's points with all their attributes, and the pack's transform.
@@ -57,7 +57,7 @@ impl PointTable {
             count,
             columns: pack.columns().iter().filter(is_wanted).map(first_frame).collect(),
             transform: *pack.transform(),
-            input: pack.path().map(Path::to_owned),
+            inputs: pack.source_files(),
         }
     }
 
@@ -116,7 +116,7 @@ impl PointTable {
             };
             return Err(Error::new("points cannot be written in this format", remedy).in_file(path));
         };
-        protect_inputs(path, self.input.as_slice())?;
+        protect_inputs(path, &self.inputs)?;
         self.positions().map_err(|error| error.in_file(path))?;
         let export = Export::new(self.count, &self.columns, &self.transform);
         write_atomically(path, |out| write(out, &export))
@@ -137,7 +137,7 @@ impl PointTable {
             ..Facts::default()
         };
         facts.counts[Class::Point as usize] = self.count;
-        Pack::new(facts, self.columns, self.input.as_deref())
+        Pack::new(facts, self.columns, self.inputs.first().map(PathBuf::as_path))
     }
 
     fn positions(&self) -> Result<&[[f32; 3]]> {

@@ -92,7 +92,21 @@ impl Code {
                     "Write a value, or leave the setting out.",
                 ));
             }
-            Some(snippet) => self.statements(snippet),
+            Some(snippet) => {
+                let numbers: Option<Vec<f32>> =
+                    snippet.text.split(',').map(|word| word.trim().parse().ok()).collect();
+                if let Some(found) = numbers
+                    .map(|numbers| numbers.len() as u32)
+                    .filter(|found| ![1, ty.width].contains(found))
+                {
+                    let remedy = format!("Its type is {ty}.");
+                    self.report(snippet.span.problem(
+                        format!("this takes {} number(s), not {found}", ty.width),
+                        remedy,
+                    ));
+                }
+                self.statements(snippet);
+            }
             None => self.text.push_str(default),
         }
         self.text.push(')');
@@ -115,7 +129,13 @@ impl Code {
                 }
                 other => (other.to_string(), None),
             };
-            let remedy = "This is WGSL: types must match exactly, and statements end in `;`.";
+            let remedy = if cause.contains('@') {
+                "Write `p.name` for the attribute that VEX calls `@name`."
+            } else if cause.contains("Abstract") || cause.contains("can't work with") {
+                "WGSL never mixes integers and floats: convert one, as in `f32(p.id) * 0.1`."
+            } else {
+                "This is WGSL: types must match exactly, and statements end in `;`."
+            };
             vec![span.as_ref().unwrap_or(owner).problem(cause, remedy)]
         })
     }

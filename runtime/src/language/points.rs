@@ -84,12 +84,18 @@ impl System {
 }
 
 fn read_source(node: Node, resolver: &dyn Resolver) -> Option<Pack> {
-    node.allow(1, &["up", "scale"]);
+    node.allow(1, &["up", "scale", "resample", "scatter"]);
     let file = node.subject("from \"scan.ply\"")?;
     let mut options = ImportOptions::default();
     options.up =
         node.property("up").and_then(|value| value.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
     options.scale = node.property("scale").and_then(|value| value.number(1e-9..=1e9)).map(decimal);
+    options.resample =
+        node.property("resample").and_then(|value| value.number(1e-9..=1e9)).map(decimal);
+    options.scatter = node
+        .property("scatter")
+        .and_then(|value| value.number(1.0..=1e7))
+        .map(|count| count as usize);
     let pack = resolver.points(file.text()?, &options);
     pack.map_err(|error| file.fail("these points cannot be read", error.to_string())).ok()
 }

@@ -88,6 +88,11 @@ fn grid_origin(positions: &[[f32; 3]], voxel: f32) -> Vec3 {
 impl Splat {
     fn read(node: Node, systems: &[System]) -> Option<Self> {
         node.allow(1, &["position", "radius", "density", "color", "velocity"]);
+        for value in ["radius", "density"].into_iter().filter_map(|name| node.property(name)) {
+            if value.components().is_some() {
+                value.number(0.0..=f32::MAX);
+            }
+        }
         let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).zip(0..).collect();
         let expression = |name| node.property(name).map(|value| value.snippet());
         Some(Self {

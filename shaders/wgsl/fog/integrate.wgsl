@@ -39,6 +39,7 @@ struct March {
     active_count: u32,
     // The volume whose bounds the ray enters next.
     waiting: Active,
+    needs_waiting: bool,
     samples: u32,
     lookups: u32,
 }
@@ -47,11 +48,11 @@ var<private> march: March;
 var<private> actives: array<Active, MAX_ACTIVE>;
 
 fn begin_march(ray: Ray, offset: f32) {
-    march = March(ray, offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), 0u, 0u);
-    find_waiting();
+    march = March(ray, offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), true, 0u, 0u);
 }
 
-// Replaces the waiting volume with its successor, in order of entry and then of index.
+// Replaces the waiting volume with its successor, in order of entry and then of index. That
+// compares recomputed floats, so it has one call site: inlined copies might round differently.
 fn find_waiting() {
     let last = march.waiting;
     var best = Active(0u, 0.0, FAR, FAR);
@@ -63,11 +64,15 @@ fn find_waiting() {
         }
     }
     march.waiting = best;
+    march.needs_waiting = false;
 }
 
 // Takes every sample nearer than `limit`. A later call carries on from there.
 fn march_until(limit: f32) {
     while largest(march.transmittance) > 0.0 {
+        if march.needs_waiting {
+            find_waiting();
+        }
         var first = Active(0u, 0.0, FAR, FAR);
         var second = FAR;
         for (var slot = 0u; slot < march.active_count; slot++) {
@@ -83,7 +88,7 @@ fn march_until(limit: f32) {
         if arrival < first.next + first.step {
             actives[march.active_count] = march.waiting;
             march.active_count++;
-            find_waiting();
+            march.needs_waiting = true;
         } else {
             mix_until(min(limit, max(min(second, arrival), first.next + 0.99 * first.step)));
         }

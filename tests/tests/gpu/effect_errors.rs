@@ -54,6 +54,8 @@ fn wgsl_errors_are_shown_in_the_authors_text() {
 #[test]
 fn bad_values_name_their_range() {
     assert_fault("volume v voxel=@0", "`voxel` must be from");
+    assert_fault("points p { from x }; volume v voxel=1 { splat p radius=@-1 }", "0 or more");
+    assert_fault("points p { from x; update { gravity @\"0, -9.8, 0\" } }", "1 number(s), not 3");
     assert_fault("@volume v", "needs `voxel`");
     assert_fault("volume v voxel=1; fog v g1=@1.5", "from -0.99 to 0.99");
     assert_fault("@param a 2 max=1", "1 or less");

@@ -31,11 +31,11 @@ pub fn run(arguments: &Export) -> Result {
     for (time, path) in moments {
         check_output(&path, &input.files)?;
         let table = match &mut playback {
-            Some(playback) => simulated_points(playback, name, time)?,
-            None => PointTable::from_pack(input.points()[0].1),
+            Some(playback) => playback.play_to(time).and_then(|()| playback.points(name))?,
+            None => PointTable::from_pack(&input.points()[0].1.at_time(time)?),
         };
         table.write(&path)?;
-        bar.suspend(|| terminal::say(format_args!("wrote {}", path.display())));
+        bar.suspend(|| terminal::wrote(&path));
         bar.inc(1);
     }
     Ok(())
@@ -57,12 +57,4 @@ fn choose_points<'a>(input: &'a Input, arguments: &Export) -> Result<&'a str> {
         },
     };
     Err(format!("{}: {cause}", arguments.file.display()).into())
-}
-
-fn simulated_points(playback: &mut Playback, name: &str, time: f64) -> Result<PointTable> {
-    playback.play_to(time)?;
-    let pending = playback
-        .gpu
-        .run(|encoder| Ok(playback.runtime.download_points(encoder, playback.instance, name)?))?;
-    Ok(pending.finish()?)
 }

@@ -8,7 +8,7 @@ pub fn run(arguments: &Import) -> Result {
     let pack = usva_ingest::import(
         &arguments.input,
         &arguments.output,
-        &arguments.reading.options(),
+        &arguments.options(),
         &mut |done, total| {
             bar.set_length(total);
             bar.set_position(done);
@@ -16,10 +16,16 @@ pub fn run(arguments: &Import) -> Result {
     )?;
     drop(bar);
     pack.warnings().iter().for_each(terminal::warn);
+    let frames = if pack.frame_count() > 1 {
+        format!(" in the first of {} frames", pack.frame_count())
+    } else {
+        String::new()
+    };
     terminal::say(format_args!(
-        "wrote {}: {} points",
-        arguments.output.display(),
-        pack.point_count()
+        "{} points and {} curves{frames}",
+        pack.point_count(),
+        pack.curve_count()
     ));
+    terminal::wrote(&arguments.output);
     Ok(())
 }

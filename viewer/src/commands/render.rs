@@ -22,41 +22,70 @@ pub fn run(arguments: &Render) -> Result {
     for output in arguments.stats.iter().chain([&arguments.output]) {
         check_output(output, &input.files)?;
     }
+    if arguments.stats.as_ref() == Some(&arguments.output) {
+        return Err("--stats names the picture's own file. Choose another name.".into());
+    }
     let moments = moments(&arguments.playing, &arguments.output)?;
-    let Scene { effect, stage } = Scene::complete(input, arguments)?;
+    let mut scene = Scene::start(input, arguments)?;
 
-    let mut playback = Playback::start(&effect, &arguments.playing)?;
     let mut settings = ViewSettings::new(arguments.size[0], arguments.size[1]);
     settings.quality = arguments.quality.into();
+    settings.count_samples = true;
     if arguments.stats.is_some() {
-        settings.count_samples = true;
-        playback.runtime.measure_time(&playback.gpu.queue);
+        scene.playback.runtime.measure_time(&scene.playback.gpu.queue);
     }
-    let mut renderer = Renderer::new(&playback.gpu.device, settings)?;
+    let mut renderer = Renderer::new(&scene.playback.gpu.device, settings)?;
 
     let bar = terminal::progress("rendering", moments.len() as u64);
     let mut warned = Vec::new();
     for (time, path) in moments {
         // Only the last frame is reported.
-        playback.runtime.take_timings();
-        playback.play_to(time)?;
-        playback.rasterize()?;
-        renderer.draw(&mut playback, &stage)?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
-            let [rgba, depth] = renderer.layers(&playback)?;
-            write_exr(&path, arguments.size, &rgba, &depth)?;
-        } else {
-            write_png(&path, arguments.size, &renderer.picture(&playback, &stage)?)?;
-        }
-        let warnings = playback.runtime.stats().warnings();
+        scene.playback.runtime.take_timings();
+        scene.play_to(time, arguments)?;
+        draw(&mut scene, &mut renderer, &path)?;
+        let warnings = warnings(&scene.playback, &renderer);
         bar.suspend(|| {
             warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(terminal::warn);
-            terminal::say(format_args!("wrote {}", path.display()));
+            terminal::wrote(&path);
         });
         warned = warnings;
         bar.inc(1);
     }
-    arguments.stats.as_ref().map_or(Ok(()), |path| write_stats(path, &mut playback, &renderer))
+    arguments
+        .stats
+        .as_ref()
+        .map_or(Ok(()), |path| write_stats(path, &mut scene.playback, &renderer))
+}
+
+fn draw(Scene { playback, stage, .. }: &mut Scene, renderer: &mut Renderer, path: &Path) -> Result {
+    let size = renderer.view.settings().size;
+    playback.rasterize()?;
+    renderer.draw(playback, stage)?;
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
+        let [rgba, depth] = renderer.layers(playback)?;
+        write_exr(path, size, &rgba, &depth)
+    } else {
+        write_png(path, size, &renderer.picture(playback, stage)?)
+    }
+}
+
+fn warnings(playback: &Playback, renderer: &Renderer) -> Vec<String> {
+    let stats = playback.runtime.stats();
+    let why_blank = match (stats.points, stats.pool.visible_bricks, renderer.view.stats().samples) {
+        (0, ..) => Some("there are no points at this time. Try a later --time"),
+        (_, 0, _) => Some(
+            "the volumes are empty. Check each `splat`, its density, and the volume's threshold",
+        ),
+        (.., 0) => Some(
+            "the camera sees no fog. Check the camera, and that a `fog` node gives each volume some scattering",
+        ),
+        _ => None,
+    };
+    stats
+        .warnings()
+        .into_iter()
+        .chain(why_blank.map(|why| format!("the picture is blank: {why}.")))
+        .collect()
 }
 
 fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Result {

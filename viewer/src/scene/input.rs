@@ -25,24 +25,24 @@ pub enum Contents {
 
 impl Input {
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
-        let files = vec![path.to_owned()];
         if !is_effect(path) {
+            let pack = usva_ingest::load(path, &reading.options())?;
             return Ok(Self {
-                contents: Contents::Bare(usva_ingest::load(path, &reading.options())?),
-                files,
+                files: pack.source_files(),
+                contents: Contents::Bare(pack),
             });
         }
         if !reading.is_default() {
-            let remedy = "In an effect, write them on the `from` line, as up=\"z\" scale=0.01.";
+            let remedy = "In an effect, write up, scale, resample or scatter on the `from` line, or use `usva import` first.";
             return Err(format!(
-                "{}: --up and --scale are for bare files. {remedy}",
+                "{}: the flags for reading exports are for bare files. {remedy}",
                 path.display()
             )
             .into());
         }
         let document = Document::open(path)?;
         let stage = PartialStage::read(&document);
-        let resolver = Noting { folder: Folder::of(path), files: files.into() };
+        let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
         let effect = Effect::new(&document, &resolver)?;
         Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
     }
@@ -82,7 +82,8 @@ struct Noting {
 
 impl Resolver for Noting {
     fn points(&self, name: &str, options: &ImportOptions) -> Result<Pack> {
-        self.files.borrow_mut().push(self.folder.0.join(name));
-        self.folder.points(name, options)
+        let pack = self.folder.points(name, options)?;
+        self.files.borrow_mut().extend(pack.source_files());
+        Ok(pack)
     }
 }

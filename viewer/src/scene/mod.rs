@@ -1,4 +1,4 @@
-//! An effect on a stage. Whatever a file leaves out is picked from its data.
+//! An effect playing on a stage. Whatever a file leaves out is picked from its data.
 
 mod auto;
 mod input;
@@ -6,43 +6,86 @@ mod stage;
 
 pub use input::{Contents, Input};
 pub use stage::Stage;
+use usva_ingest::Pack;
 use usva_runtime::Effect;
 use usva_runtime::document::Document;
 
 use self::stage::PartialStage;
 use crate::cli::Render;
+use crate::playback::Playback;
 use crate::{Result, terminal};
 
 pub struct Scene {
-    pub effect: Effect,
+    pub playback: Playback,
     pub stage: Stage,
+    /// A bare file with several frames, and the effect that draws each of them.
+    sequence: Option<(Pack, Document)>,
 }
 
 impl Scene {
-    /// Fills in what `input` lacks. The picks are printed as KDL, ready to be pasted into a scene.
-    pub fn complete(input: Input, arguments: &Render) -> Result<Self> {
-        let name = arguments.file.display().to_string();
-        let aspect = arguments.size[0] as f32 / arguments.size[1] as f32;
+    /// Fills in what `input` lacks. The picks are printed as KDL, ready to be saved as a scene.
+    pub fn start(input: Input, arguments: &Render) -> Result<Self> {
         match input.contents {
-            Contents::Bare(pack) => {
-                let text = auto::whole_scene(&pack, arguments, aspect).ok_or_else(|| {
-                    format!("{name}: there are no points with a finite position to draw. Export the file again with its points.")
-                })?;
-                terminal::say(format_args!("// Picked from the data. Save this as a .kdl file to change it.\n{text}"));
-                let document = Document::parse(&name, &text)?;
-                let stage = PartialStage::read(&document);
-                Ok(Self { effect: Effect::new(&document, &pack)?, stage: stage.finish() })
-            }
+            Contents::Bare(pack) => Self::from_points(pack, arguments),
             Contents::Scene(..) if arguments.voxel.is_some() || arguments.radius.is_some() => {
-                Err(format!("{name}: --voxel and --radius are for bare files. Set them on the effect's `volume` and `splat`.").into())
+                let remedy = "Set them on the effect's `volume` and `splat`.";
+                Err(format!(
+                    "{}: --voxel and --radius are for bare files. {remedy}",
+                    arguments.file.display()
+                )
+                .into())
             }
-            Contents::Scene(effect, mut stage) => {
-                if let Some(text) = auto::rest_of_stage(&effect, &stage, aspect) {
-                    terminal::say(format_args!("// Picked from the data. Add this to the file to change it.\n{text}"));
-                    stage.add(&Document::parse(&name, &format!("usva 1\n{text}"))?);
-                }
-                Ok(Self { effect, stage: stage.finish() })
-            }
+            Contents::Scene(effect, stage) => Self::from_effect(&effect, stage, arguments),
         }
+    }
+
+    pub fn play_to(&mut self, time: f64, arguments: &Render) -> Result {
+        match &self.sequence {
+            Some((pack, document)) => self
+                .playback
+                .restart(&Effect::new(document, &pack.at_time(time)?)?, &arguments.playing),
+            None => self.playback.play_to(time),
+        }
+    }
+
+    fn from_points(mut pack: Pack, arguments: &Render) -> Result<Self> {
+        let (file, mut options) = (&arguments.file, arguments.reading.options());
+        // A pack cannot be read again with other options, and is then drawn as it is.
+        if let Some(denser) = auto::densify(&pack, &options)
+            && let Ok(points) = usva_ingest::load(file, &denser)
+        {
+            (pack, options) = (points, denser);
+        }
+        let moments = auto::moments(&pack)?;
+        let text = auto::whole_scene(&moments, file, &options, arguments).ok_or_else(|| {
+            format!("{}: there are no points with a finite position to draw. Export the file again with its points.", file.display())
+        })?;
+        terminal::say(format_args!(
+            "// Picked from the data. Save this as a .kdl file to change it.\n{text}"
+        ));
+        let document = Document::parse(&file.display().to_string(), &text)?;
+        let stage = PartialStage::read(&document).finish();
+        let playback = Playback::start(&Effect::new(&document, &moments[0])?, &arguments.playing)?;
+        Ok(Self { playback, stage, sequence: (pack.frame_count() > 1).then_some((pack, document)) })
+    }
+
+    fn from_effect(effect: &Effect, mut stage: PartialStage, arguments: &Render) -> Result<Self> {
+        let mut playback = Playback::start(effect, &arguments.playing)?;
+        if stage.camera.is_none() || stage.lighting.is_none() {
+            let spawned =
+                effect.points().map(|(name, _)| Ok(playback.points(name)?.into_pack()?));
+            let text = auto::rest_of_stage(
+                &spawned.collect::<Result<Vec<_>>>()?,
+                &stage,
+                arguments.aspect(),
+            );
+            terminal::say(format_args!(
+                "// Picked from the data. Add this to the file to change it.\n{text}"
+            ));
+            let picked =
+                Document::parse(&arguments.file.display().to_string(), &format!("usva 1\n{text}"))?;
+            stage.add(&picked);
+        }
+        Ok(Self { playback, stage: stage.finish(), sequence: None })
     }
 }

@@ -96,8 +96,10 @@ impl PartialStage {
             "backdrop" => self.backdrop = Some(read_gradient(node)),
             "exposure" => {
                 node.allow(1, &[]);
-                self.exposure =
+                // The author's own is read first, and wins over a picked one.
+                let exposure =
                     node.subject("exposure 1.5").and_then(|value| value.number(ANY_AMOUNT));
+                self.exposure = self.exposure.or(exposure);
             }
             _ => node.unknown(
                 "part of `stage`",

@@ -139,7 +139,9 @@ fn read_header(input: &Input) -> Result<Header> {
         };
         match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
             _ if bytes.is_empty() => {
-                return Err(Error::truncated("the header has no `end_header`").at_line(header.lines));
+                return Err(
+                    Error::truncated("the header has no `end_header`").at_line(header.lines)
+                );
             }
             ["end_header"] => return Ok(header),
             ["format", format @ ("ascii" | "binary"), ..] => header.is_text = format == "ascii",

@@ -13,9 +13,9 @@ const NEIGHBOURS: usize = 12;
 /// Voxels grow until the points lie in no more bricks than this.
 const MOST_BRICKS: usize = 6000;
 /// Even a few large points get about this many voxels across the whole.
-const FEWEST_VOXELS: f32 = 96.0;
-/// Optical depth along a typical ray: enough to show form, and still soft at the edges.
-const OPTICAL_DEPTH: f32 = 3.0;
+const FEWEST_VOXELS: f32 = 160.0;
+/// Optical depth through a typical point: enough to show form, and still soft at the edges.
+const OPTICAL_DEPTH: f32 = 3.5;
 /// The wisps' radius against the size of the whole, and their mass against the body's.
 const WISP_RADIUS: f32 = 0.014;
 const WISP_MASS: f32 = 0.3;
@@ -25,6 +25,8 @@ const KERNEL_MASS: f32 = 64.0 * std::f32::consts::PI / 315.0;
 pub struct Grid {
     /// The typical one, if `own_radii`.
     pub radius: f32,
+    /// What all but the very largest points stay within.
+    pub margin: f32,
     pub own_radii: bool,
     pub voxel: f32,
     /// A factor, if `own_densities`.
@@ -48,11 +50,11 @@ impl Grid {
             .map(|radius| radius as f32)
             .or(radii.as_deref().map(|radii| typical(radii, 0.5)));
         let wanted_radius = given_radius.unwrap_or_else(|| radius_from_spacing(sample));
-        let large_radius = radii.as_deref().map_or(wanted_radius, |radii| typical(radii, 0.95));
+        let large_radius = radii.as_deref().map_or(wanted_radius, |radii| typical(radii, 0.998));
 
         let voxel = voxel
             .map_or_else(|| voxel_for(sample, wanted_radius, large_radius), |voxel| voxel as f32);
-        let radius = given_radius.unwrap_or(wanted_radius.max(2.0 * voxel));
+        let radius = given_radius.unwrap_or(wanted_radius.clamp(2.0 * voxel, 16.0 * voxel));
         let mass = |index: usize| {
             let radius = radii.as_ref().map_or(radius, |radii| radii[index]);
             sample.weight
@@ -60,11 +62,12 @@ impl Grid {
                 * radius.powi(3)
                 * densities.as_ref().map_or(1.0, |densities| densities[index])
         };
-        let column = typical_column(sample, forward, 2.0 * radius.max(voxel), mass);
+        let column = typical_column(sample, forward, 1.3 * radius.max(voxel), mass);
         // Land has nothing behind it to see, and its trees are sparser than its ground.
         let optical_depth = if sample.is_land() { 2.0 * OPTICAL_DEPTH } else { OPTICAL_DEPTH };
         Self {
             radius,
+            margin: radii.as_deref().map_or(radius, |radii| typical(radii, 0.998)),
             own_radii: radii.is_some(),
             voxel,
             density: (optical_depth / column).clamp(1e-30, 1e30),
@@ -87,7 +90,7 @@ impl Grid {
     }
 }
 
-fn typical(values: &[f32], share: f32) -> f32 {
+pub fn typical(values: &[f32], share: f32) -> f32 {
     quantile(values.iter().copied().filter(|value| value.is_normal() && *value > 0.0), share)
 }
 
@@ -109,7 +112,9 @@ fn radius_from_spacing(sample: &Sample) -> f32 {
     let (near, far) = (quantile(near, 0.6), quantile(far, 0.6));
     // Points that were not sampled lie closer, by how much depends on whether they fill a line, a sheet or a solid.
     let dimension = (4f32.ln() / (far / near).ln()).clamp(1.0, 3.0);
-    let radius = near / sample.weight.powf(dimension.recip());
+    // A solid of points is a cloud, which should look smooth rather than detailed.
+    let softness = (dimension - 1.2).max(1.0);
+    let radius = softness * near / sample.weight.powf(dimension.recip());
     // A handful of points should stay a handful of puffs.
     if sample.size() > 0.0 { radius.min(0.3 * sample.size()) } else { radius }
 }
@@ -119,7 +124,7 @@ fn voxel_for(sample: &Sample, radius: f32, large_radius: f32) -> f32 {
     let mut voxel = (across / FEWEST_VOXELS)
         .clamp(radius / 16.0, radius / 2.0)
         .max(large_radius / 24.0)
-        .max(across / 4000.0);
+        .max(across / 2000.0);
     let bricks = |voxel: f32| {
         let cells = sample
             .positions
@@ -133,7 +138,8 @@ fn voxel_for(sample: &Sample, radius: f32, large_radius: f32) -> f32 {
     voxel.clamp(1e-9, 1e9)
 }
 
-/// The median mass per area, seen along `forward`, where there is any.
+/// The mass per area, seen along `forward`, that half of all the mass lies behind. Counting by mass
+/// and not by area leaves a sparse fringe thin.
 fn typical_column(
     sample: &Sample,
     forward: Vec3,
@@ -151,5 +157,12 @@ fn typical_column(
             .entry([right, up].map(|axis| ((*point - sample.low).dot(axis) / cell).floor() as i32))
             .or_default() += mass(index).max(0.0);
     }
-    typical(&columns.into_values().collect::<Vec<_>>(), 0.5) / (cell * cell)
+    let mut columns: Vec<_> = columns.into_values().collect();
+    columns.sort_by(f32::total_cmp);
+    let mut rest = columns.iter().sum::<f32>() / 2.0;
+    let median = columns.into_iter().find(|column| {
+        rest -= column;
+        rest <= 0.0
+    });
+    median.unwrap_or_default() / (cell * cell)
 }

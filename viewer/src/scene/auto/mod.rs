@@ -4,25 +4,44 @@ mod framing;
 mod grid;
 mod sample;
 
+use std::path::Path;
+
 use glam::Vec3;
-use usva_ingest::Pack;
-use usva_runtime::Effect;
+use usva_ingest::{ImportOptions, Pack};
 
 use self::grid::Grid;
 use self::sample::Sample;
 use super::stage::{Camera, PartialStage};
 use crate::cli::Render;
 
-/// Nothing if the file has no usable point.
-pub fn whole_scene(pack: &Pack, arguments: &Render, aspect: f32) -> Option<String> {
-    let sample = Sample::of(&[pack])?;
-    let forward = framing::view_direction(&sample);
-    let grid = Grid::pick(pack, &sample, forward, arguments.radius, arguments.voxel);
-    let camera = framing::fit_camera(&sample, forward, grid.radius, aspect);
+/// A few of a file's moments, from the one with the most points down.
+pub fn moments(pack: &Pack) -> usva_ingest::Result<Vec<Pack>> {
+    let count = pack.frame_count().min(9);
+    let moment =
+        |index: usize| pack.at_time(pack.duration() * index as f64 / (count - 1).max(1) as f64);
+    let mut moments = (0..count).map(moment).collect::<Result<Vec<_>, _>>()?;
+    moments.sort_by_key(|moment| std::cmp::Reverse(moment.point_count()));
+    Ok(moments)
+}
 
-    let mut from = format!("{:?}", arguments.file.display().to_string());
-    from.extend(arguments.reading.up.map(|up| format!(" up=\"{up:?}\"").to_lowercase()));
-    from.extend(arguments.reading.scale.map(|scale| format!(" scale={scale:?}")));
+/// The camera sees all `moments`; the rest suits the first. Nothing if it has no usable point.
+pub fn whole_scene(
+    moments: &[Pack],
+    file: &Path,
+    options: &ImportOptions,
+    arguments: &Render,
+) -> Option<String> {
+    let pack = moments.first()?;
+    let (sample, whole) = (Sample::of(&[pack])?, Sample::of(&moments.iter().collect::<Vec<_>>())?);
+    let forward = framing::view_direction(&whole);
+    let grid = Grid::pick(pack, &sample, forward, arguments.radius, arguments.voxel);
+    let camera = framing::fit_camera(&whole, forward, 0.8 * grid.margin, arguments.aspect());
+
+    let mut from = format!("{:?}", file.display().to_string());
+    from.extend(options.up.map(|up| format!(" up=\"{up:?}\"").to_lowercase()));
+    from.extend(options.scale.map(|scale| format!(" scale={scale:?}")));
+    from.extend(options.resample.map(|spacing| format!(" resample={spacing:?}")));
+    from.extend(options.scatter.map(|count| format!(" scatter={count}")));
     let (color, albedo) = match mean_brightness(pack, &sample) {
         Some(brightness) => ("p.Cd", brightness),
         None => ("0.8, 0.84, 0.9", 0.84),
@@ -38,12 +57,39 @@ pub fn whole_scene(pack: &Pack, arguments: &Render, aspect: f32) -> Option<Strin
         );
         text += &fog_lines("wisps", &wisps, &look);
     }
-    let exposure = short((0.2 / albedo).clamp(0.4, 6.0));
     Some(format!(
-        "{text}stage {{\n{}{}    exposure {exposure}\n}}",
+        "{text}stage {{\n{}{}}}",
         camera_line(&camera),
-        light_lines(forward, sample.is_land())
+        light_lines(forward, sample.is_land(), albedo)
     ))
+}
+
+/// The options that give a sparse mesh or sparse curves enough points to read as fog, if it is one.
+pub fn densify(pack: &Pack, options: &ImportOptions) -> Option<ImportOptions> {
+    const PLENTY: usize = 200_000;
+    let (frame, mut options) = (pack.frame(0)?, options.clone());
+    if pack.point_count() > PLENTY / 2
+        || pack.frame_count() > 1
+        || options.scatter.is_some()
+        || options.resample.is_some()
+    {
+        return None;
+    }
+    if frame.triangles().count() > pack.curve_count() {
+        options.scatter = Some(PLENTY);
+    } else {
+        let place = |point: u32| {
+            pack.positions().get(point as usize).map_or(Vec3::NAN, |position| Vec3::from(*position))
+        };
+        let segments = frame.curves().flat_map(|curve| curve.points.windows(2));
+        let length: f32 = segments
+            .map(|ends| place(ends[0]).distance(place(ends[1])))
+            .filter(|length| length.is_finite())
+            .sum();
+        let spacing = (Sample::of(&[pack])?.size() / 600.0).max(length / PLENTY as f32);
+        options.resample = Some(short(spacing).parse().ok().filter(|_| length > 0.0)?);
+    }
+    Some(options)
 }
 
 fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
@@ -59,29 +105,33 @@ fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
     )
 }
 
-/// A `stage` with the camera or the lights that `given` lacks, if it lacks either.
-pub fn rest_of_stage(effect: &Effect, given: &PartialStage, aspect: f32) -> Option<String> {
+/// A `stage` with the camera or the lights that `given` lacks. `packs` are the effect's points.
+pub fn rest_of_stage(packs: &[Pack], given: &PartialStage, aspect: f32) -> String {
+    let samples = || packs.iter().filter_map(|pack| Some((pack, Sample::of(&[pack])?)));
+    let sample = Sample::of(&packs.iter().collect::<Vec<_>>());
     let mut lines = String::new();
     let camera = given.camera.unwrap_or_else(|| {
-        let packs: Vec<_> = effect.points().map(|(_, pack)| pack).collect();
-        // The margin leaves room for the points' size and for some motion.
-        let fit = |sample: Sample| {
-            framing::fit_camera(
-                &sample,
-                framing::view_direction(&sample),
-                0.15 * sample.size().max(1e-3),
-                aspect,
-            )
-        };
-        let camera =
-            Sample::of(&packs).filter(|sample| sample.size() > 0.0).map(fit).unwrap_or_default();
-        lines += &camera_line(&camera);
-        camera
+        let radii = samples().filter_map(|(pack, sample)| sample.values(pack, "pscale", 1));
+        let radius = radii.map(|radii| grid::typical(&radii, 0.998)).fold(0.0, f32::max);
+        let camera = sample.as_ref().map(|sample| {
+            // There must be room for the points' size, and for some motion.
+            let margin =
+                Some(radius + 0.1 * sample.size()).filter(|margin| *margin > 0.0).unwrap_or(1.0);
+            framing::fit_camera(sample, framing::view_direction(sample), margin, aspect)
+        });
+        lines += &camera_line(&camera.unwrap_or_default());
+        camera.unwrap_or_default()
     });
     if given.lighting.is_none() {
-        lines += &light_lines(camera.target - camera.position, false);
+        let albedo =
+            samples().find_map(|(pack, sample)| mean_brightness(pack, &sample)).unwrap_or(1.0);
+        lines += &light_lines(
+            camera.target - camera.position,
+            sample.is_some_and(|sample| sample.is_land()),
+            albedo,
+        );
     }
-    (!lines.is_empty()).then(|| format!("stage {{\n{lines}}}"))
+    format!("stage {{\n{lines}}}")
 }
 
 fn camera_line(Camera { position, target, fov }: &Camera) -> String {
@@ -92,7 +142,7 @@ fn camera_line(Camera { position, target, fov }: &Camera) -> String {
 
 /// A warm key from the upper left to show form, a cool rim from behind, and a sky to fill shadows.
 /// Over land the key is low and from the side, so that what stands on it casts shadows into view.
-fn light_lines(forward: Vec3, land: bool) -> String {
+fn light_lines(forward: Vec3, land: bool, albedo: f32) -> String {
     let [right, ..] = Camera::axes(forward);
     let ahead = Vec3::Y.cross(right);
     let sun = |direction: Vec3, rest: &str| {
@@ -110,6 +160,7 @@ fn light_lines(forward: Vec3, land: bool) -> String {
             "color=\"0.55, 0.72, 1.0\" intensity=4",
         )
         + "    sky top=\"0.4, 0.5, 0.7\" bottom=\"0.12, 0.11, 0.1\"\n"
+        + &format!("    exposure {}\n", short((0.2 / albedo).clamp(0.55, 6.0)))
 }
 
 /// Nothing if the file has no colour, or only black, as scans without a camera do.
