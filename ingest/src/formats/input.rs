@@ -15,6 +15,8 @@ const HEAD_SIZE: u64 = 4096;
 pub(crate) struct Input {
     file: Mutex<File>,
     len: u64,
+    /// The size of the container that these bytes were unpacked from.
+    packed_len: Option<u64>,
     head: Vec<u8>,
     path: PathBuf,
 }
@@ -33,10 +35,29 @@ impl Input {
                 "Check that its export finished, or export it again",
             ));
         }
-        let mut input =
-            Self { file: Mutex::new(file), len, head: Vec::new(), path: path.to_owned() };
+        Self::over(file, len, None, path)
+    }
+
+    /// The contents of this container, which have been unpacked into `file`.
+    pub(crate) fn with_contents(&self, file: File, len: u64) -> Result<Self> {
+        Self::over(file, len, Some(self.stored_len()), &self.path)
+    }
+
+    fn over(file: File, len: u64, packed_len: Option<u64>, path: &Path) -> Result<Self> {
+        let (file, path) = (Mutex::new(file), path.to_owned());
+        let mut input = Self { file, len, packed_len, head: Vec::new(), path };
         input.head = input.read_at(0, len.min(HEAD_SIZE), "its start")?;
         Ok(input)
+    }
+
+    /// The size on disk, which is less than [`Self::len`] if the file is compressed.
+    pub(crate) fn stored_len(&self) -> u64 {
+        self.packed_len.unwrap_or(self.len)
+    }
+
+    /// To follow the cause of an error whose byte or line cannot be found in the file on disk.
+    pub(crate) fn place_note(&self) -> &'static str {
+        if self.packed_len.is_some() { " (the place is counted in the unpacked data)" } else { "" }
     }
 
     /// For formats that keep data in files beside this one.
@@ -55,8 +76,10 @@ impl Input {
 
     /// Reads `what`. Nothing is allocated unless the file really has that many bytes.
     pub(crate) fn read_at(&self, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
-        let too_short =
-            || Error::truncated(format!("the file ends inside {what}")).at_byte(self.len);
+        let too_short = || {
+            let cause = format!("the file ends inside {what}{}", self.place_note());
+            Error::truncated(cause).at_byte(self.len)
+        };
         if offset.saturating_add(len) > self.len {
             return Err(too_short());
         }
@@ -77,6 +100,13 @@ impl Input {
 pub(crate) struct Stream<'a> {
     input: &'a Input,
     offset: u64,
+}
+
+impl Stream<'_> {
+    /// Of the next byte to be read.
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
 }
 
 impl Read for Stream<'_> {
