@@ -1,0 +1,130 @@
+//! Where the node hierarchy puts each mesh.
+
+use std::collections::HashSet;
+
+use super::accessor::Accessor;
+use super::container::Asset;
+use super::document::{Document, Instancing, Node, item};
+use super::matrix::Matrix;
+use crate::import::Sink;
+use crate::{Error, Result};
+
+/// One use of a mesh.
+pub(super) struct Instance<'a> {
+    pub mesh: usize,
+    pub name: Option<&'a str>,
+    pub skin: Option<usize>,
+    world: Matrix,
+    copies: Option<&'a Instancing>,
+}
+
+pub(super) struct Scene<'a> {
+    /// Of every node, as a joint may lie outside the scene.
+    pub worlds: Vec<Matrix>,
+    pub instances: Vec<Instance<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(asset: &'a Asset, sink: &mut Sink) -> Result<Self> {
+        let document = &asset.document;
+        let worlds = place_nodes(&document.nodes)?;
+        let mut instances = Vec::new();
+        for number in shown_nodes(document)? {
+            let node = &document.nodes[number];
+            if let Some(mesh) = node.mesh {
+                let mesh_name = item(&document.meshes, mesh, "mesh")?.name.as_deref();
+                instances.push(Instance {
+                    mesh,
+                    name: node.name.as_deref().or(mesh_name),
+                    skin: node.skin,
+                    world: worlds[number],
+                    copies: node.extensions.instancing.as_ref(),
+                });
+            }
+        }
+        let shown: HashSet<usize> = instances.iter().map(|instance| instance.mesh).collect();
+        if shown.is_empty() {
+            // The file is a library of meshes.
+            instances.extend(document.meshes.iter().enumerate().map(|(number, mesh)| Instance {
+                mesh: number,
+                name: mesh.name.as_deref(),
+                skin: None,
+                world: Matrix::IDENTITY,
+                copies: None,
+            }));
+        } else if shown.len() < document.meshes.len() {
+            let count = document.meshes.len() - shown.len();
+            sink.warn(format!("meshes outside the default scene are not kept: {count}"));
+        }
+        Ok(Self { worlds, instances })
+    }
+}
+
+impl Instance<'_> {
+    /// One transform, or one for each copy that `EXT_mesh_gpu_instancing` lists.
+    pub(super) fn placements(
+        &self,
+        asset: &Asset,
+    ) -> Result<impl ExactSizeIterator<Item = Matrix>> {
+        let mut parts = [None, None, None];
+        let mut count = None;
+        let names = [("TRANSLATION", 3), ("ROTATION", 4), ("SCALE", 3)];
+        for (part, (name, width)) in parts.iter_mut().zip(names) {
+            if let Some(&number) = self.copies.and_then(|copies| copies.attributes.get(name)) {
+                let accessor = Accessor::new(asset, number)?;
+                let count = *count.get_or_insert(accessor.count);
+                *part = Some(accessor.shaped(name, &[width], count)?);
+            }
+        }
+        let ([translation, rotation, scale], world) = (parts, self.world);
+        Ok((0..count.unwrap_or(1)).map(move |copy| {
+            world
+                * Matrix::from_parts(
+                    translation.as_ref().map(|each| each.get(copy)),
+                    rotation.as_ref().map(|each| each.get(copy)),
+                    scale.as_ref().map(|each| each.get(copy)),
+                )
+        }))
+    }
+}
+
+/// Walks with a list, and not by recursion, so that depth cannot overflow the stack.
+fn place_nodes(nodes: &[Node]) -> Result<Vec<Matrix>> {
+    let mut has_parent = vec![false; nodes.len()];
+    for &child in nodes.iter().flat_map(|node| &node.children) {
+        item(nodes, child, "node")?;
+        if std::mem::replace(&mut has_parent[child], true) {
+            return Err(Error::malformed(format!(
+                "node {child} has two parents, or is in a cycle"
+            )));
+        }
+    }
+    let roots = (0..nodes.len()).filter(|&number| !has_parent[number]);
+    let mut pending: Vec<_> = roots.map(|root| (root, Matrix::IDENTITY)).collect();
+    let mut worlds = vec![None; nodes.len()];
+    while let Some((number, parent)) = pending.pop() {
+        let node = &nodes[number];
+        let parts = || Matrix::from_parts(node.translation, node.rotation, node.scale);
+        let world = parent * node.matrix.map_or_else(parts, Matrix::from_columns);
+        worlds[number] = Some(world);
+        pending.extend(node.children.iter().map(|&child| (child, world)));
+    }
+    let cycle = |number| Error::malformed(format!("node {number} is in or below a cycle of nodes"));
+    worlds.into_iter().enumerate().map(|(at, world)| world.ok_or_else(|| cycle(at))).collect()
+}
+
+/// The nodes of the default scene, or all of them if there is no scene, in the file's order.
+fn shown_nodes(document: &Document) -> Result<impl Iterator<Item = usize>> {
+    let mut is_shown = vec![document.scenes.is_empty(); document.nodes.len()];
+    if !document.scenes.is_empty() {
+        let scene = item(&document.scenes, document.scene.unwrap_or(0), "scene")?;
+        let mut pending = scene.nodes.clone();
+        while let Some(number) = pending.pop() {
+            let node = item(&document.nodes, number, "node")?;
+            if !std::mem::replace(&mut is_shown[number], true) {
+                pending.extend(&node.children);
+            }
+        }
+    }
+    Ok((0..is_shown.len()).filter(move |&number| is_shown[number]))
+}
