@@ -2,6 +2,7 @@
 
 use super::body::{List, Rows};
 use super::header::Element;
+use super::splats;
 use crate::Result;
 use crate::bytes::Bytes;
 use crate::formats::names::{Field, Mapping, map_fields};
@@ -17,6 +18,7 @@ pub(super) struct Attributes<'a> {
     slots: Vec<Slot>,
     record_size: usize,
     mappings: Vec<Mapping>,
+    are_splats: bool,
 }
 
 impl<'a> Attributes<'a> {
@@ -27,19 +29,27 @@ impl<'a> Attributes<'a> {
             slots.push(Slot { offset: record_size, storage: property.storage });
             record_size += if property.length.is_some() { 0 } else { property.storage.size() };
         }
-        let mappings = from_hints(element, hints).unwrap_or_else(|| {
+        let hinted = from_hints(element, hints);
+        let is_foreign = hinted.is_none();
+        let mappings = hinted.unwrap_or_else(|| {
             let field = |property: &super::header::Property| Field {
                 is_array: property.length.is_some(),
                 ..Field::number(&property.name, property.storage)
             };
             map_fields(class, &element.properties.iter().map(field).collect::<Vec<_>>(), &[])
         });
-        Self { class, element, slots, record_size, mappings }
+        let are_splats = class == Class::Point && is_foreign && splats::are_splats(&mappings);
+        Self { class, element, slots, record_size, mappings, are_splats }
     }
 
-    pub(super) fn without_lists(mut self) -> Self {
-        self.mappings.retain(|mapping| !mapping.schema.array);
+    pub(super) fn without_lists_or(mut self, properties: &[usize]) -> Self {
+        let is_named = |mapping: &Mapping| mapping.fields.iter().any(|at| properties.contains(at));
+        self.mappings.retain(|mapping| !mapping.schema.array && !is_named(mapping));
         self
+    }
+
+    pub(super) fn slot(&self, property: usize) -> Slot {
+        self.slots[property]
     }
 
     pub(super) fn has_position(&self) -> bool {
@@ -75,7 +85,11 @@ impl<'a> Attributes<'a> {
             let slots: Vec<Slot> = fields.iter().map(|&field| self.slots[field]).collect();
             BatchColumn::new(schema.clone(), records.gather(&slots, schema.storage))
         };
-        Batch { class: self.class, count, columns: self.mappings.iter().map(column).collect() }
+        let mut columns = self.mappings.iter().map(column).collect();
+        if self.are_splats {
+            splats::convert(&mut columns);
+        }
+        Batch { class: self.class, count, columns }
     }
 }
 

@@ -5,14 +5,17 @@
 
 mod attributes;
 mod body;
-mod faces;
 mod header;
+mod packed_splats;
+mod primitives;
+mod splats;
 mod write;
 
 use attributes::Attributes;
 use body::{Body, Rows};
-use faces::Faces;
 use header::{Element, Format, Header, TYPES};
+use packed_splats::{PackedSplats, are_packed};
+use primitives::{Layout, Primitives};
 pub(crate) use write::write;
 
 use super::{Input, parallel};
@@ -34,20 +37,33 @@ pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     let vertices = named("vertex").ok_or_else(|| {
         Error::new("the header has no `vertex` element", "Export the points").at_line(header.lines)
     })?;
-    let (point_count, faces_at) = (header.elements[vertices].count, named("face"));
+    let mut primitives = Primitives::new(header.elements[vertices].count);
+    let mut packed = are_packed(&header.elements[vertices]).then(PackedSplats::default);
 
     let mut body = Body::new(input, &header);
     for (number, element) in header.elements.iter().enumerate() {
         body.check_room(element)?;
-        if number == vertices {
+        if let Some(packed) =
+            packed.as_mut().filter(|_| element.name == "chunk" && !element.properties.is_empty())
+        {
+            read_rows(input, element, &mut body, sink, |rows, _| {
+                packed.add_chunks(element, &rows)
+            })?;
+        } else if let Some(packed) = packed.as_mut().filter(|_| number == vertices) {
+            // An empty batch declares the columns, even if there are no splats.
+            sink.push(&packed.unpack(element, &Rows::new(element))?)?;
+            read_rows(input, element, &mut body, sink, |rows, sink| {
+                sink.push(&packed.unpack(element, &rows)?)
+            })?;
+        } else if number == vertices {
             read_points(input, &header, element, &mut body, sink)?;
         } else if element.count == 0 || element.properties.is_empty() {
             continue;
-        } else if Some(number) == faces_at
-            && let Some(mut faces) = Faces::new(element, point_count, sink)
-        {
-            read_rows(input, element, &mut body, sink, |rows, sink| faces.push(&rows, sink))?;
-            faces.finish(sink);
+        } else if let Some(layout) = Layout::begin(element, sink)? {
+            read_rows(input, element, &mut body, sink, |rows, sink| {
+                primitives.push(&layout, &rows, sink)
+            })?;
+            primitives.end(&layout, sink)?;
         } else {
             read_rows(input, element, &mut body, sink, |_, _| Ok(()))?;
             let (name, count) = (quote(&element.name), element.count);
@@ -57,7 +73,7 @@ pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     if body.has_more()? {
         sink.warn("the file has more data than its header declares; the rest is ignored");
     }
-    Ok(())
+    primitives.finish(sink)
 }
 
 fn read_points(
