@@ -14,6 +14,7 @@ pub struct Error(Box<Details>);
 struct Details {
     file: Option<PathBuf>,
     place: Option<Place>,
+    is_in_unpacked_data: bool,
     cause: String,
     remedy: String,
 }
@@ -32,6 +33,7 @@ impl Error {
         Self(Box::new(Details {
             file: None,
             place: None,
+            is_in_unpacked_data: false,
             cause: cause.into(),
             remedy: remedy.into(),
         }))
@@ -78,6 +80,11 @@ impl Error {
         self.at(Place::Byte(byte))
     }
 
+    pub(crate) fn in_unpacked_data(mut self) -> Self {
+        self.0.is_in_unpacked_data = true;
+        self
+    }
+
     /// Names the file, unless the error is already about another one.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.file.get_or_insert_with(|| path.to_owned());
@@ -90,9 +97,10 @@ impl fmt::Display for Error {
         if let Some(file) = &self.0.file {
             write!(f, "{}: ", file.display())?;
         }
+        let within = if self.0.is_in_unpacked_data { " of the unpacked data" } else { "" };
         match self.0.place {
-            Some(Place::Line(line)) => write!(f, "line {line}: ")?,
-            Some(Place::Byte(byte)) => write!(f, "byte {byte}: ")?,
+            Some(Place::Line(line)) => write!(f, "line {line}{within}: ")?,
+            Some(Place::Byte(byte)) => write!(f, "byte {byte}{within}: ")?,
             None => {}
         }
         write!(f, "{}. {}.", self.0.cause, self.0.remedy)

@@ -80,9 +80,23 @@ pub(crate) enum Meaning {
     Vector,
     Normal,
     Length,
+    /// A quaternion: x, y, z, w.
+    Rotation,
+    /// A column-major matrix that takes positions into a space of their own.
+    InverseBind,
 }
 
 impl Meaning {
+    /// The numbers that change together.
+    pub(crate) fn width(self) -> usize {
+        match self {
+            Self::None | Self::Length => 1,
+            Self::Position | Self::Vector | Self::Normal => 3,
+            Self::Rotation => 4,
+            Self::InverseBind => 16,
+        }
+    }
+
     /// The meaning that Houdini's conventions give to a name.
     fn of(name: &str, width: usize) -> Self {
         match (name, width) {
@@ -90,6 +104,7 @@ impl Meaning {
             ("v" | "accel" | "force", 3) => Self::Vector,
             ("N" | "up" | "curve_tangent", 3) => Self::Normal,
             ("pscale" | "width", 1) => Self::Length,
+            ("orient", 4) => Self::Rotation,
             _ => Self::None,
         }
     }
@@ -150,11 +165,14 @@ impl Schema {
         let meaningful = match self.meaning {
             Meaning::None => true,
             Meaning::Length => self.encoding == Encoding::Plain,
-            _ => self.encoding == Encoding::Plain && self.width == 3,
+            other => self.encoding == Encoding::Plain && self.width == other.width(),
         };
         let is_single = !self.array && self.encoding == Encoding::Plain;
         let fits_role = match self.role {
-            Role::Attribute => !self.is_position() || is_single && self.width == 3,
+            Role::Attribute => {
+                self.meaning != Meaning::InverseBind
+                    && (!self.is_position() || is_single && self.width == 3)
+            }
             Role::Group => is_single && self.storage == Storage::U8 && self.width == 1,
             Role::Structure => Structure::ALL.iter().any(|known| *self == known.schema(self.width)),
         };
@@ -234,7 +252,14 @@ impl Structure {
             Self::PointWeights => (Class::Point, "weights", Storage::F32, slots),
         };
         let encoding = if self == Self::BoneName { Encoding::String } else { Encoding::Plain };
-        Schema { role: Role::Structure, encoding, ..Schema::attribute(class, name, storage, width) }
+        let meaning =
+            if self == Self::BoneInverseBind { Meaning::InverseBind } else { Meaning::None };
+        Schema {
+            role: Role::Structure,
+            encoding,
+            meaning,
+            ..Schema::attribute(class, name, storage, width)
+        }
     }
 
     pub(crate) fn describes(self, schema: &Schema) -> bool {

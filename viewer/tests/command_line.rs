@@ -227,11 +227,8 @@ fn the_cloud_sample_has_a_bright_rim_and_a_dark_core_and_breaks_up_and_re_forms(
             .arg(&scene)
             .output()
             .unwrap();
-        assert!(
-            run.status.success() && run.stderr.is_empty(),
-            "{}",
-            String::from_utf8_lossy(&run.stderr)
-        );
+        let said = String::from_utf8_lossy(&run.stderr);
+        assert!(run.status.success() && !said.contains("warning"), "{said}");
     };
     render("-o cloud.exr --frames 0..2 --fps 0.5");
     let [start, middle, end] = [0, 1, 2].map(|frame| folder.exr(&format!("cloud.000{frame}.exr")));

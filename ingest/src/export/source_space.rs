@@ -118,7 +118,7 @@ fn to_source(column: &Column, transform: &Transform) -> Column {
     let (storage, values) = if is_only_turned {
         (storage, Storage::F64.convert(cast_slice(&values), storage))
     } else {
-        let width = if meaning == Meaning::Length { 1 } else { 3 };
+        let width = meaning.width();
         for (tuple, stored) in values.chunks_exact_mut(width).zip(stored.chunks_exact(width)) {
             shorten(tuple, stored, meaning, transform);
         }

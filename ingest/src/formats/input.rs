@@ -55,9 +55,9 @@ impl Input {
         self.packed_len.unwrap_or(self.len)
     }
 
-    /// To follow the cause of an error whose byte or line cannot be found in the file on disk.
-    pub(crate) fn place_note(&self) -> &'static str {
-        if self.packed_len.is_some() { " (the place is counted in the unpacked data)" } else { "" }
+    /// Says so, if the place of `error` cannot be found in the file on disk.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        if self.packed_len.is_some() { error.in_unpacked_data() } else { error }
     }
 
     /// For formats that keep data in files beside this one.
@@ -77,7 +77,7 @@ impl Input {
     /// Reads `what`. Nothing is allocated unless the file really has that many bytes.
     pub(crate) fn read_at(&self, offset: u64, len: u64, what: &str) -> Result<Vec<u8>> {
         let too_short = || {
-            let cause = format!("the file ends inside {what}{}", self.place_note());
+            let cause = format!("the file ends inside {what}");
             Error::truncated(cause).at_byte(self.len)
         };
         if offset.saturating_add(len) > self.len {

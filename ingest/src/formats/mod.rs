@@ -109,7 +109,7 @@ pub(crate) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     }
     refuse_foreign(head)?;
     if let Some(reader) = READERS.iter().find(|reader| (reader.recognises)(head)) {
-        return (reader.read)(input, sink);
+        return (reader.read)(input, sink).map_err(|error| input.explain(error));
     }
     let names: Vec<&str> = READERS.iter().map(|reader| reader.name).collect();
     let remedy = match names.is_empty() {

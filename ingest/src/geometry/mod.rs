@@ -18,7 +18,7 @@ use self::curves::CurveBuilder;
 pub(crate) use self::curves::{CURVE, CURVE_NEXT, CURVE_PREVIOUS};
 pub(crate) use self::scatter::{SurfaceAreas, no_faces};
 pub(crate) use self::spline::Spline;
-pub(crate) use self::strands::{Strand, join_edges};
+pub(crate) use self::strands::join_edges;
 use self::vector::Vector;
 use crate::bytes::Bytes;
 use crate::error::quote;
@@ -220,7 +220,7 @@ impl Geometry {
                 self.columns.push(column);
             } else if column.count() > 0 {
                 sink.warn(format!(
-                    "there are no curves or faces, so the {class} values of {} are not kept",
+                    "there are no curves or faces, so the {class} values of {} are not kept; promote them to points",
                     quote(name)
                 ));
             }

@@ -129,9 +129,8 @@ mod tests {
     #[test]
     fn bezier_segments_are_bernstein_polynomials() {
         let spline = Spline::bezier(3, vec![1.0; 7]).unwrap();
-        let cubic = |t: f64| {
-            3.0 * t * (1.0 - t).powi(2) * 2.0 + 3.0 * t * t * (1.0 - t) * -1.0 + t.powi(3) * 5.0
-        };
+        let cubic =
+            |t: f64| 3.0 * t * (1.0 - t).powi(2) * 2.0 - 3.0 * t * t * (1.0 - t) + t.powi(3) * 5.0;
         let found = along(&spline, &[0.0, 2.0, -1.0, 5.0, 5.0, 5.0, 9.0]);
         assert_eq!((found.len(), found[8]), (9, 9.0));
         assert!(

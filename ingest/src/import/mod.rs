@@ -25,7 +25,6 @@ mod warnings;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use builder::Strings;
 pub(crate) use ids::is_id;
 pub use inputs::InputsAs;
 use inputs::Member;

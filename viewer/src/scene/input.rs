@@ -27,10 +27,7 @@ impl Input {
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         if !is_effect(path) {
             let pack = usva_ingest::load(path, &reading.options())?;
-            return Ok(Self {
-                files: pack.source_files(),
-                contents: Contents::Bare(pack),
-            });
+            return Ok(Self { files: pack.source_files(), contents: Contents::Bare(pack) });
         }
         if !reading.is_default() {
             let remedy = "In an effect, write up, scale, resample or scatter on the `from` line, or use `usva import` first.";

@@ -23,7 +23,7 @@ pub(super) fn unpack(input: &Input, contents: &mut Contents) -> Result<()> {
         let offset = stream.get_ref().offset() - stream.buffer().len() as u64;
         outcome.map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => cut_short(input, "the file ends inside its gzip stream"),
-            _ => damaged(input, offset, &format!("the gzip stream cannot be unpacked: {error}")),
+            _ => damaged(offset, &format!("the gzip stream cannot be unpacked: {error}")),
         })?;
         // Like gzip itself, ignore padding after the last member.
         let next = input.read_at(offset, (input.len() - offset).min(2), "its gzip stream")?;

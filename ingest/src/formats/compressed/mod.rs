@@ -34,7 +34,7 @@ pub(super) fn unpack(input: &Input) -> Result<Option<Input>> {
             return Err(Error::new(cause, UNPACK_FIRST));
         }
         let mut contents = Contents::new(container)?;
-        unpack_layer(container, &mut contents)?;
+        unpack_layer(container, &mut contents).map_err(|error| container.explain(error))?;
         if contents.len == 0 {
             let remedy = "Check that its export finished, or export it again";
             return Err(Error::new("the file is empty once it is unpacked", remedy));
@@ -74,11 +74,11 @@ fn no_room(error: io::Error) -> Error {
     )
 }
 
-fn damaged(container: &Input, byte: u64, cause: &str) -> Error {
+fn damaged(byte: u64, cause: &str) -> Error {
     let remedy = "The file is damaged: copy or export it again";
-    Error::new(format!("{cause}{}", container.place_note()), remedy).at_byte(byte)
+    Error::new(cause, remedy).at_byte(byte)
 }
 
 fn cut_short(container: &Input, cause: &str) -> Error {
-    Error::truncated(format!("{cause}{}", container.place_note())).at_byte(container.len())
+    Error::truncated(cause).at_byte(container.len())
 }

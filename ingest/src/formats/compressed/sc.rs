@@ -22,11 +22,11 @@ pub(super) fn unpack(input: &Input, contents: &mut Contents) -> Result<()> {
     let mut offset = MARGIN.saturating_add(metadata_len);
     let end = trailer_start.checked_sub(index_len).filter(|&end| end >= offset);
     let end = end.ok_or_else(|| {
-        damaged(input, trailer_start, "the .sc header and index claim more bytes than there are")
+        damaged(trailer_start, "the .sc header and index claim more bytes than there are")
     })?;
 
     while offset < end {
-        let fault = |cause: String| damaged(input, offset, &format!("a Blosc chunk {cause}"));
+        let fault = |cause: String| damaged(offset, &format!("a Blosc chunk {cause}"));
         let header = input.read_at(offset, blosc::HEADER_LEN as u64, "a Blosc chunk")?;
         let chunk = Chunk::from_header(&header, end - offset).map_err(fault)?;
         if let Some(codec) = chunk.unsupported_codec() {

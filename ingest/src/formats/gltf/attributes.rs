@@ -65,7 +65,7 @@ impl Table {
                 }
                 // glTF counts down from the top of an image, and the other formats up.
                 Meaning::None if is_uv => [triple[0], 1.0 - triple[1], triple[2]],
-                Meaning::None => triple,
+                _ => triple,
             };
             values[..3].copy_from_slice(&triple);
             values[..width].iter().for_each(|&v| storage.write_float(v, &mut column.values));

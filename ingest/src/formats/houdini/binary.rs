@@ -65,7 +65,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// About the byte that was read last.
     fn fault(&self, cause: &str) -> Error {
-        Error::malformed(format!("{cause}{}", self.input.place_note())).at_byte(self.at as u64 - 1)
+        Error::malformed(cause).at_byte(self.at as u64 - 1)
     }
 
     fn take(&mut self, count: u64, size: usize) -> Result<&'a [u8]> {

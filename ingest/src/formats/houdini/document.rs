@@ -54,17 +54,6 @@ pub(super) fn read(root: Node, budget: &mut Budget, sink: &mut Sink) -> Checked<
     let tally = Primitives::new(&mut geometry, primitives, sink.options().outlines, budget)
         .read(root.get("primitives"))?;
     tally.warnings().take(MAX_NAMED).for_each(|warning| sink.warn(warning));
-    if !tally.has_shapes {
-        let is_homeless =
-            |each: &mut BatchColumn| matches!(each.schema.class, Class::Vertex | Class::Primitive);
-        let homeless = geometry.columns.extract_if(.., is_homeless).filter(|each| each.count() > 0);
-        let names: Vec<String> = homeless.map(|column| describe(&column.schema)).collect();
-        warn_of(
-            "there are no faces or curves to keep these on; promote them to points in Houdini",
-            &names,
-            sink,
-        );
-    }
     warn_of("not kept", &lost, sink);
     Ok(geometry)
 }

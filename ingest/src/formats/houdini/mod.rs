@@ -54,6 +54,5 @@ fn parse(input: &Input, budget: &mut Budget) -> Result<Value> {
 }
 
 fn cut_short(input: &Input) -> Error {
-    let cause = format!("the file ends inside its geometry{}", input.place_note());
-    Error::truncated(cause).at_byte(input.len())
+    Error::truncated("the file ends inside its geometry").at_byte(input.len())
 }

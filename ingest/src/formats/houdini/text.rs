@@ -32,7 +32,7 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn fault(&self, cause: &str) -> Error {
         let line = self.bytes[..self.at].iter().filter(|&&byte| byte == b'\n').count() + 1;
-        Error::malformed(format!("{cause}{}", self.input.place_note())).at_line(line as u64)
+        Error::malformed(cause).at_line(line as u64)
     }
 
     /// The next byte that is not a space.
