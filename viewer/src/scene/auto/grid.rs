@@ -79,9 +79,8 @@ impl Grid {
 
     /// A thin, blurred copy of the points, to drift off them. A fine scan looks solid without one.
     pub fn wisps(&self, sample: &Sample) -> Option<Self> {
-        let radius =
-            WISP_RADIUS * sample.size().min(2.0 * (sample.high - sample.low).min_element());
-        (!self.own_radii && radius > 1.5 * self.radius).then(|| Self {
+        let radius = WISP_RADIUS * sample.size();
+        (!self.own_radii && !sample.is_land() && radius > 1.5 * self.radius).then(|| Self {
             radius,
             voxel: radius / 2.0,
             density: WISP_MASS * self.density * (self.radius / radius).powi(3),
@@ -112,9 +111,9 @@ fn radius_from_spacing(sample: &Sample) -> f32 {
     let (near, far) = (quantile(near, 0.6), quantile(far, 0.6));
     // Points that were not sampled lie closer, by how much depends on whether they fill a line, a sheet or a solid.
     let dimension = (4f32.ln() / (far / near).ln()).clamp(1.0, 3.0);
-    // A solid of points is a cloud, which should look smooth rather than detailed.
-    let softness = (dimension - 1.2).max(1.0);
-    let radius = softness * near / sample.weight.powf(dimension.recip());
+    let radius = near / sample.weight.powf(dimension.recip());
+    // A solid of points is a cloud, which should look smooth as long as it keeps its shape.
+    let radius = (radius * (dimension - 1.2)).min(sample.size() / 16.0).max(radius);
     // A handful of points should stay a handful of puffs.
     if sample.size() > 0.0 { radius.min(0.3 * sample.size()) } else { radius }
 }
