@@ -1,6 +1,6 @@
 //! The host's camera.
 
-use glam::{DMat4, DVec4, Mat4};
+use glam::{DMat4, DVec3, DVec4, Mat4};
 
 use crate::Error;
 
@@ -20,6 +20,14 @@ impl Camera {
     /// A camera with an exposure of 1.
     pub fn new(view_from_world: Mat4, clip_from_view: Mat4) -> Self {
         Self { view_from_world, clip_from_view, exposure: 1.0 }
+    }
+
+    /// The plane in view space that gives a point's distance behind the near plane.
+    pub(crate) fn depth_plane(&self) -> Result<DVec4, Error> {
+        let (inverse, near_depth) = self.unprojection()?;
+        let [near, beyond] =
+            [near_depth.into(), 0.5].map(|depth| inverse.project_point3(DVec3::Z * depth).z);
+        Ok(DVec4::new(0.0, 0.0, 1.0, -near) * (beyond - near).signum())
     }
 
     /// The inverse projection, and the depth of the near plane in clip space.

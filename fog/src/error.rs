@@ -11,3 +11,9 @@ pub enum Error {
     #[error(transparent)]
     Gpu(#[from] usva_shaders::Error),
 }
+
+impl Error {
+    pub(crate) fn unless(holds: bool, cause: impl FnOnce() -> String) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Setting(cause())) }
+    }
+}

@@ -2,92 +2,27 @@
 
 use std::sync::OnceLock;
 
-use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3};
+use glam::Mat4;
 use usva_rasterizer::{MAX_VOLUMES, Rasterizer};
-use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, checked, shared_struct};
+use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, checked};
 use usva_shaders::{storage_buffer, storage_texture, uniform_buffer};
 
-use crate::lighting::{GpuLight, GpuSky};
-use crate::{Camera, Error, Lighting, MAX_LIGHTS, MarchStats, Medium, Quality, ViewSettings};
+use crate::uniforms::{self, FogVolume, Placement, view_uniform};
+use crate::{Error, Frame, MAX_LIGHTS, MAX_SHAPES, MarchStats, Medium, View, froxels, lighting};
 
 const SKY_TEXELS: u32 = 3;
 
-/// What a view is drawn with, each frame.
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub struct Frame<'a> {
-    /// The camera.
-    pub camera: Camera,
-    /// The built-in lights.
-    pub lighting: &'a Lighting,
-    /// The host's depth buffer, with one sample a pixel, at which rays stop. None by default.
-    pub depth: Option<&'a wgpu::TextureView>,
-    /// What the host's own lights module binds, if it has one.
-    pub light_resources: Option<&'a Resources>,
+/// Compiled on first use, since not every view asks for it.
+type Lazy<T> = OnceLock<Result<T, usva_shaders::Error>>;
+
+fn ready<T>(
+    lazy: &Lazy<T>,
+    compile: impl FnOnce() -> Result<T, usva_shaders::Error>,
+) -> Result<&T, Error> {
+    Ok(lazy.get_or_init(compile).as_ref().map_err(Clone::clone)?)
 }
 
-impl<'a> Frame<'a> {
-    /// Fog with nothing solid in it.
-    pub fn new(camera: Camera, lighting: &'a Lighting) -> Self {
-        Self { camera, lighting, depth: None, light_resources: None }
-    }
-}
-
-shared_struct! {
-    struct View in "fog/view" {
-        view_from_clip: [f32; 16],
-        size: [u32; 2],
-        near_depth: f32,
-        exposure: f32,
-        march_step: f32,
-        shadow_step: f32,
-        sky_step: f32,
-        sky_directions: u32,
-        light_texels: u32,
-        volume_count: u32,
-        shortcuts: u32,
-        count_samples: u32,
-        slice_range: [f32; 2],
-        has_depth: u32,
-        _padding: u32,
-        view_from_world: [f32; 12],
-    }
-}
-
-shared_struct! {
-    struct Placement in "fog/place" {
-        grid_from_view: [f32; 16],
-        view_from_grid: [f32; 16],
-    }
-}
-
-shared_struct! {
-    struct FogVolume in "fog/view" {
-        grid_from_view: [f32; 16],
-        view_from_grid: [f32; 16],
-        low: Vec3,
-        drawn: u32,
-        high: Vec3,
-        color_scale: f32,
-        medium: Medium,
-    }
-}
-
-impl Placement {
-    /// Composed in f64, so that only camera-relative values are rounded. All zero if degenerate.
-    fn new(view_from_world: DMat4, world_from_volume: Mat4, voxel: f32) -> Self {
-        let volume_from_grid = DAffine3::from_scale(DVec3::splat(voxel.into()))
-            * DAffine3::from_translation(DVec3::splat(0.5));
-        let view_from_grid = view_from_world * world_from_volume.as_dmat4() * volume_from_grid;
-        let pair = [view_from_grid.inverse().as_mat4(), view_from_grid.as_mat4()];
-        if !pair.iter().all(Mat4::is_finite) {
-            return Self::default();
-        }
-        Self { grid_from_view: pair[0].to_cols_array(), view_from_grid: pair[1].to_cols_array() }
-    }
-}
-
-/// Lights and marches the volumes of a [`Rasterizer`]. One serves any number of views.
+/// Lights and draws the atmosphere and the volumes of a [`Rasterizer`]. One serves any number of views.
 #[derive(Debug)]
 pub struct Fog {
     device: wgpu::Device,
@@ -95,8 +30,11 @@ pub struct Fog {
     light_from_sky: Kernel,
     light_from_lights: Kernel,
     march_pixels: Kernel,
-    /// Compiled on first use, since few views ask for it.
-    march_slices: OnceLock<Result<Kernel, usva_shaders::Error>>,
+    march_slices: Lazy<Kernel>,
+    upsample: Lazy<Kernel>,
+    shadow_surfaces: Lazy<Kernel>,
+    froxels: Lazy<froxels::Passes>,
+    composer: Composer,
     resources: Resources,
     /// Where the sky pass and the light pass write.
     probe_targets: [Resources; 2],
@@ -116,11 +54,14 @@ impl Fog {
     /// // struct Incident { direction: vec3f, distance: f32, irradiance: vec3f }
     /// #import fog/incident
     /// fn light_count() -> u32
+    /// fn light_bounds(index: u32) -> vec4f // A sphere outside which it is dark.
     /// fn light_at(index: u32, position: vec3f) -> Incident
-    /// fn sky_radiance(direction: vec3f) -> vec3f
+    /// // `bands` scale the first and second bands of its spherical harmonics.
+    /// fn sky_radiance(direction: vec3f, bands: vec2f) -> vec3f
     /// ```
     ///
     /// Its resources come from [`Frame::light_resources`]; up to four may be storage buffers.
+    /// The atmosphere uses the first 256 lights.
     pub fn with_lights(device: &wgpu::Device, wgsl: &str) -> Result<Self, Error> {
         Self::compile(device, &Composer::new().with("fog/lights", wgsl))
     }
@@ -135,26 +76,46 @@ impl Fog {
         });
         let table =
             |name, record: usize| storage_buffer(device, name, (record * MAX_VOLUMES) as u64);
-        let resources = Resources::new()
+        let blank = storage_texture(device, "blank", [1; 2], wgpu::TextureFormat::R32Float);
+        let layers = wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2Array),
+            ..Default::default()
+        };
+        let mut resources = Resources::new()
             .with("trilinear", trilinear)
-            .with("view", uniform_buffer::<View>(device, "view"))
-            .with("sky", uniform_buffer::<GpuSky>(device, "sky"))
-            .with("lights", uniform_buffer::<[GpuLight; MAX_LIGHTS]>(device, "lights"))
+            .with("view", uniform_buffer::<uniforms::View>(device, "view"))
+            .with("sky", uniform_buffer::<lighting::gpu::Sky>(device, "sky"))
+            .with("lights", uniform_buffer::<[lighting::gpu::Light; MAX_LIGHTS]>(device, "lights"))
+            .with("atmosphere", uniform_buffer::<froxels::gpu::Atmosphere>(device, "atmosphere"))
+            .with("shapes", uniform_buffer::<[froxels::gpu::Shape; MAX_SHAPES]>(device, "shapes"))
             .with("media", table("media", size_of::<Medium>()))
             .with("placements", table("placements", size_of::<Placement>()))
             .with("fog_volumes", table("fog volumes", size_of::<FogVolume>()))
             .with("light_groups", storage_buffer(device, "light groups", 2 * 16))
-            .with(
-                "scene_depth",
-                storage_texture(device, "no depth", [1, 1], wgpu::TextureFormat::R32Float),
-            );
+            // These stand in for what a frame or a view leaves out.
+            .with("shadow_maps", blank.texture().create_view(&layers))
+            .with("scene_depth", blank);
+        let blank = storage_texture(device, "blank", [1; 3], wgpu::TextureFormat::Rgba16Float);
+        for name in [
+            "fluid_history",
+            "froxel_density",
+            "froxel_light",
+            "froxel_inscatter",
+            "froxel_transmittance",
+        ] {
+            resources.set(name, blank.clone());
+        }
         Ok(Self {
             device: device.clone(),
             place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
             light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
             light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
             march_pixels: Kernel::new(device, &composer.compose("fog/march")?, "march_pixels")?,
-            march_slices: OnceLock::new(),
+            march_slices: Lazy::new(),
+            upsample: Lazy::new(),
+            shadow_surfaces: Lazy::new(),
+            froxels: Lazy::new(),
+            composer: composer.clone(),
             resources,
             probe_targets: Default::default(),
             light_pool: (0, 0),
@@ -176,62 +137,103 @@ impl Fog {
         self.resources.bytes()
     }
 
-    /// Lights and marches what `rasterizer` holds into `view`. `world_from_volume` places each
-    /// volume; one whose matrix has no inverse is not drawn.
+    /// Draws the frame's atmosphere and what `rasterizer` holds into `view`. `world_from_volume`
+    /// places each volume; one whose matrix has no inverse is not drawn.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
         rasterizer: &Rasterizer,
         world_from_volume: &[Mat4],
-        view: &crate::View,
+        view: &View,
         frame: &Frame,
     ) -> Result<(), Error> {
-        let (volumes, settings) = (rasterizer.volumes(), &view.settings);
-        if volumes.len() != world_from_volume.len() {
-            let (held, placed) = (volumes.len(), world_from_volume.len());
-            return Err(Error::Setting(format!(
-                "the rasterizer holds {held} volumes, but {placed} are placed"
-            )));
-        }
-        let view_from_world = frame.camera.view_from_world.as_dmat4();
-        let uniform = view_uniform(settings, frame, volumes.len())?;
-        let (sky, lights) = frame.lighting.in_view(view_from_world)?;
-        let placements = world_from_volume.iter().zip(volumes);
-        let placements = placements
-            .map(|(matrix, volume)| Placement::new(view_from_world, *matrix, volume.voxel));
+        Error::unless(frame.atmosphere.is_none() || view.froxels.is_some(), || {
+            "an atmosphere needs a view whose settings have `froxels`".into()
+        })?;
         self.fit_light_pool(rasterizer, view)?;
+        let settings = &view.settings;
+        let kernel = |wanted: bool, lazy, module, entry| {
+            wanted
+                .then(|| {
+                    ready(lazy, || {
+                        Kernel::new(&self.device, &self.composer.compose(module)?, entry)
+                    })
+                })
+                .transpose()
+        };
+        let slices =
+            kernel(settings.slices.is_some(), &self.march_slices, "fog/march", "march_slices")?;
+        let upsample = kernel(settings.downscale > 1, &self.upsample, "fog/upsample", "upsample")?;
+        let shadow = kernel(
+            settings.shadow_light.is_some(),
+            &self.shadow_surfaces,
+            "fog/surface_shadow",
+            "shadow_surfaces",
+        )?;
+        let froxels = frame
+            .atmosphere
+            .map(|_| ready(&self.froxels, || froxels::Passes::new(&self.device, &self.composer)))
+            .transpose()?;
 
         let mut of_frame = Resources::new();
-        if let Some(depth) = frame.depth {
-            of_frame.set("scene_depth", depth.clone());
+        for (name, texture) in
+            [("scene_depth", frame.depth), ("shadow_maps", frame.lighting.shadow_maps.as_ref())]
+        {
+            texture.inspect(|texture| of_frame.set(name, (*texture).clone()));
         }
-        let of_host = frame.light_resources.unwrap_or(&of_frame);
-        let sets = &[&view.resources, &of_frame, &self.resources, rasterizer.resources()];
-        let [sky_sets, light_sets] = &self.probe_targets.each_ref().map(|target| {
-            [&view.resources, target, of_host, &self.resources, rasterizer.resources()]
-        });
-        self.light_from_sky.check(sky_sets)?;
-        self.light_from_lights.check(light_sets)?;
-        let slices =
-            settings.slices.map(|slices| self.slice_kernel().map(|kernel| (kernel, slices.size)));
-        let slices = slices.transpose()?;
+        let optional = [
+            view.froxels.as_ref().map(froxels::Grid::turn),
+            frame.fluid.map(|fluid| fluid.resources()),
+            froxels.map(|passes| &passes.resources),
+        ];
+        let sets: Vec<_> = [&view.resources, &of_frame]
+            .into_iter()
+            .chain(optional.into_iter().flatten())
+            .chain([&self.resources, rasterizer.resources()])
+            .collect();
+        // The host's names come before ours, which its module has replaced.
+        let light_sets = |target| {
+            sets[..1]
+                .iter()
+                .copied()
+                .chain([target])
+                .chain(frame.light_resources)
+                .chain(sets[1..].iter().copied())
+                .collect::<Vec<_>>()
+        };
+        let [sky_sets, light_sets] = self.probe_targets.each_ref().map(light_sets);
+        for kernel in [&self.light_from_sky, &self.light_from_lights]
+            .into_iter()
+            .chain(shadow)
+            .chain(froxels.map(|passes| &passes.light))
+        {
+            kernel.check(&light_sets)?;
+        }
 
         commands.stage("light");
-        commands.write(self.resources.buffer("view"), 0, &[uniform]);
-        commands.write(self.resources.buffer("sky"), 0, &[sky]);
-        commands.write(self.resources.buffer("lights"), 0, &lights);
-        commands.write(self.resources.buffer("placements"), 0, &placements.collect::<Vec<_>>());
-        commands.dispatch(&self.place, sets, Groups::covering(volumes.len().max(1) as u32));
+        self.upload(commands, rasterizer, world_from_volume, view, frame)?;
+        commands.dispatch(
+            &self.place,
+            &sets,
+            Groups::covering(world_from_volume.len().max(1) as u32),
+        );
+        if let Some(grid) = &view.froxels {
+            froxels.inspect(|passes| passes.run(commands, grid, frame, &sets, &light_sets));
+            grid.advance(frame);
+        }
+        commands.stage("light");
         let light_groups = self.resources.buffer("light_groups");
-        commands.dispatch(&self.light_from_sky, sky_sets, Groups::Indirect(light_groups, 0));
-        commands.dispatch(&self.light_from_lights, light_sets, Groups::Indirect(light_groups, 1));
+        commands.dispatch(&self.light_from_sky, &sky_sets, Groups::Indirect(light_groups, 0));
+        commands.dispatch(&self.light_from_lights, &light_sets, Groups::Indirect(light_groups, 1));
+        let tiles = |size: &[u32]| Groups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
+        shadow.inspect(|kernel| commands.dispatch(kernel, &light_sets, tiles(&settings.size)));
 
         commands.stage("march");
-        let tiles = |size: &[u32]| Groups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
-        commands.dispatch(&self.march_pixels, sets, tiles(&settings.size));
-        if let Some((kernel, size)) = slices {
-            commands.dispatch(kernel, sets, tiles(&size));
-        }
+        commands.dispatch(&self.march_pixels, &sets, tiles(&settings.rays()));
+        upsample.inspect(|kernel| commands.dispatch(kernel, &sets, tiles(&settings.size)));
+        slices
+            .zip(settings.slices)
+            .inspect(|(kernel, slices)| commands.dispatch(kernel, &sets, tiles(&slices.size)));
         if settings.count_samples {
             let (counts, stats) = (view.resources.buffer("march_counts"), view.stats.clone());
             commands.download(counts, 0..size_of::<MarchStats>() as u64, move |bytes| {
@@ -242,14 +244,44 @@ impl Fog {
         Ok(())
     }
 
-    fn slice_kernel(&self) -> Result<&Kernel, Error> {
-        let compile =
-            || Kernel::new(&self.device, &Composer::new().compose("fog/march")?, "march_slices");
-        Ok(self.march_slices.get_or_init(compile).as_ref().map_err(Clone::clone)?)
+    /// Checks everything that the host gave, and only then records it.
+    fn upload(
+        &self,
+        commands: &mut Commands,
+        rasterizer: &Rasterizer,
+        world_from_volume: &[Mat4],
+        view: &View,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        let (volumes, placed) = (rasterizer.volumes(), world_from_volume.len());
+        Error::unless(volumes.len() == placed, || {
+            format!("the rasterizer holds {} volumes, but {placed} are placed", volumes.len())
+        })?;
+        let view_from_world = frame.camera.view_from_world.as_dmat4();
+        let uniform = view_uniform(&view.settings, frame, placed)?;
+        let (sky, lights) = frame.lighting.in_view(view_from_world)?;
+        let air = frame
+            .atmosphere
+            .zip(view.froxels.as_ref())
+            .map(|(air, grid)| grid.uniforms(air, frame, view.settings.quality));
+        let (atmosphere, shapes) = air.transpose()?.unwrap_or_default();
+        let placements = world_from_volume
+            .iter()
+            .zip(volumes)
+            .map(|(matrix, volume)| Placement::new(view_from_world, *matrix, volume.voxel));
+
+        commands.write(self.resources.buffer("view"), 0, &[uniform]);
+        commands.write(self.resources.buffer("sky"), 0, &[sky]);
+        commands.write(self.resources.buffer("lights"), 0, &lights);
+        commands.write(self.resources.buffer("atmosphere"), 0, &[atmosphere]);
+        commands.write(self.resources.buffer("shapes"), 0, &shapes);
+        commands.write(self.resources.buffer("placements"), 0, &placements.collect::<Vec<_>>());
+        frame.mist.iter().for_each(|points| points.upload(commands, placed as u32));
+        Ok(())
     }
 
     /// Follows the brick pool's size, at the finest quality that any view has asked for.
-    fn fit_light_pool(&mut self, rasterizer: &Rasterizer, view: &crate::View) -> Result<(), Error> {
+    fn fit_light_pool(&mut self, rasterizer: &Rasterizer, view: &View) -> Result<(), Error> {
         let capacity = rasterizer.capacity();
         let texels = view.settings.quality.effort().light_texels.max(self.light_pool.1);
         if self.light_pool == (capacity.bricks, texels) {
@@ -276,28 +308,4 @@ impl Fog {
         view.resources.forget_bind_groups();
         Ok(())
     }
-}
-
-fn view_uniform(settings: &ViewSettings, frame: &Frame, volumes: usize) -> Result<View, Error> {
-    let (view_from_clip, near_depth) = frame.camera.unprojection()?;
-    let effort = settings.quality.effort();
-    let rotation = frame.camera.view_from_world.to_cols_array();
-    Ok(View {
-        view_from_clip: view_from_clip.as_mat4().to_cols_array(),
-        size: settings.size,
-        near_depth,
-        exposure: frame.camera.exposure,
-        march_step: effort.march_step,
-        shadow_step: effort.shadow_step,
-        sky_step: effort.sky_step,
-        sky_directions: effort.sky_directions,
-        light_texels: effort.light_texels,
-        volume_count: volumes as u32,
-        shortcuts: (settings.quality != Quality::Reference).into(),
-        count_samples: settings.count_samples.into(),
-        slice_range: settings.slices.map_or([0.0; 2], |slices| [slices.near, slices.far]),
-        has_depth: frame.depth.is_some().into(),
-        _padding: 0,
-        view_from_world: std::array::from_fn(|index| rotation[index]),
-    })
 }

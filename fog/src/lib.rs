@@ -1,21 +1,30 @@
-//! Lit, self-shadowed fog, ray-marched through the rasterizer's bricks.
+//! Lit, self-shadowed fog: froxels for the atmosphere, and a ray march through the rasterizer's bricks.
 //!
-//! [`Fog::draw`] first fills a light volume for every fog volume, then marches one ray a pixel
-//! through all of them. A [`View`] receives in-scattered light and RGB transmittance, and can put
-//! them over a host's picture.
+//! [`Fog::draw`] lights both with the same lights, each shadowed by the other, and merges them along
+//! one ray a pixel. A [`View`] receives in-scattered light and RGB transmittance, and can put them
+//! over a host's picture. A [`Fluid`] stirs the atmosphere.
 
+mod atmosphere;
+mod blue_noise;
 mod camera;
 mod error;
+mod fluid;
 mod fog;
+mod frame;
+mod froxels;
 mod lighting;
 mod medium;
 mod quality;
+mod uniforms;
 mod view;
 
+pub use atmosphere::{Atmosphere, HeightFog, MAX_SHAPES, Noise, Shape};
 pub use camera::Camera;
 pub use error::Error;
-pub use fog::{Fog, Frame};
-pub use lighting::{Light, Lighting, MAX_LIGHTS, Sky};
+pub use fluid::{Fluid, FluidSettings, Stirrer};
+pub use fog::Fog;
+pub use frame::Frame;
+pub use lighting::{Light, Lighting, MAX_LIGHTS, ShadowMap, Sky, Source};
 pub use medium::Medium;
 pub use quality::Quality;
 pub use view::{MarchStats, Slices, View, ViewSettings};

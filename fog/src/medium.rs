@@ -21,7 +21,30 @@ shared_struct! {
         pub blend: f32,
         /// From 0, which is exact single scattering, to 1, which looks like bright cloud.
         pub multiple_scattering: f32,
+        /// From 0, which casts a physical shadow, to 1, which casts none.
+        pub translucency: f32,
         /// Padding.
-        pub _reserved: [f32; 3],
+        pub _reserved: [f32; 2],
+    }
+}
+
+impl Medium {
+    /// As the shaders treat the media of volumes.
+    pub(crate) fn within_range(self) -> Self {
+        let number = |value: f32, low: f32, high: f32| {
+            if value.is_finite() { value.clamp(low, high) } else { 0.0 }
+        };
+        let color = |color: Vec3| color.map(|value| number(value, 0.0, f32::MAX));
+        Self {
+            scattering: color(self.scattering),
+            absorption: color(self.absorption),
+            emission: color(self.emission),
+            g1: number(self.g1, -0.99, 0.99),
+            g2: number(self.g2, -0.99, 0.99),
+            blend: number(self.blend, 0.0, 1.0),
+            multiple_scattering: number(self.multiple_scattering, 0.0, 1.0),
+            translucency: number(self.translucency, 0.0, 1.0),
+            ..self
+        }
     }
 }

@@ -22,15 +22,17 @@ pub(crate) struct Effort {
     pub sky_step: f32,
     pub sky_directions: u32,
     pub light_texels: u32,
+    pub detail_steps: u32,
 }
 
 impl Quality {
     pub(crate) fn effort(self) -> Effort {
-        let (march_step, shadow_step, sky_step, sky_directions, light_texels) = match self {
-            Self::Low => (2.0, 2.0, 4.0, 6, 3),
-            Self::Medium => (1.0, 1.5, 3.0, 12, 5),
-            Self::High | Self::Reference => (0.5, 1.0, 2.0, 24, 5),
-        };
-        Effort { march_step, shadow_step, sky_step, sky_directions, light_texels }
+        let (march_step, shadow_step, sky_step, sky_directions, light_texels, detail_steps) =
+            match self {
+                Self::Low => (2.0, 2.0, 4.0, 6, 3, 6),
+                Self::Medium => (1.0, 1.5, 3.0, 12, 5, 10),
+                Self::High | Self::Reference => (0.5, 1.0, 2.0, 24, 5, 16),
+            };
+        Effort { march_step, shadow_step, sky_step, sky_directions, light_texels, detail_steps }
     }
 }

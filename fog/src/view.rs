@@ -6,6 +6,7 @@ use usva_shaders::{
 };
 use wgpu::TextureFormat::{R32Float, Rgba16Float};
 
+use crate::froxels::Grid;
 use crate::{Error, Quality};
 
 /// A coarse record of the fog by depth, with which sprites and other transparents are fogged.
@@ -32,6 +33,14 @@ pub struct ViewSettings {
     pub target_format: wgpu::TextureFormat,
     /// That target's samples a pixel. 1 by default.
     pub target_samples: u32,
+    /// Columns, rows and slices of the grid that carries an atmosphere, such as 160x90x64 for a
+    /// 1280x720 view. Each takes 44 bytes. None by default.
+    pub froxels: Option<[u32; 3]>,
+    /// Marches one ray for each square of this many pixels a side, from 1 to 8, and enlarges the
+    /// result by depth. 1 by default.
+    pub downscale: u32,
+    /// The index of the light for which [`View::surface_shadow`] is drawn. None by default.
+    pub shadow_light: Option<u32>,
     /// None by default.
     pub slices: Option<Slices>,
     /// Whether to fill [`View::stats`], at a small cost. Off by default.
@@ -46,9 +55,17 @@ impl ViewSettings {
             quality: Quality::default(),
             target_format: Rgba16Float,
             target_samples: 1,
+            froxels: None,
+            downscale: 1,
+            shadow_light: None,
             slices: None,
             count_samples: false,
         }
+    }
+
+    /// Rays across and down.
+    pub(crate) fn rays(&self) -> [u32; 2] {
+        self.size.map(|side| side.div_ceil(self.downscale))
     }
 
     fn validate(&self, limits: &wgpu::Limits) -> Result<(), Error> {
@@ -58,6 +75,17 @@ impl ViewSettings {
                 "the view is {width}x{height}, but each side must be from 1 to {most}"
             )));
         }
+        Error::unless((1..=8).contains(&self.downscale), || {
+            format!("downscale is {}, but must be from 1 to 8", self.downscale)
+        })?;
+        // One workgroup may have to cover them all with a point of mist.
+        let fits = |size: [u32; 3]| {
+            size.iter().all(|side| (1..=512).contains(side))
+                && size.iter().product::<u32>() <= 4_000_000
+        };
+        Error::unless(self.froxels.is_none_or(fits), || {
+            "a view has from 1 to 512 froxels a side, and at most 4 million".into()
+        })?;
         match self.slices {
             Some(Slices { size, near, far })
                 if !(size[2] >= 2 && 0.0 < near && near < far && far.is_finite()) =>
@@ -88,6 +116,7 @@ pub struct View {
     pub(crate) settings: ViewSettings,
     pub(crate) resources: Resources,
     pub(crate) stats: Latest<MarchStats>,
+    pub(crate) froxels: Option<Grid>,
     composite: [ScreenPass; 2],
 }
 
@@ -95,8 +124,11 @@ impl View {
     /// Allocates the view's textures.
     pub fn new(device: &wgpu::Device, settings: ViewSettings) -> Result<Self, Error> {
         settings.validate(&device.limits())?;
-        let resources =
-            checked(device, "a view's textures; lower its size", || textures(device, &settings))?;
+        let (resources, froxels) = checked(device, "a view's textures; lower its size", || {
+            let mut resources = textures(device, &settings);
+            let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
+            (resources, froxels)
+        })?;
         let shader = Composer::new().compose("fog/composite")?;
         let pass = |entry, color, alpha| {
             let blend = Some(wgpu::BlendState { color, alpha });
@@ -113,7 +145,7 @@ impl View {
             pass("dim", blend(Zero, Src), blend(Zero, SrcAlpha))?,
             pass("glow", blend(One, One), blend(One, One))?,
         ];
-        Ok(Self { settings, resources, stats: Latest::default(), composite })
+        Ok(Self { settings, resources, stats: Latest::default(), froxels, composite })
     }
 
     /// The settings that it was made with.
@@ -131,10 +163,16 @@ impl View {
         self.resources.texture("transmittance")
     }
 
-    /// `R32Float`: the fog's depth in metres along the view's axis, averaged by opacity. Zero
-    /// where there is none.
+    /// `R32Float`: the brick volumes' depth in metres along the view's axis, averaged by opacity, for
+    /// each ray. Zero where there are none.
     pub fn depth(&self) -> &wgpu::TextureView {
         self.resources.texture("depth_out")
+    }
+
+    /// `Rgba16Float`: the share of [`ViewSettings::shadow_light`] that all fog lets through to the
+    /// host's geometry in each pixel, in each channel. Draw the fog after a depth pass and before shading.
+    pub fn surface_shadow(&self) -> Option<&wgpu::TextureView> {
+        self.settings.shadow_light.map(|_| self.resources.texture("surface_shadow_out"))
     }
 
     /// In-scatter and transmittance by depth as 3D textures, if the settings ask for [`Slices`].
@@ -149,7 +187,7 @@ impl View {
 
     /// GPU memory held by the view.
     pub fn gpu_bytes(&self) -> u64 {
-        self.resources.bytes()
+        self.resources.bytes() + self.froxels.as_ref().map_or(0, Grid::gpu_bytes)
     }
 
     /// Puts the fog over `target`, which has the view's size and holds linear, premultiplied colour.
@@ -163,7 +201,7 @@ const SLICES: [&str; 2] = ["inscatter_slices_out", "transmittance_slices_out"];
 
 fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
     let mut resources = Resources::new()
-        .with("depth_out", storage_texture(device, "fog depth", settings.size, R32Float))
+        .with("depth_out", storage_texture(device, "fog depth", settings.rays(), R32Float))
         .with(
             "march_counts",
             storage_buffer(device, "march counts", size_of::<MarchStats>() as u64),
@@ -171,7 +209,19 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
     for name in ["inscatter", "transmittance"] {
         let texture = storage_texture(device, name, settings.size, Rgba16Float);
         resources.set(name, texture.clone());
-        resources.set(&format!("{name}_out"), texture);
+        let mut marched = texture.clone();
+        if settings.downscale > 1 {
+            marched = storage_texture(device, name, settings.rays(), Rgba16Float);
+            resources.set(&format!("coarse_{name}"), marched.clone());
+            resources.set(&format!("full_{name}_out"), texture);
+        }
+        resources.set(&format!("{name}_out"), marched);
+    }
+    if settings.shadow_light.is_some() {
+        resources.set(
+            "surface_shadow_out",
+            storage_texture(device, "surface shadow", settings.size, Rgba16Float),
+        );
     }
     if let Some(slices) = settings.slices {
         for name in SLICES {

@@ -90,7 +90,7 @@ pub enum Count {
 }
 
 shared_struct! {
-    struct PointColumns in "rasterizer/points" {
+    struct PointColumns in "rasterizer/columns" {
         constant_color: Vec3,
         constant_radius: f32,
         constant_velocity: Vec3,
@@ -170,14 +170,21 @@ impl Points {
         self.resources.bytes()
     }
 
-    pub(crate) fn most_alive(&self) -> u32 {
+    /// The count, or the capacity if only the GPU knows the count.
+    pub fn most_alive(&self) -> u32 {
         match self.count {
             Count::Known(count) => count.min(self.columns.capacity),
             Count::OnGpu(..) => self.columns.capacity,
         }
     }
 
-    pub(crate) fn upload(&self, commands: &mut Commands, volume_count: u32) {
+    /// For shaders that import `rasterizer/columns`, after [`upload`](Self::upload).
+    pub fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    /// Sends the layout and the count. The rasterizer does this for the points that it is given.
+    pub fn upload(&self, commands: &mut Commands, volume_count: u32) {
         let target = self.resources.buffer("columns");
         let columns = PointColumns { volume_count, count: self.most_alive(), ..self.columns };
         commands.write(target, 0, &[columns]);

@@ -40,5 +40,7 @@ pub use runtime::{EffectId, InstanceId, Runtime, Settings};
 pub use simulation::PendingPoints;
 pub use stats::Stats;
 pub use usva_fog::{
-    Camera, Frame, Light, Lighting, MarchStats, Quality, Sky, Slices, View, ViewSettings,
+    Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Light, Lighting, MarchStats,
+    Medium, Noise,
 };
+pub use usva_fog::{Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, View, ViewSettings};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use glam::Mat4;
-use usva_fog::{Fog, Frame, View};
-use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer};
+use glam::{Mat4, Vec3};
+use usva_fog::{Fluid, Fog, Frame, Stirrer, View};
+use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer};
 use usva_shaders::{Recorder, checked};
 
 use crate::problem::suggest;
@@ -209,30 +209,41 @@ impl Runtime {
                 placements.push(transform);
             }
         }
-        let points = self
-            .effects
-            .values()
-            .filter(|loaded| is_running(loaded))
-            .flat_map(LoadedEffect::splats);
-        self.rasterizer.rasterize(&mut commands, &volumes, &points.collect::<Vec<_>>())?;
+        self.rasterizer.rasterize(&mut commands, &volumes, &splats(&self.effects, false))?;
         self.placements = placements;
         Ok(())
     }
 
-    /// Lights and marches the volumes into `view`.
+    /// Lights and draws the volumes and the frame's atmosphere into `view`.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
         frame: &Frame,
     ) -> Result<(), Error> {
+        let mut mist = splats(&self.effects, true);
+        mist.extend(frame.mist);
+        let mut frame = *frame;
+        frame.mist = &mist;
         Ok(self.fog.draw(
             &mut self.recorder.record(encoder),
             &self.rasterizer,
             &self.placements,
             view,
-            frame,
+            &frame,
         )?)
+    }
+
+    /// Moves `fluid` on by one step, as [`Fluid::step`] does.
+    pub fn stir(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        fluid: &mut Fluid,
+        seconds: f32,
+        centre: Vec3,
+        stirrers: &[Stirrer],
+    ) -> Result<(), Error> {
+        Ok(fluid.step(&mut self.recorder.record(encoder), seconds, centre, stirrers)?)
     }
 
     /// Puts a drawn view over `target`, as [`View::composite`] does.
@@ -299,6 +310,14 @@ impl Runtime {
         self.placements.truncate(self.rasterizer.volumes().len());
         Ok(())
     }
+}
+
+fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points> {
+    effects
+        .values()
+        .filter(|loaded| is_running(loaded))
+        .flat_map(|loaded| loaded.splats(mist))
+        .collect()
 }
 
 fn is_running(loaded: &LoadedEffect) -> bool {

@@ -20,6 +20,8 @@ pub enum Groups<'a> {
     Count(u32),
     /// A two-dimensional grid.
     Grid(u32, u32),
+    /// A three-dimensional one.
+    Block(u32, u32, u32),
     /// As many as this entry of an `array<Groups>` on the GPU says.
     Indirect(&'a wgpu::Buffer, u32),
 }
@@ -153,6 +155,7 @@ impl Commands<'_> {
                 );
             }
             Groups::Grid(x, y) => pass.dispatch_workgroups(x, y, 1),
+            Groups::Block(x, y, z) => pass.dispatch_workgroups(x, y, z),
             Groups::Indirect(buffer, entry) => {
                 pass.dispatch_workgroups_indirect(buffer, 16 * u64::from(entry));
             }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Mat4, Vec3};
 use serde_json::Value;
-use usva_fog::{Camera, Frame, Light, Lighting, Medium, Quality, Sky, ViewSettings};
+use usva_fog::{Camera, Frame, Light, Lighting, Medium, Quality, Sky, Source, ViewSettings};
 use usva_rasterizer::Volume;
 
 use crate::{Image, Picture, Point, Studio};
@@ -100,17 +100,18 @@ fn read_lights(lights: &[Value]) -> Lighting {
         let angle = |name: &str| number(&light[name]).to_radians();
         match light["type"].as_str() {
             Some("sky") => lighting.sky = Sky::new(get("radiance"), get("radiance")),
-            Some("directional") => lighting.lights.push(Light::Directional {
-                direction: get("direction"),
-                irradiance: get("irradiance"),
-            }),
-            Some("spot") => lighting.lights.push(Light::Spot {
-                position: get("position"),
-                direction: get("direction"),
-                intensity: get("intensity"),
-                inner_angle: angle("inner_degrees"),
-                outer_angle: angle("outer_degrees"),
-            }),
+            Some("directional") => {
+                lighting.lights.push(Light::directional(get("direction"), get("irradiance")))
+            }
+            Some("spot") => lighting.lights.push(Light::new(
+                Source::Spot {
+                    position: get("position"),
+                    direction: get("direction"),
+                    inner_angle: angle("inner_degrees"),
+                    outer_angle: angle("outer_degrees"),
+                },
+                get("intensity"),
+            )),
             other => panic!("unknown light {other:?}"),
         }
     }

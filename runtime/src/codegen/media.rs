@@ -17,7 +17,7 @@ pub(crate) fn compile_media(effect: &Description) -> Result<Option<Shader>, Vec<
     );
     for (index, volume) in effect.volumes.iter().enumerate() {
         let Some(medium) = &volume.medium else { continue };
-        write!(code, "if volume == {index}u {{ return Medium(");
+        write!(code, "if volume == {index}u {{ return make_medium(");
         for (given, (_, ty, default)) in medium.iter().zip(MEDIUM_SETTINGS) {
             if let Some(snippet) = given {
                 for reference in

@@ -30,6 +30,7 @@ pub(crate) struct SplatPass {
     pub entry: String,
     pub volume: usize,
     pub channels: Channels,
+    pub is_mist: bool,
 }
 
 impl SplatPass {
@@ -184,12 +185,13 @@ impl Writer<'_> {
             .default_from("pscale", &splat.radius)
             .unwrap_or(format!("{:?}", 2.0 * volumes[volume].voxel));
         let density = self.default_from("density", &splat.density).unwrap_or("1.0".to_owned());
-        let color = self.default_from("Cd", &splat.color);
+        let is_mist = volumes[volume].is_mist;
+        let color = if is_mist { None } else { self.default_from("Cd", &splat.color) };
         let channels = Channels {
             color: splat.color.is_some() || color.is_some(),
             velocity: splat.velocity.is_some(),
         };
-        let pass = SplatPass { entry, volume, channels };
+        let pass = SplatPass { entry, volume, channels, is_mist };
 
         writeln!(
             self.code,

@@ -27,7 +27,7 @@ impl Description {
     /// Faults go to the document. Order in the file does not matter.
     pub fn read(document: &Document, resolver: &dyn Resolver) -> Self {
         // `stage` belongs to the host.
-        const NODES: [&str; 6] = ["param", "module", "points", "volume", "fog", "stage"];
+        const NODES: [&str; 7] = ["param", "module", "points", "volume", "fog", "mist", "stage"];
         for node in document.nodes().filter(|node| !NODES.contains(&node.name())) {
             node.unknown("top-level node", NODES);
         }
@@ -47,6 +47,12 @@ impl Description {
         for (_, node) in named(document, "fog") {
             volume::read_fog(node, &mut volumes);
         }
+        volumes.extend(
+            document
+                .nodes()
+                .filter(|node| node.name() == "mist")
+                .map(|node| volume::read_mist(node, &systems)),
+        );
         Self { params, modules, systems, volumes }
     }
 }

@@ -7,8 +7,8 @@ use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
 
-/// The settings of `fog` with their types and defaults, in the order of WGSL's `Medium`.
-pub(crate) const MEDIUM_SETTINGS: [(&str, Type, &str); 7] = [
+/// The settings of `fog` with their types and defaults, in the order that `make_medium` takes them.
+pub(crate) const MEDIUM_SETTINGS: [(&str, Type, &str); 10] = [
     ("scattering", Type::VEC3, "1.0"),
     ("g1", Type::F32, "0.6"),
     ("absorption", Type::VEC3, "0.0"),
@@ -16,6 +16,9 @@ pub(crate) const MEDIUM_SETTINGS: [(&str, Type, &str); 7] = [
     ("emission", Type::VEC3, "0.0"),
     ("blend", Type::F32, "0.5"),
     ("multiple-scattering", Type::F32, "0.5"),
+    ("shadow", Type::F32, "1.0"),
+    ("albedo", Type::VEC3, "1.0"),
+    ("density", Type::F32, "1.0"),
 ];
 
 #[derive(Debug)]
@@ -27,6 +30,8 @@ pub(crate) struct Volume {
     /// Where the grid's origin lies in the effect's space.
     pub origin: Vec3,
     pub splats: Vec<Splat>,
+    /// Its points go into the atmosphere. It has no bricks, and only places them.
+    pub is_mist: bool,
     /// What the author gave for each of [`MEDIUM_SETTINGS`], if it is drawn as fog.
     pub medium: Option<[Option<Snippet>; MEDIUM_SETTINGS.len()]>,
 }
@@ -65,8 +70,26 @@ impl Volume {
                 .and_then(|value| value.number(0.0..=f32::MAX))
                 .unwrap_or(0.0),
             splats,
+            is_mist: false,
             medium: None,
         }
+    }
+}
+
+pub(super) fn read_mist(node: Node, systems: &[System]) -> Volume {
+    node.allow(1, &["position", "radius", "density"]);
+    let splats = Splat::read(node, systems).into_iter().collect();
+    // Points with no radius of their own get two of these.
+    let voxel = 0.25;
+    Volume {
+        name: String::new(),
+        span: node.span(),
+        voxel,
+        threshold: 0.0,
+        origin: Vec3::ZERO,
+        splats,
+        is_mist: true,
+        medium: None,
     }
 }
 
@@ -113,7 +136,7 @@ pub(super) fn read_fog(node: Node, volumes: &mut [Volume]) {
     for (name, value) in node.properties() {
         let range = match name {
             "g1" | "g2" => -0.99..=0.99,
-            "blend" | "multiple-scattering" => 0.0..=1.0,
+            "blend" | "multiple-scattering" | "shadow" | "albedo" => 0.0..=1.0,
             _ => 0.0..=f32::MAX,
         };
         match value.components().as_deref() {

@@ -108,8 +108,8 @@ impl LoadedEffect {
         self.instances.capacity() * self.effect.0.volumes.len()
     }
 
-    pub fn splats(&self) -> impl Iterator<Item = &Points> {
-        self.systems.iter().flat_map(LoadedSystem::splats)
+    pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
+        self.systems.iter().flat_map(move |system| system.splats(mist))
     }
 
     pub fn live_points(&self) -> u64 {

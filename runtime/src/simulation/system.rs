@@ -33,6 +33,8 @@ pub(super) struct LoadedSystem {
     /// Absent where the points never move.
     step: Option<Kernel>,
     splats: Vec<Kernel>,
+    /// For each splat, whether it goes into the atmosphere.
+    is_mist: Vec<bool>,
     pub pages: Vec<LoadedPage>,
 }
 
@@ -70,6 +72,7 @@ impl LoadedSystem {
                 .iter()
                 .map(|splat| kernel(&splat.entry))
                 .collect::<Result<_, _>>()?,
+            is_mist: program.splats.iter().map(|splat| splat.is_mist).collect(),
             pages: pages.collect::<Result<_, _>>()?,
         })
     }
@@ -97,15 +100,17 @@ impl LoadedSystem {
         }
     }
 
-    pub fn splats(&self) -> impl Iterator<Item = &Points> {
-        self.pages.iter().flat_map(|page| &page.splats).map(|(_, points)| points)
+    /// The points for the atmosphere, or else those for the bricks.
+    pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
+        let all = self.pages.iter().flat_map(|page| page.splats.iter().zip(&self.is_mist));
+        all.filter(move |(_, is_mist)| **is_mist == mist).map(|((_, points), _)| points)
     }
 
     pub fn gpu_bytes(&self) -> u64 {
         self.pages
             .iter()
             .map(|page| page.resources.bytes())
-            .chain(self.splats().map(Points::gpu_bytes))
+            .chain(self.splats(false).chain(self.splats(true)).map(Points::gpu_bytes))
             .sum()
     }
 

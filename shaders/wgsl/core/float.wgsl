@@ -26,7 +26,7 @@ fn exponent_above(x: f32) -> i32 {
     return i32(bitcast<u32>(x) >> 23u) - 126;
 }
 
-// The nearest f16 to a non-negative value. Some drivers truncate when they store, which darkens.
+// The nearest f16 to a value above -65504. Some drivers truncate when they store, which darkens.
 fn nearest_f16(x: vec4f) -> vec4f {
     let bits = bitcast<vec4u>(min(x, vec4f(65504.0)));
     return bitcast<vec4f>((bits + vec4u(0x1000u)) & vec4u(0xffffe000u));

@@ -7,3 +7,9 @@ struct Incident {
     // W/m² on a plane that faces the light.
     irradiance: vec3f,
 }
+
+// A sample stands for a cell `width` across, so a light inside the cell must not make it infinite.
+fn softened(incident: Incident, width: f32) -> vec3f {
+    let nearness = min(0.6 * width / incident.distance, 1e6);
+    return incident.irradiance * inverseSqrt(1.0 + nearness * nearness * nearness * nearness);
+}

@@ -2,9 +2,14 @@
 //
 // Each volume keeps its own step. The nearest one runs alone until another has something to add;
 // where they overlap, they advance a step at a time and count as evenly mixed within it.
+//
+// The atmosphere is merged by parts. It dims each sample's light, and whatever a sample hides of the
+// atmosphere's light is only the part behind it: so each sample adds back the part in front, and
+// `merged` adds the whole, dimmed by all samples. Nothing is counted twice.
 
 #import fog/light_texel
 #import fog/volumes
+#import froxels/lookup
 
 var light_atlas: texture_3d<f32>;
 
@@ -30,6 +35,7 @@ struct Active {
 }
 
 struct March {
+    screen: vec2f,
     ray: Ray,
     // Where in its step each sample lies, from 0 to 1.
     offset: f32,
@@ -47,8 +53,8 @@ struct March {
 var<private> march: March;
 var<private> actives: array<Active, MAX_ACTIVE>;
 
-fn begin_march(ray: Ray, offset: f32) {
-    march = March(ray, offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), true, 0u, 0u);
+fn begin_march(screen: vec2f, offset: f32) {
+    march = March(screen, camera_ray(screen), offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), true, 0u, 0u);
 }
 
 // Replaces the waiting volume with its successor, in order of entry and then of index. That
@@ -155,7 +161,8 @@ fn march_volume(volume: ptr<function, Active>, limit: f32) -> Part {
                 let light = decode_light(sample_tile(light_atlas, light_tile, place));
                 let depth = min(extinction * fog.a, vec3f(1e15));
                 let seen = transmittance * mean_transmittance(depth);
-                part.light += seen * fog.rgb * (scattering * light + emission);
+                let veil = veil_until(march.screen, march.ray, (sample + march.offset) * step);
+                part.light += seen * (veil.transmittance * fog.rgb * (scattering * light + emission) + veil.light * depth);
                 part.optical_depth += depth;
                 part.distance_sum += mean(seen * depth) * (sample + march.offset) * step;
                 transmittance = max(transmittance - seen * depth, vec3f());
@@ -167,6 +174,12 @@ fn march_volume(volume: ptr<function, Active>, limit: f32) -> Part {
         }
     }
     return part;
+}
+
+// All fog up to `limit`, which the march has reached.
+fn merged(limit: f32) -> Veil {
+    let veil = veil_until(march.screen, march.ray, limit);
+    return Veil(finite_or_zero(march.light + march.transmittance * veil.light), march.transmittance * veil.transmittance);
 }
 
 fn is_opaque(transmittance: vec3f) -> bool {

@@ -1,6 +1,7 @@
 // The march's outputs: one ray for each pixel, and a coarser record by depth.
 
 #import fog/integrate
+#import fog/scene_depth
 
 // Each a low and a high word.
 struct MarchStats {
@@ -8,7 +9,6 @@ struct MarchStats {
     lookups: array<atomic<u32>, 2>,
 }
 
-var scene_depth: texture_2d<f32>;
 var inscatter_out: texture_storage_2d<rgba16float, write>;
 var transmittance_out: texture_storage_2d<rgba16float, write>;
 var depth_out: texture_storage_2d<r32float, write>;
@@ -22,14 +22,16 @@ fn march_pixels(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let screen = (vec2f(id.xy) + 0.5) / vec2f(view.size);
-    let ray = camera_ray(screen);
-    begin_march(ray, step_offset(id.xy));
-    march_until(distance_to_scene(screen, ray));
+    begin_march(screen, step_offset(id.xy));
+    let ray = march.ray;
+    let limit = distance_to_scene(screen, ray);
+    march_until(limit);
+    let fog = merged(limit);
 
     let opacity = 1.0 - mean(march.transmittance);
     let centre = ray.origin + ray.direction * march.distance_sum / max(opacity, 1e-20);
-    textureStore(inscatter_out, id.xy, inscatter_texel());
-    textureStore(transmittance_out, id.xy, transmittance_texel());
+    textureStore(inscatter_out, id.xy, inscatter_texel(fog));
+    textureStore(transmittance_out, id.xy, transmittance_texel(fog));
     textureStore(depth_out, id.xy, vec4f(select(0.0, abs(centre.z), opacity > 1e-4)));
     if view.count_samples != 0u {
         add_to_counts();
@@ -43,40 +45,28 @@ fn march_slices(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= size.xy) {
         return;
     }
-    let ray = camera_ray((vec2f(id.xy) + 0.5) / vec2f(size.xy));
-    begin_march(ray, 0.5);
+    begin_march((vec2f(id.xy) + 0.5) / vec2f(size.xy), 0.5);
     for (var slice = 0u; slice < size.z; slice++) {
         let depth = view.slice_range.x * pow(view.slice_range.y / view.slice_range.x, f32(slice) / f32(size.z - 1u));
-        march_until((depth - abs(ray.origin.z)) / abs(ray.direction.z));
-        textureStore(inscatter_slices_out, vec3u(id.xy, slice), inscatter_texel());
-        textureStore(transmittance_slices_out, vec3u(id.xy, slice), transmittance_texel());
+        let limit = (depth - abs(march.ray.origin.z)) / abs(march.ray.direction.z);
+        march_until(limit);
+        let fog = merged(limit);
+        textureStore(inscatter_slices_out, vec3u(id.xy, slice), inscatter_texel(fog));
+        textureStore(transmittance_slices_out, vec3u(id.xy, slice), transmittance_texel(fog));
     }
 }
 
-fn inscatter_texel() -> vec4f {
-    return nearest_f16(vec4f(finite_or_zero(march.light), 1.0 - mean(march.transmittance)));
+fn inscatter_texel(fog: Veil) -> vec4f {
+    return nearest_f16(vec4f(fog.light, 1.0 - mean(fog.transmittance)));
 }
 
-fn transmittance_texel() -> vec4f {
-    return nearest_f16(vec4f(march.transmittance, mean(march.transmittance)));
+fn transmittance_texel(fog: Veil) -> vec4f {
+    return nearest_f16(vec4f(fog.transmittance, mean(fog.transmittance)));
 }
 
 // The R2 sequence over the screen: it turns the bands of a fixed step into fine, even grain.
 fn step_offset(pixel: vec2u) -> f32 {
     return f32((pixel.x * 3242174889u + pixel.y * 2447445414u) >> 16u) / 65536.0;
-}
-
-fn distance_to_scene(screen: vec2f, ray: Ray) -> f32 {
-    if view.has_depth == 0u {
-        return FAR;
-    }
-    let depth = textureLoad(scene_depth, vec2u(screen * vec2f(textureDimensions(scene_depth))), 0).r;
-    let surface = unproject(screen, depth);
-    // An infinite projection puts the cleared depth at w = 0.
-    if abs(surface.w) < 1e-20 {
-        return FAR;
-    }
-    return length(surface.xyz / surface.w - ray.origin);
 }
 
 fn add_to_counts() {

@@ -10,6 +10,7 @@ struct Medium {
     emission: vec3f,
     blend: f32,
     multiple_scattering: f32,
+    translucency: f32,
 }
 
 // `cosine` is between the light's directions of travel before and after scattering.
@@ -47,4 +48,9 @@ fn scattered_share(medium: Medium, cosine: f32, depth: vec3f) -> vec3f {
 // Beyond this optical depth a light adds nothing that shows.
 fn dark_depth(medium: Medium) -> f32 {
     return select(12.0, 6.0 / THIRD_OCTAVE_DEPTH, medium.multiple_scattering > 0.0);
+}
+
+// What the medium takes from light on its way to other fog, per metre.
+fn shadow_extinction(medium: Medium) -> vec3f {
+    return (medium.scattering + medium.absorption) * (1.0 - medium.translucency);
 }

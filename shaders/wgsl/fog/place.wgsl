@@ -55,7 +55,7 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
 // Media may come from expressions on the GPU, so this is the first place that sees them all.
 fn within_range(medium: Medium) -> Medium {
     let lobes = clamp(finite_or_zero(vec3f(medium.g1, medium.g2, 0.0)), vec3f(-0.99), vec3f(0.99));
-    let shares = saturate(finite_or_zero(vec3f(medium.blend, medium.multiple_scattering, 0.0)));
+    let shares = saturate(finite_or_zero(vec3f(medium.blend, medium.multiple_scattering, medium.translucency)));
     return Medium(
         max(finite_or_zero(medium.scattering), vec3f()),
         lobes.x,
@@ -64,5 +64,6 @@ fn within_range(medium: Medium) -> Medium {
         max(finite_or_zero(medium.emission), vec3f()),
         shares.x,
         shares.y,
+        shares.z,
     );
 }

@@ -23,6 +23,8 @@ struct View {
     // The distances of the first and last slice by depth.
     slice_range: vec2f,
     has_depth: u32,
+    // The light whose shadow falls on the host's geometry.
+    shadow_light: u32,
     // Fixes the sky's directions to the world, so that turning the camera changes nothing.
     view_from_world: mat3x3f,
 }

@@ -1,24 +1,7 @@
-// Reads a host's point buffer, and places each point on its volume's grid.
+// Places each point on its volume's grid.
 
+#import rasterizer/columns
 #import rasterizer/pool
-
-// Each column is an offset and a stride in words, or CONSTANT for the value given here.
-struct PointColumns {
-    constant_color: vec3f,
-    constant_radius: f32,
-    constant_velocity: vec3f,
-    constant_density: f32,
-    position: vec2u,
-    radius: vec2u,
-    density: vec2u,
-    color: vec2u,
-    velocity: vec2u,
-    volume: vec2u,
-    constant_volume: u32,
-    volume_count: u32,
-    capacity: u32,
-    count: u32,
-}
 
 // Points too wide for one invocation. Their order does not matter, since sums commute.
 struct WidePoints {
@@ -27,11 +10,7 @@ struct WidePoints {
     indices: array<u32>,
 }
 
-var<uniform> columns: PointColumns;
-var<storage> points: array<u32>;
 var<storage, read_write> wide_points: WidePoints;
-
-const CONSTANT = 0xffffffffu;
 
 // Radii in voxels. A narrow point touches at most 2x2x2 bricks.
 const MIN_RADIUS = 1.5;
@@ -63,37 +42,6 @@ struct Splat {
     // The box of voxels that it touches, inclusive.
     low: vec3i,
     high: vec3i,
-}
-
-fn point_count() -> u32 {
-    return min(columns.count, columns.capacity);
-}
-
-fn read_word(column: vec2u, index: u32, constant: u32) -> u32 {
-    if column.x == CONSTANT {
-        return constant;
-    }
-    return points[column.x + index * column.y];
-}
-
-fn read_scalar(column: vec2u, index: u32, constant: f32) -> f32 {
-    return bitcast<f32>(read_word(column, index, bitcast<u32>(constant)));
-}
-
-fn read_vector(column: vec2u, index: u32, constant: vec3f) -> vec3f {
-    if column.x == CONSTANT {
-        return constant;
-    }
-    let at = column.x + index * column.y;
-    return bitcast<vec3f>(vec3u(points[at], points[at + 1u], points[at + 2u]));
-}
-
-fn read_color(index: u32) -> vec3f {
-    return max(finite_or_zero(read_vector(columns.color, index, columns.constant_color)), vec3f());
-}
-
-fn read_velocity(index: u32) -> vec3f {
-    return finite_or_zero(read_vector(columns.velocity, index, columns.constant_velocity));
 }
 
 fn read_splat(index: u32) -> Splat {

@@ -65,10 +65,8 @@ fn two_clouds() -> Report {
     let mut studio = Studio::new(1024);
     let view = View::new(&studio.gpu.device, ViewSettings::new(256, 256))?;
     let medium = Medium { scattering: Vec3::splat(0.002), ..Default::default() };
-    let lighting = Lighting::new(
-        vec![Light::Directional { direction: Vec3::Z, irradiance: Vec3::ONE }],
-        Sky::new(Vec3::ONE, Vec3::ONE),
-    );
+    let lighting =
+        Lighting::new(vec![Light::directional(Vec3::Z, Vec3::ONE)], Sky::new(Vec3::ONE, Vec3::ONE));
     let projection = Mat4::orthographic_rh(-30.0, 30.0, -30.0, 30.0, 1.0, 5000.0);
     let frame =
         Frame::new(Camera::new(Mat4::from_translation(-100.0 * Vec3::Z), projection), &lighting);

@@ -66,10 +66,7 @@ fn settings(quality: Quality) -> ViewSettings {
 }
 
 fn sun(direction: Vec3) -> Lighting {
-    Lighting::new(
-        vec![Light::Directional { direction, irradiance: Vec3::splat(2.0) }],
-        Sky::default(),
-    )
+    Lighting::new(vec![Light::directional(direction, Vec3::splat(2.0))], Sky::default())
 }
 
 #[track_caller]
@@ -153,10 +150,7 @@ fn thin_fog_scatters_the_sky_and_a_point_light_as_their_formulas_say() {
     assert_every_pixel(&draw(Lighting::new(vec![], sky)), 100.0 * scattering * THICKNESS, 0.01);
 
     let position = vec3(2.0, 0.5, -1.0);
-    let lit = draw(Lighting::new(
-        vec![Light::Point { position, intensity: Vec3::splat(1e4) }],
-        Sky::default(),
-    ));
+    let lit = draw(Lighting::new(vec![Light::point(position, Vec3::splat(1e4))], Sky::default()));
     let along_ray = (0..100).map(|step| {
         let offset =
             vec3(0.45 / 24.0, -0.45 / 24.0, -THICKNESS * (step as f32 + 0.5) / 100.0) - position;
@@ -323,7 +317,8 @@ fn a_host_can_replace_the_lights() {
     let wgsl = "#import fog/incident\nvar<uniform> host_sun: vec4f;
         fn light_count() -> u32 { return 1u; }
         fn light_at(index: u32, position: vec3f) -> Incident { return Incident(host_sun.xyz, 1e9, host_sun.www); }
-        fn sky_radiance(direction: vec3f) -> vec3f { return vec3f(); }";
+        fn light_bounds(index: u32) -> vec4f { return vec4f(0.0, 0.0, 0.0, 1e9); }
+        fn sky_radiance(direction: vec3f, bands: vec2f) -> vec3f { return vec3f(); }";
     studio.fog = Some(Fog::with_lights(&studio.gpu.device, wgsl).unwrap());
     let dark = Lighting::default();
     let mut frame = Frame::new(camera(), &dark);

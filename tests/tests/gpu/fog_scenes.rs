@@ -72,10 +72,7 @@ fn ten_kilometres_from_the_origin_the_picture_is_the_same() {
 fn two_clouds_far_apart_cost_what_two_adjacent_ones_do() {
     let mut studio = Studio::new(1024);
     let medium = Medium { scattering: Vec3::splat(0.002), ..Default::default() };
-    let lighting = Lighting::new(
-        vec![Light::Directional { direction: Vec3::Z, irradiance: Vec3::ONE }],
-        Sky::default(),
-    );
+    let lighting = Lighting::new(vec![Light::directional(Vec3::Z, Vec3::ONE)], Sky::default());
     let camera = Camera::new(
         Mat4::from_translation(-100.0 * Vec3::Z),
         Mat4::orthographic_rh(-24.0, 24.0, -24.0, 24.0, 1.0, 5000.0),

@@ -1,8 +1,11 @@
 //! Tests of the shipped shaders. One binary, since each would link wgpu again.
 
+mod atmosphere;
 mod effect_errors;
 mod embedding;
+mod fluid;
 mod fog_closed_forms;
+mod fog_reference;
 mod fog_scenes;
 mod rasterizer;
 mod shaders;

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 use usva_runtime::document::{Document, Node, Value};
-use usva_runtime::{Light, Lighting, Sky};
+use usva_runtime::{Light, Lighting, Sky, Source};
 
 const ANY_AMOUNT: std::ops::RangeInclusive<f32> = 0.0..=f32::MAX;
 
@@ -141,11 +141,11 @@ fn read_light(node: Node) -> Option<Light> {
     Some(match node.name() {
         "sun" => {
             node.allow(0, &["direction", "color", "intensity"]);
-            Light::Directional { direction: direction()?, irradiance: light }
+            Light::directional(direction()?, light)
         }
         "point-light" => {
             node.allow(0, &["position", "color", "intensity"]);
-            Light::Point { position: position()?, intensity: light }
+            Light::point(position()?, light)
         }
         _ => {
             node.allow(0, &["position", "direction", "color", "intensity", "inner", "outer"]);
@@ -156,13 +156,15 @@ fn read_light(node: Node) -> Option<Light> {
                 .and_then(|value| value.number(0.0..=outer))
                 .unwrap_or(0.5 * outer);
             let (inner_angle, outer_angle) = (inner.to_radians(), outer.to_radians());
-            Light::Spot {
-                position: position()?,
-                direction: direction()?,
-                intensity: light,
-                inner_angle,
-                outer_angle,
-            }
+            Light::new(
+                Source::Spot {
+                    position: position()?,
+                    direction: direction()?,
+                    inner_angle,
+                    outer_angle,
+                },
+                light,
+            )
         }
     })
 }

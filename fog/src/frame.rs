@@ -1,0 +1,45 @@
+//! What a view is drawn with.
+
+use usva_rasterizer::Points;
+use usva_shaders::Resources;
+
+use crate::{Atmosphere, Camera, Fluid, Lighting};
+
+/// What a view is drawn with, each frame.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The camera.
+    pub camera: Camera,
+    /// The built-in lights.
+    pub lighting: &'a Lighting,
+    /// The host's depth buffer, with one sample a pixel, at which rays stop. None by default.
+    pub depth: Option<&'a wgpu::TextureView>,
+    /// What the host's own lights module binds, if it has one.
+    pub light_resources: Option<&'a Resources>,
+    /// The fog in the air, which needs [`ViewSettings::froxels`](crate::ViewSettings::froxels). None by default.
+    pub atmosphere: Option<&'a Atmosphere>,
+    /// What stirs the atmosphere. None by default.
+    pub fluid: Option<&'a Fluid>,
+    /// Points that add their density straight to the atmosphere. Each is placed by the volume that
+    /// it names. The runtime fills this in from its effects.
+    pub mist: &'a [&'a Points],
+    /// Whether the camera has jumped, so that the view's history must go. False by default.
+    pub is_cut: bool,
+}
+
+impl<'a> Frame<'a> {
+    /// Brick volumes with nothing solid among them.
+    pub fn new(camera: Camera, lighting: &'a Lighting) -> Self {
+        Self {
+            camera,
+            lighting,
+            depth: None,
+            light_resources: None,
+            atmosphere: None,
+            fluid: None,
+            mist: &[],
+            is_cut: false,
+        }
+    }
+}

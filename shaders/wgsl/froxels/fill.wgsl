@@ -1,0 +1,78 @@
+// Fills the froxels with density.
+
+#import core/noise
+#import fog/atmosphere
+#import froxels/mist_sums
+
+// Where the air at each place came from, in metres, and how much of its fog has been cleared.
+var fluid_history: texture_3d<f32>;
+var froxel_density_out: texture_storage_3d<rgba16float, write>;
+
+@compute @workgroup_size(4, 4, 4)
+fn fill(@builtin(global_invocation_id) id: vec3u) {
+    if any(id >= atmosphere.size) {
+        return;
+    }
+    let step = 1.0 / vec3f(atmosphere.size);
+    let place = (vec3f(id) + 0.5) * step;
+    let position = position_of(place);
+    let edges = mat3x3f(
+        position_of(place + vec3f(step.x, 0.0, 0.0)) - position,
+        position_of(place + vec3f(0.0, step.y, 0.0)) - position,
+        position_of(place + vec3f(0.0, 0.0, 0.5 * step.z)) - position_of(place - vec3f(0.0, 0.0, 0.5 * step.z)),
+    );
+
+    let plain = density_at(position, edges, 0.0);
+    var density = plain;
+    if atmosphere.detail_steps > 0u {
+        let stirred = stirring(position);
+        let source = position + view.view_from_world * stirred.xyz;
+        density = (density_at(source, edges, billows(source)) + take_mist(id)) * saturate(1.0 - stirred.w);
+    }
+    let texel = clamp(finite_or_zero(vec3f(density, density - plain, 0.0)), vec3f(-6e4), vec3f(6e4));
+    textureStore(froxel_density_out, id, nearest_f16(vec4f(texel, 0.0)));
+}
+
+// Fades towards the window's walls, so that it can move without popping.
+fn stirring(position: vec3f) -> vec4f {
+    let place = atmosphere.fluid_from_view * vec4f(position, 1.0);
+    if atmosphere.has_fluid == 0u || !is_inside(place) {
+        return vec4f();
+    }
+    let cells_from_wall = smallest(min(place, 1.0 - place) * vec3f(textureDimensions(fluid_history)));
+    return textureSampleLevel(fluid_history, trilinear, place, 0.0) * smoothstep(1.0, 5.0, cells_from_wall);
+}
+
+fn billows(position: vec3f) -> f32 {
+    var place = atmosphere.noise_from_view * vec4f(position, 1.0);
+    var sum = 0.0;
+    for (var weight = atmosphere.noise_amount; weight > 0.2 * atmosphere.noise_amount; weight *= 0.5) {
+        sum += 1.7 * weight * noise_fields(place, 0u).value.x;
+        place = 2.3 * place.yzx + 11.7;
+    }
+    return sum;
+}
+
+// `billow` lifts and lowers the height fog, and thickens and thins the rest.
+fn density_at(position: vec3f, edges: mat3x3f, billow: f32) -> f32 {
+    var density = atmosphere.density;
+    for (var index = 0u; index < atmosphere.shape_count; index++) {
+        density += shapes[index].density * coverage(shapes[index], position, edges);
+    }
+    let height = dot(atmosphere.height_plane, vec4f(position, 1.0)) - 3.0 * billow * atmosphere.height_falloff;
+    return density * max(0.0, 1.0 + billow) + atmosphere.height_density * height_profile(height);
+}
+
+// An edge is never sharper than the froxel that it crosses, or it would flicker and show steps.
+fn coverage(shape: Shape, position: vec3f, edges: mat3x3f) -> f32 {
+    let local = shape.shape_from_view * vec4f(position, 1.0);
+    let spans = transpose(mat3x3f(shape.shape_from_view[0], shape.shape_from_view[1], shape.shape_from_view[2]) * edges);
+    let softness = max(2.0 * shape.softness, 1e-6);
+    if shape.is_sphere != 0u {
+        let width = length(spans * local) / max(length(local), 1e-6);
+        return saturate(0.5 + (1.0 - length(local)) / max(width, softness));
+    }
+    let widths = max(vec3f(length(spans[0]), length(spans[1]), length(spans[2])), vec3f(softness));
+    let inside = saturate(0.5 + (1.0 - local) / widths) - saturate(0.5 + (-1.0 - local) / widths);
+    return inside.x * inside.y * inside.z;
+}
