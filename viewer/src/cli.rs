@@ -95,6 +95,9 @@ pub struct Render {
     /// Trades time for accuracy
     #[arg(long, default_value = "medium")]
     pub quality: Quality,
+    /// March one ray of fog for each square of this many pixels a side
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
+    pub downscale: u32,
     /// Write counts, memory and time per pass for the last frame
     #[arg(long, value_name = "OUT.json")]
     pub stats: Option<PathBuf>,

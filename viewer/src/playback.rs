@@ -52,6 +52,10 @@ impl Playback {
         Ok(())
     }
 
+    pub fn place(&mut self, transform: Mat4) -> Result {
+        Ok(self.runtime.set_transform(self.instance, transform)?)
+    }
+
     pub fn points(&mut self, name: &str) -> Result<PointTable> {
         let pending = self
             .gpu

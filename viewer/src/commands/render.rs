@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::Path;
 
 use serde_json::json;
-use usva_runtime::ViewSettings;
 
 use super::check_output;
 use crate::cli::Render;
@@ -28,13 +27,10 @@ pub fn run(arguments: &Render) -> Result {
     let moments = moments(&arguments.playing, &arguments.output)?;
     let mut scene = Scene::start(input, arguments)?;
 
-    let mut settings = ViewSettings::new(arguments.size[0], arguments.size[1]);
-    settings.quality = arguments.quality.into();
-    settings.count_samples = true;
     if arguments.stats.is_some() {
         scene.playback.runtime.measure_time(&scene.playback.gpu.queue);
     }
-    let mut renderer = Renderer::new(&scene.playback.gpu.device, settings)?;
+    let mut renderer = Renderer::new(&scene.playback.gpu.device, &scene.stage, arguments)?;
 
     let bar = terminal::progress("rendering", moments.len() as u64);
     let mut warned = Vec::new();
@@ -43,7 +39,7 @@ pub fn run(arguments: &Render) -> Result {
         scene.playback.runtime.take_timings();
         scene.play_to(time, arguments)?;
         draw(&mut scene, &mut renderer, &path)?;
-        let warnings = warnings(&scene.playback, &renderer);
+        let warnings = warnings(&scene, &renderer);
         bar.suspend(|| {
             warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(terminal::warn);
             terminal::wrote(&path);
@@ -57,21 +53,21 @@ pub fn run(arguments: &Render) -> Result {
         .map_or(Ok(()), |path| write_stats(path, &mut scene.playback, &renderer))
 }
 
-fn draw(Scene { playback, stage, .. }: &mut Scene, renderer: &mut Renderer, path: &Path) -> Result {
+fn draw(scene: &mut Scene, renderer: &mut Renderer, path: &Path) -> Result {
     let size = renderer.view.settings().size;
-    playback.rasterize()?;
-    renderer.draw(playback, stage)?;
+    scene.playback.rasterize()?;
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
-        let [rgba, depth] = renderer.layers(playback)?;
+        let [rgba, depth] = renderer.layers(scene)?;
         write_exr(path, size, &rgba, &depth)
     } else {
-        write_png(path, size, &renderer.picture(playback, stage)?)
+        write_png(path, size, &renderer.picture(scene)?)
     }
 }
 
-fn warnings(playback: &Playback, renderer: &Renderer) -> Vec<String> {
-    let stats = playback.runtime.stats();
+fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
+    let stats = scene.playback.runtime.stats();
     let why_blank = match (stats.points, stats.pool.visible_bricks, renderer.view.stats().samples) {
+        _ if scene.stage.has_scenery() => None,
         (0, ..) => Some("there are no points at this time. Try a later --time"),
         (_, 0, _) => Some(
             "the volumes are empty. Check each `splat`, its density, and the volume's threshold",

@@ -8,7 +8,7 @@ use usva_ingest::{ImportOptions, Pack};
 use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder, Resolver};
 
-use super::stage::PartialStage;
+use super::stage::Stage;
 use crate::cli::Reading;
 use crate::{Result, terminal};
 
@@ -20,7 +20,7 @@ pub struct Input {
 
 pub enum Contents {
     Bare(Pack),
-    Scene(Effect, PartialStage),
+    Scene(Effect, Box<Stage>),
 }
 
 impl Input {
@@ -38,7 +38,7 @@ impl Input {
             .into());
         }
         let document = Document::open(path)?;
-        let stage = PartialStage::read(&document);
+        let stage = Box::new(Stage::read(&document));
         let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
         let effect = Effect::new(&document, &resolver)?;
         Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })

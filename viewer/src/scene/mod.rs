@@ -3,14 +3,15 @@
 mod auto;
 mod input;
 mod stage;
+mod wind;
 
 pub use input::{Contents, Input};
-pub use stage::Stage;
+pub use stage::{Camera, Finish, Form, Prop, Stage};
 use usva_ingest::Pack;
 use usva_runtime::Effect;
 use usva_runtime::document::Document;
 
-use self::stage::PartialStage;
+use self::wind::Wind;
 use crate::cli::Render;
 use crate::playback::Playback;
 use crate::{Result, terminal};
@@ -18,6 +19,9 @@ use crate::{Result, terminal};
 pub struct Scene {
     pub playback: Playback,
     pub stage: Stage,
+    pub wind: Option<Wind>,
+    /// Seconds along the stage's timeline.
+    pub time: f32,
     /// A bare file with several frames, and the effect that draws each of them.
     sequence: Option<(Pack, Document)>,
 }
@@ -35,11 +39,16 @@ impl Scene {
                 )
                 .into())
             }
-            Contents::Scene(effect, stage) => Self::from_effect(&effect, stage, arguments),
+            Contents::Scene(effect, stage) => Self::from_effect(&effect, *stage, arguments),
         }
     }
 
     pub fn play_to(&mut self, time: f64, arguments: &Render) -> Result {
+        self.time = time as f32;
+        if let Some(wind) = &mut self.wind {
+            wind.play_to(&mut self.playback, &self.stage, time)?;
+        }
+        self.playback.place(self.stage.effect_at(self.time))?;
         match &self.sequence {
             Some((pack, document)) => self
                 .playback
@@ -64,14 +73,15 @@ impl Scene {
             "// Picked from the data. Save this as a .kdl file to change it.\n{text}"
         ));
         let document = Document::parse(&file.display().to_string(), &text)?;
-        let stage = PartialStage::read(&document).finish();
+        let stage = Stage::read(&document);
         let playback = Playback::start(&Effect::new(&document, &moments[0])?, &arguments.playing)?;
-        Ok(Self { playback, stage, sequence: (pack.frame_count() > 1).then_some((pack, document)) })
+        let sequence = (pack.frame_count() > 1).then_some((pack, document));
+        Ok(Self { playback, stage, wind: None, time: 0.0, sequence })
     }
 
-    fn from_effect(effect: &Effect, mut stage: PartialStage, arguments: &Render) -> Result<Self> {
+    fn from_effect(effect: &Effect, mut stage: Stage, arguments: &Render) -> Result<Self> {
         let mut playback = Playback::start(effect, &arguments.playing)?;
-        if stage.camera.is_none() || stage.lighting.is_none() {
+        if stage.camera.is_none() || !stage.is_lit() {
             let spawned =
                 effect.points().map(|(name, _)| Ok(playback.points(name)?.into_pack()?));
             let text = auto::rest_of_stage(
@@ -86,6 +96,7 @@ impl Scene {
                 Document::parse(&arguments.file.display().to_string(), &format!("usva 1\n{text}"))?;
             stage.add(&picked);
         }
-        Ok(Self { playback, stage: stage.finish(), sequence: None })
+        let wind = Wind::start(&playback.gpu.device, &stage)?;
+        Ok(Self { playback, stage, wind, time: 0.0, sequence: None })
     }
 }

@@ -11,7 +11,7 @@ use usva_ingest::{ImportOptions, Pack};
 
 use self::grid::Grid;
 use self::sample::Sample;
-use super::stage::{Camera, PartialStage};
+use super::stage::{Camera, Stage};
 use crate::cli::Render;
 
 /// A few of a file's moments, from the one with the most points down.
@@ -106,11 +106,11 @@ fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
 }
 
 /// A `stage` with the camera or the lights that `given` lacks. `packs` are the effect's points.
-pub fn rest_of_stage(packs: &[Pack], given: &PartialStage, aspect: f32) -> String {
+pub fn rest_of_stage(packs: &[Pack], given: &Stage, aspect: f32) -> String {
     let samples = || packs.iter().filter_map(|pack| Some((pack, Sample::of(&[pack])?)));
     let sample = Sample::of(&packs.iter().collect::<Vec<_>>());
     let mut lines = String::new();
-    let camera = given.camera.unwrap_or_else(|| {
+    let camera = given.camera.as_ref().map(|path| path.at(0.0)).unwrap_or_else(|| {
         let radii = samples().filter_map(|(pack, sample)| sample.values(pack, "pscale", 1));
         let radius = radii.map(|radii| grid::typical(&radii, 0.998)).fold(0.0, f32::max);
         let camera = sample.as_ref().map(|sample| {
@@ -122,7 +122,7 @@ pub fn rest_of_stage(packs: &[Pack], given: &PartialStage, aspect: f32) -> Strin
         lines += &camera_line(&camera.unwrap_or_default());
         camera.unwrap_or_default()
     });
-    if given.lighting.is_none() {
+    if !given.is_lit() {
         let albedo =
             samples().find_map(|(pack, sample)| mean_brightness(pack, &sample)).unwrap_or(1.0);
         lines += &light_lines(

@@ -1,0 +1,54 @@
+//! What `--quality` buys for a stage.
+
+use glam::Vec2;
+use usva_runtime::ViewSettings;
+
+use crate::cli::{Quality, Render};
+use crate::scene::Stage;
+
+/// Sample patterns in sixteenths of a pixel, with one sample in each row and each column.
+const FOUR: [[i8; 2]; 4] = [[-2, -6], [6, -2], [-6, 2], [2, 6]];
+const EIGHT: [[i8; 2]; 8] =
+    [[7, -7], [-7, -1], [3, 7], [-3, -5], [-5, 5], [5, 1], [1, -3], [-1, 3]];
+
+pub struct Plan {
+    pub view: ViewSettings,
+    /// Texels across a shadow map.
+    pub shadow_side: u32,
+    /// A picture is the mean of one exposure for each of these shifts, in pixels. That smooths the
+    /// solids' edges and the froxels' jitter at once, and no frame depends on the one before it.
+    pub shifts: Vec<Vec2>,
+}
+
+impl Plan {
+    pub fn new(stage: &Stage, arguments: &Render) -> Self {
+        let (froxel_pixels, most_froxels, slices, shadow_side, pattern): (_, u32, _, _, &[_]) =
+            match arguments.quality {
+                Quality::Low => (4, 128, 64, 1024, &FOUR),
+                Quality::Medium => (4, 192, 96, 2048, &FOUR),
+                Quality::High => (3, 224, 128, 2048, &EIGHT),
+            };
+        let [width, height] = arguments.size;
+        let mut view = ViewSettings::new(width, height);
+        view.quality = arguments.quality.into();
+        view.downscale = arguments.downscale;
+        view.count_samples = true;
+
+        // `most_froxels` is the width of a 16:9 grid; other shapes get as many in all.
+        let fitting = ((width * height) as f32 * 16.0 / 9.0).sqrt() / most_froxels as f32;
+        let across =
+            |side: u32| ((side as f32 / fitting.max(froxel_pixels as f32)).ceil() as u32).min(512);
+        view.froxels = stage.air.as_ref().map(|_| [across(width), across(height), slices]);
+
+        let key_light = stage.lamps.iter().position(|lamp| lamp.is_sun()).unwrap_or(0);
+        view.shadow_light =
+            (stage.has_solids() && !stage.lamps.is_empty()).then_some(key_light as u32);
+
+        let pattern = if stage.has_scenery() { pattern } else { &[[0, 0]] };
+        Self {
+            view,
+            shadow_side: if stage.props.is_empty() { 1 } else { shadow_side },
+            shifts: pattern.iter().map(|shift| Vec2::from(shift.map(f32::from)) / 16.0).collect(),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The `stage` node: everything around an effect, and the look of the picture.
+
+mod air;
+mod camera;
+mod lights;
+mod props;
+mod stirring;
+mod timeline;
+mod values;
+
+use glam::{Mat4, Vec3};
+use usva_runtime::document::{Document, Node};
+use usva_runtime::{Lighting, Sky};
+
+use self::air::Air;
+pub use self::camera::Camera;
+use self::camera::CameraPath;
+use self::lights::Lamp;
+use self::props::Ground;
+pub use self::props::{Finish, Form, Prop};
+use self::stirring::Stirring;
+use self::timeline::{Keyed, Placement};
+
+const PARTS: [&str; 15] = [
+    "camera",
+    "sun",
+    "point-light",
+    "spot-light",
+    "sky",
+    "backdrop",
+    "exposure",
+    "ground",
+    "box",
+    "sphere",
+    "cylinder",
+    "capsule",
+    "atmosphere",
+    "fluid",
+    "effect",
+];
+const DEFAULT_BACKDROP: [Vec3; 2] = [Vec3::new(0.012, 0.016, 0.026), Vec3::new(0.034, 0.04, 0.052)];
+
+/// As much of a stage as a file gives.
+#[derive(Default)]
+pub struct Stage {
+    pub camera: Option<CameraPath>,
+    pub lamps: Vec<Lamp>,
+    /// Radiance straight up and straight down.
+    pub sky: Option<[Vec3; 2]>,
+    pub ground: Option<Ground>,
+    pub props: Vec<Prop>,
+    pub air: Option<Air>,
+    pub stirring: Option<Stirring>,
+    effect: Option<Placement>,
+    backdrop: Option<[Vec3; 2]>,
+    exposure: Option<f32>,
+}
+
+impl Stage {
+    /// Faults go to the document.
+    pub fn read(document: &Document) -> Self {
+        let mut stage = Self::default();
+        stage.add(document);
+        stage
+    }
+
+    pub fn add(&mut self, document: &Document) {
+        let stages = || document.nodes().filter(|node| node.name() == "stage");
+        stages().for_each(|stage| stage.allow_block(0, &[]));
+        // A fluid names props, which may be written after it.
+        let (fluids, others): (Vec<_>, Vec<_>) =
+            stages().flat_map(Node::children).partition(|node| node.name() == "fluid");
+        others.into_iter().chain(fluids).for_each(|node| self.add_node(node));
+    }
+
+    pub fn is_lit(&self) -> bool {
+        !self.lamps.is_empty() || self.sky.is_some()
+    }
+
+    pub fn has_solids(&self) -> bool {
+        self.ground.is_some() || !self.props.is_empty()
+    }
+
+    /// Whether there is anything to see besides the effect.
+    pub fn has_scenery(&self) -> bool {
+        self.has_solids() || self.air.is_some()
+    }
+
+    pub fn camera_at(&self, time: f32) -> Camera {
+        self.camera.as_ref().map(|path| path.at(time)).unwrap_or_default()
+    }
+
+    pub fn lighting_at(&self, time: f32) -> Lighting {
+        let [zenith, nadir] = self.sky.unwrap_or_default();
+        Lighting::new(
+            self.lamps.iter().map(|lamp| lamp.at(time)).collect(),
+            Sky::new(zenith, nadir),
+        )
+    }
+
+    pub fn effect_at(&self, time: f32) -> Mat4 {
+        self.effect.as_ref().map_or(Mat4::IDENTITY, |placement| placement.matrix(time))
+    }
+
+    /// Linear colours at the top and the bottom of the picture, or nothing if the sky shows there.
+    pub fn backdrop(&self) -> Option<[Vec3; 2]> {
+        let shows_sky = self.has_scenery() && self.sky.is_some();
+        self.backdrop.or((!shows_sky).then_some(DEFAULT_BACKDROP))
+    }
+
+    pub fn exposure(&self) -> f32 {
+        self.exposure.unwrap_or(1.0)
+    }
+
+    fn add_node(&mut self, node: Node) {
+        match node.name() {
+            "camera" => self.camera = CameraPath::read(node),
+            "sun" | "point-light" | "spot-light" => self.lamps.extend(Lamp::read(node)),
+            "sky" => self.sky = Some(values::gradient(node)),
+            "backdrop" => self.backdrop = Some(values::gradient(node)),
+            "exposure" => {
+                node.allow(1, &[]);
+                // The author's own is read first, and wins over a picked one.
+                let exposure =
+                    node.subject("exposure 1.5").and_then(|value| value.number(values::ANY_AMOUNT));
+                self.exposure = self.exposure.or(exposure);
+            }
+            "ground" => self.ground = Some(Ground::read(node)),
+            "box" => self.add_prop(node, Form::Box),
+            "sphere" => self.add_prop(node, Form::Sphere),
+            "cylinder" => self.add_prop(node, Form::Cylinder),
+            "capsule" => self.add_prop(node, Form::Capsule),
+            "atmosphere" => self.air = Some(Air::read(node)),
+            "fluid" => {
+                if self.air.is_none() {
+                    node.fail("the fluid has no fog to stir", "Add an `atmosphere` to the stage.");
+                }
+                self.stirring = Some(Stirring::read(node, &self.props));
+            }
+            "effect" => {
+                let keyed = Keyed::read(node, 0, &[], &["position", "rotation", "scale"]);
+                self.effect = Some(Placement::read(&keyed, "scale"));
+            }
+            _ => node.unknown("part of `stage`", PARTS),
+        }
+    }
+
+    fn add_prop(&mut self, node: Node, form: Form) {
+        let prop = Prop::read(node, form);
+        if let Some(name) = &prop.name
+            && self.props.iter().any(|other| other.name == prop.name)
+        {
+            node.fail(format!("there is already a prop named `{name}`"), "Rename one of them.");
+        }
+        self.props.push(prop);
+    }
+}
