@@ -9,6 +9,7 @@
 #import fog/shadow
 
 const NOISE_TILE = 32u;
+const EDGE_TAPS = 16.0;
 const MAX_CULLED_LIGHTS = 256u;
 // Depths are capped here, so that the ratio of two shadows stays defined.
 const DEEPEST = 40.0;
@@ -27,11 +28,9 @@ fn light_froxels(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
     if any(id >= atmosphere.size) {
         return;
     }
-    let size = vec3f(atmosphere.size);
-    let centre = position_of((vec3f(id) + 0.5) / size);
-    let position = position_of(jittered_place(id));
-    let width = 0.5 * distance(centre, position_of((vec3f(id) + 1.0) / size));
-    let light = finite_or_zero((from_lights(position, width) + from_sky(position)) * view.exposure);
+    let centre = position_of((vec3f(id) + 0.5) / vec3f(atmosphere.size));
+    let cell = visible_cell(id);
+    let light = finite_or_zero((from_lights(cell) + from_sky(cell.centre)) * view.exposure);
 
     let last = froxel_place(atmosphere.last_clip_from_view * vec4f(centre, 1.0), dot(atmosphere.last_depth_plane, vec4f(centre, 1.0)));
     let history = textureSampleLevel(froxel_history, trilinear, last, 0.0).rgb * atmosphere.history_gain;
@@ -60,26 +59,63 @@ fn cull_lights(group: vec3u, lane: u32) {
     }
 }
 
-// A spot in the froxel that differs from frame to frame. Near a surface it stays in front of it,
-// so that light behind a wall does not leak through.
-fn jittered_place(id: vec3u) -> vec3f {
-    let shifts = vec3u(id.x % NOISE_TILE + id.y % NOISE_TILE * NOISE_TILE) + vec3u(0u, 341u, 682u);
-    let at = shifts % vec3u(NOISE_TILE * NOISE_TILE);
-    let turn = vec3f((atmosphere.frame * vec3u(3242174889u, 2447445414u, 2654435769u)) >> vec3u(16u)) / 65536.0;
-    let jitter = fract(vec3f(blue_noise[at.x], blue_noise[at.y], blue_noise[at.z]) + turn);
-    let size = vec3f(atmosphere.size);
-    var place = (vec3f(id) + vec3f(0.25 + 0.5 * jitter.xy, jitter.z)) / size;
-
-    let ray = camera_ray(place.xy);
-    let surface = sqrt(distance_to_scene(place.xy, ray) * abs(ray.direction.z) / atmosphere.far);
-    if place.z < surface + 3.0 / size.z {
-        place.z = max(0.0, min(place.z, surface - 0.25 / size.z));
-    }
-    return place;
+// The part of a froxel that is sampled.
+struct Cell {
+    centre: vec3f,
+    edges: mat3x3f,
+    // From 0 to 1: blue noise across the screen, and different each frame.
+    jitter: f32,
 }
 
-// `width` is the froxel's own size, within which a light's falloff is smoothed.
-fn from_lights(position: vec3f, width: f32) -> vec3f {
+// Near a surface the cell stays in front of it, so that light behind a wall does not leak through.
+// Froxels further behind are left alone, since neighbouring pixels may see them.
+fn visible_cell(id: vec3u) -> Cell {
+    let size = vec3f(atmosphere.size);
+    let screen = (vec2f(id.xy) + 0.5) / size.xy;
+    let ray = camera_ray(screen);
+    let surface = sqrt(distance_to_scene(screen, ray) * abs(ray.direction.z) / atmosphere.far) * size.z;
+    var slices = f32(id.z) + vec2f(0.0, 1.0);
+    if slices.x < surface + 2.0 {
+        slices = max(min(slices, surface - vec2f(0.6, 0.1)), vec2f());
+    }
+    let front = position_of(vec3f(screen, slices.x / size.z));
+    let back = position_of(vec3f(screen, slices.y / size.z));
+    let middle = vec3f(screen, 0.5 * (slices.x + slices.y) / size.z);
+    let diagonal = position_of(middle + vec3f(1.0 / size.xy, 0.0)) - position_of(middle);
+    let edges = mat3x3f(vec3f(diagonal.x, 0.0, 0.0), vec3f(0.0, diagonal.y, 0.0), back - front);
+    let turn = f32((atmosphere.frame * 2654435769u) >> 16u) / 65536.0;
+    return Cell(0.5 * (front + back), edges, fract(blue_noise[id.x % NOISE_TILE + id.y % NOISE_TILE * NOISE_TILE] + turn));
+}
+
+fn irradiance_in(cell: Cell, light: u32, offset: vec3f) -> vec3f {
+    return softened(light_at(light, cell.centre + cell.edges * offset), length(cell.edges[0]));
+}
+
+// A light's mean over the cell. One jittered sample would flicker at so low a history weight, so
+// where the light changes across the cell, as at a shadow's edge, it takes many.
+fn mean_irradiance(cell: Cell, light: u32) -> vec3f {
+    var sum = vec3f();
+    var least = FAR;
+    var most = 0.0;
+    for (var along = -0.5; along < 0.75; along += 0.5) {
+        let irradiance = irradiance_in(cell, light, along * vec3f(0.7, 0.7, 1.0));
+        sum += irradiance * select(1.0, 4.0, along == 0.0) / 6.0;
+        least = min(least, largest(irradiance));
+        most = max(most, largest(irradiance));
+    }
+    if least >= 0.75 * most {
+        return sum;
+    }
+    sum = vec3f();
+    for (var tap = 0.0; tap < EDGE_TAPS; tap += 1.0) {
+        let across = 0.7 * (fract(0.5 + tap * vec2f(0.7548777, 0.5698403)) - 0.5);
+        sum += irradiance_in(cell, light, vec3f(across, (tap + cell.jitter) / EDGE_TAPS - 0.5));
+    }
+    return sum / EDGE_TAPS;
+}
+
+fn from_lights(cell: Cell) -> vec3f {
+    let position = cell.centre;
     let medium = atmosphere.medium;
     let from_eye = direction_from_eye(position);
     var light = vec3f();
@@ -88,11 +124,13 @@ fn from_lights(position: vec3f, width: f32) -> vec3f {
     var sums = vec3f();
     for (var word = 0u; 32u * word < min(light_count(), MAX_CULLED_LIGHTS); word++) {
         for (var bits = atomicLoad(&nearby_lights[word]); bits != 0u; bits &= bits - 1u) {
-            let incident = light_at(32u * word + firstTrailingBit(bits), position);
-            if largest(incident.irradiance) > 0.0 {
+            let index = 32u * word + firstTrailingBit(bits);
+            let irradiance = mean_irradiance(cell, index);
+            if largest(irradiance) > 0.0 {
+                let incident = light_at(index, position);
                 let column = smooth_column(Ray(position, incident.direction), incident.distance);
                 let depth = min(shadow_extinction(medium) * column, vec3f(DEEPEST));
-                let added = softened(incident, width) * scattered_share(medium, dot(incident.direction, from_eye), depth);
+                let added = irradiance * scattered_share(medium, dot(incident.direction, from_eye), depth);
                 light += added;
                 dominant += largest(added) * incident.direction;
                 sums += largest(added) * vec3f(1.0, column, 1.0 / min(incident.distance, 1e6));
