@@ -1,94 +1,137 @@
 //! A fluid that stirs the atmosphere.
 
-use glam::{DVec3, Vec3};
-use usva_shaders::{Commands, Resources};
+mod multigrid;
+mod passes;
+mod settings;
+mod stirrer;
+
+use glam::{DVec3, I64Vec3, UVec3, Vec3};
+use usva_shaders::{Commands, Groups, Resources, checked};
 
 use crate::Error;
+use passes::{FluidStep, Passes};
+pub use settings::FluidSettings;
+use stirrer::MAX_STIRRERS;
+pub use stirrer::Stirrer;
 
-/// The size and temper of a [`Fluid`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct FluidSettings {
-    /// Cells along the world's axes. 64 each by default.
-    pub cells: [u32; 3],
-    /// Metres across a cell. 0.25 by default.
-    pub cell_size: f32,
-    /// Seconds in which a trace fades to 37%. 3 by default.
-    pub refill: f32,
-    /// How strongly eddies are kept alive, from 0 up. 1 by default.
-    pub vorticity: f32,
-    /// Per second, how fast the air comes to rest. 0.7 by default.
-    pub drag: f32,
-}
-
-impl Default for FluidSettings {
-    fn default() -> Self {
-        Self { cells: [64; 3], cell_size: 0.25, refill: 3.0, vorticity: 1.0, drag: 0.7 }
-    }
-}
-
-/// A capsule that stirs the fluid during one step, in world space.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Stirrer {
-    /// One end of its axis. For something fast, where it was when the step began.
-    pub from: Vec3,
-    /// The other end.
-    pub to: Vec3,
-    /// Metres.
-    pub radius: f32,
-    /// The velocity that it drags the air towards, in m/s. Zero by default.
-    pub velocity: Vec3,
-    /// The speed at which air leaves its surface, as from an explosion, in m/s. Zero by default.
-    pub burst: f32,
-    /// How much of the fog inside it vanishes, from 0 to 1. 1 by default.
-    pub clearing: f32,
-}
-
-impl Stirrer {
-    /// A still capsule that clears the fog inside it.
-    pub fn new(from: Vec3, to: Vec3, radius: f32) -> Self {
-        Self { from, to, radius, velocity: Vec3::ZERO, burst: 0.0, clearing: 1.0 }
-    }
-}
+/// The largest distance or speed that is accepted.
+const FAR: f32 = 1e9;
+/// Seconds in which a burst falls to 37%.
+const BURST_SECONDS: f32 = 0.25;
+/// Per second, the share of an eddy's speed that a vorticity of 1 gives back.
+const CONFINEMENT: f32 = 2.0;
 
 /// Moving air in a window that follows the player.
 #[derive(Debug)]
 pub struct Fluid {
-    resources: Resources,
+    settings: FluidSettings,
+    /// The window's lowest cell, counted from the world's origin.
+    corner: I64Vec3,
+    steps: u32,
+    passes: Passes,
+    shared: Resources,
 }
 
 impl Fluid {
-    /// Compiles the passes and allocates still air.
-    pub fn new(device: &wgpu::Device, _: FluidSettings) -> Result<Self, Error> {
-        let history = usva_shaders::storage_texture(
-            device,
-            "fluid",
-            [1; 3],
-            wgpu::TextureFormat::Rgba16Float,
-        );
-        Ok(Self { resources: Resources::new().with("fluid_history", history) })
+    /// Compiles the passes and allocates still air, around the origin.
+    pub fn new(device: &wgpu::Device, settings: FluidSettings) -> Result<Self, Error> {
+        settings.validate()?;
+        let passes = checked(device, "fluid", || Passes::new(device, settings.cells.into()))??;
+        let mut shared = Resources::new();
+        for name in ["fluid_history", "fluid_velocity"] {
+            shared.set(name, passes.resources.texture(name).clone());
+        }
+        Ok(Self { settings, corner: corner_around(Vec3::ZERO, settings), steps: 0, passes, shared })
     }
 
-    /// Moves the window to `centre`, by whole cells, and the air on by `seconds`.
+    /// Moves the window to `centre`, by whole cells, and the air on by `seconds`, stirred by at most
+    /// 64 `stirrers`. Any step is stable; those of 1/30 s or less keep the most detail.
     pub fn step(
         &mut self,
-        _: &mut Commands,
-        _seconds: f32,
-        _centre: Vec3,
-        _: &[Stirrer],
+        commands: &mut Commands,
+        seconds: f32,
+        centre: Vec3,
+        stirrers: &[Stirrer],
     ) -> Result<(), Error> {
+        check_ranges(
+            "fluid",
+            &[
+                ("step in seconds", seconds, 0.0, 1e3),
+                ("centre's length", centre.length(), 0.0, FAR),
+                ("number of stirrers", stirrers.len() as f32, 0.0, MAX_STIRRERS as f32),
+            ],
+        )?;
+        stirrers.iter().try_for_each(Stirrer::validate)?;
+
+        let FluidSettings { cells, cell_size, refill, vorticity, drag } = self.settings;
+        let corner = corner_around(centre, self.settings);
+        // After a longer jump, too, nothing of the old window is left.
+        let longest = I64Vec3::splat(1 << 16);
+        let shift = (corner - self.corner).clamp(-longest, longest);
+        (self.corner, self.steps) = (corner, self.steps.wrapping_add(1));
+        let step = FluidStep {
+            cells,
+            cell_size,
+            shift: shift.as_ivec3().to_array(),
+            seconds,
+            corner: corner.as_uvec3().to_array(),
+            number: self.steps,
+            velocity_kept: (-seconds * drag).exp(),
+            expansion_kept: (-seconds / BURST_SECONDS).exp(),
+            history_kept: (-seconds / refill).exp(),
+            confinement: (CONFINEMENT * vorticity * seconds).min(0.5),
+            travel: seconds / cell_size,
+            // Any faster, and the way back from a ball's edge would overshoot its centre.
+            max_expansion: 3.0 / seconds.max(1e-3),
+            stirrer_count: stirrers.len() as u32,
+            _padding: 0,
+        };
+        let in_window = |stirrer: &Stirrer| stirrer.in_window(self.window(), cell_size.into());
+        self.passes.run(commands, step, &stirrers.iter().map(in_window).collect::<Vec<_>>());
         Ok(())
     }
 
     /// The window's lowest corner and its size, in the world.
     pub fn window(&self) -> (DVec3, DVec3) {
-        (DVec3::ZERO, DVec3::ONE)
+        let cell_size = f64::from(self.settings.cell_size);
+        let cells = UVec3::from(self.settings.cells);
+        (self.corner.as_dvec3() * cell_size, cells.as_dvec3() * cell_size)
     }
 
-    /// Has `fluid_history`: for each cell, the offset in metres to where its air came from, and the
-    /// share of its fog that has been cleared.
+    /// Has two filterable textures that span the window. `fluid_history` has, for each cell, the
+    /// offset in metres to where its air came from, and the share of its fog that has been cleared.
+    /// `fluid_velocity` has the velocity at its centre in m/s, and its expansion per second.
     pub fn resources(&self) -> &Resources {
-        &self.resources
+        &self.shared
     }
+
+    /// The velocity as the solver keeps it, in `Rgba16Float`: x, y and z are the m/s through each
+    /// cell's lower face on that axis. What is copied into it is the next step's starting point.
+    pub fn face_velocities(&self) -> &wgpu::TextureView {
+        self.passes.resources.texture("faces")
+    }
+
+    /// GPU memory held, which never changes.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.passes.gpu_bytes()
+    }
+}
+
+fn corner_around(centre: Vec3, settings: FluidSettings) -> I64Vec3 {
+    let middle = (centre.as_dvec3() / f64::from(settings.cell_size)).round().as_i64vec3();
+    middle - (UVec3::from(settings.cells) / 2).as_i64vec3()
+}
+
+/// Enough of the fluid's workgroups for a box of invocations.
+fn groups_over(size: UVec3) -> Groups<'static> {
+    Groups::Block(size.x.div_ceil(8), size.y.div_ceil(4), size.z.div_ceil(4))
+}
+
+/// Each of `ranges` is a name, a value, and the least and the most that it may be.
+fn check_ranges(owner: &str, ranges: &[(&str, f32, f32, f32)]) -> Result<(), Error> {
+    ranges.iter().try_for_each(|&(name, value, least, most)| {
+        Error::unless((least..=most).contains(&value), || {
+            format!("a {owner}'s {name} must be from {least} to {most}, not {value}")
+        })
+    })
 }

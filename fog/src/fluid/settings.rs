@@ -1,0 +1,44 @@
+//! What a fluid is made with.
+
+use super::check_ranges;
+use crate::Error;
+
+/// The size and temper of a [`Fluid`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct FluidSettings {
+    /// Cells along the world's axes, from 8 to 256. 64 each by default.
+    pub cells: [u32; 3],
+    /// Metres across a cell. 0.25 by default.
+    pub cell_size: f32,
+    /// Seconds in which a trace fades to 37%. 3 by default.
+    pub refill: f32,
+    /// How strongly eddies are kept alive, from 0 up. 1 by default.
+    pub vorticity: f32,
+    /// Per second, how fast the air comes to rest. 0.7 by default.
+    pub drag: f32,
+}
+
+impl Default for FluidSettings {
+    fn default() -> Self {
+        Self { cells: [64; 3], cell_size: 0.25, refill: 3.0, vorticity: 1.0, drag: 0.7 }
+    }
+}
+
+impl FluidSettings {
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        let [x, y, z] = self.cells.map(|count| ("cells along an axis", count as f32, 8.0, 256.0));
+        check_ranges(
+            "fluid",
+            &[
+                x,
+                y,
+                z,
+                ("cell size", self.cell_size, 1e-3, 1e3),
+                ("refill", self.refill, 1e-6, 1e9),
+                ("vorticity", self.vorticity, 0.0, 1e9),
+                ("drag", self.drag, 0.0, 1e9),
+            ],
+        )
+    }
+}

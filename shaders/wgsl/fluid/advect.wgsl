@@ -1,0 +1,56 @@
+// Carries the velocity along itself into the moved window, and applies every force to it.
+
+#import fluid/stirrers
+
+// The velocity through each cell's three lower faces, and the expansion that bursts left in it.
+var faces: texture_3d<f32>;
+var fluid_velocity: texture_3d<f32>;
+var eddy_push: texture_3d<f32>;
+var stirred_faces_out: texture_storage_3d<rgba16float, write>;
+
+// Of the result, only the component along `axis` belongs to this face.
+fn carried_to_face(cell: vec3i, axis: vec3i, at_centre: vec3f) -> vec4f {
+    let velocity = 0.5 * (at_centre + load_or_zero(fluid_velocity, cell - axis).xyz);
+    return sample_or_zero(faces, vec3f(cell) + 0.5 - fluid.travel * velocity);
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn advect_velocity(@builtin(global_invocation_id) id: vec3u) {
+    let cell = vec3i(id);
+    if !is_in_window(cell) {
+        return;
+    }
+    let old = cell + fluid.shift;
+    let at_centre = load_or_zero(fluid_velocity, old);
+    var velocity = vec3f(
+        carried_to_face(old, X, at_centre.xyz).x,
+        carried_to_face(old, Y, at_centre.xyz).y,
+        carried_to_face(old, Z, at_centre.xyz).z,
+    );
+    let below = vec3f(load_or_zero(eddy_push, old - X).x, load_or_zero(eddy_push, old - Y).y, load_or_zero(eddy_push, old - Z).z);
+    velocity = finite_or_zero(fluid.velocity_kept * (velocity + 0.5 * (below + load_or_zero(eddy_push, old).xyz)));
+
+    let centre = vec3f(cell) + 0.5;
+    var expansion = 0.0;
+    var gusts = 0.0;
+    var near = capsules_near(cell);
+    while any(near != vec2u()) {
+        let capsule = take_capsule(&near);
+        let faces_inside = vec3f(
+            share_inside(capsule, centre - 0.5 * vec3f(X)),
+            share_inside(capsule, centre - 0.5 * vec3f(Y)),
+            share_inside(capsule, centre - 0.5 * vec3f(Z)),
+        );
+        velocity = mix(velocity, capsule.velocity, capsule.grip * faces_inside);
+        let inside = share_inside(capsule, centre);
+        expansion += inside * capsule.expansion;
+        gusts += inside * capsule.gusts;
+    }
+    velocity += gusts * (2.0 * random3((id + fluid.corner) / 2u) - 1.0);
+
+    // Incompressible air stops the moment its source does, so a burst dies away instead.
+    let lingering = fluid.expansion_kept * at_centre.w;
+    expansion = select(lingering, expansion, abs(expansion) > abs(lingering));
+    let limits = vec4f(vec3f(MAX_SPEED), fluid.max_expansion);
+    textureStore(stirred_faces_out, cell, unbiased_f16(clamp(vec4f(velocity, expansion), -limits, limits), cell, 0u));
+}

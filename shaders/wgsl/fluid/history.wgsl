@@ -1,0 +1,63 @@
+// Carries the density history along the flow, by MacCormack's scheme: a step there and back again
+// shows what interpolation blurs, and half of that is put back.
+
+#import fluid/stirrers
+
+var fluid_velocity: texture_3d<f32>;
+var fluid_history: texture_3d<f32>;
+var fluid_history_out: texture_storage_3d<rgba16float, write>;
+// The last step's history in the moved window.
+var earlier: texture_3d<f32>;
+var earlier_out: texture_storage_3d<rgba16float, write>;
+var predicted: texture_3d<f32>;
+var predicted_out: texture_storage_3d<rgba16float, write>;
+
+@compute @workgroup_size(8, 4, 4)
+fn predict_history(@builtin(global_invocation_id) id: vec3u) {
+    let cell = vec3i(id);
+    if !is_in_window(cell) {
+        return;
+    }
+    let old = cell + fluid.shift;
+    let source = vec3f(old) + 0.5 - fluid.travel * textureLoad(fluid_velocity, cell, 0).xyz;
+    textureStore(earlier_out, cell, load_or_zero(fluid_history, old));
+    textureStore(predicted_out, cell, unbiased_f16(sample_or_zero(fluid_history, source), cell, 2u));
+}
+
+// The least and the greatest of four cells in one layer.
+fn range_of_four(first: vec3i) -> mat2x4f {
+    let a = load_or_zero(earlier, first);
+    let b = load_or_zero(earlier, first + X);
+    let c = load_or_zero(earlier, first + Y);
+    let d = load_or_zero(earlier, first + X + Y);
+    return mat2x4f(min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn correct_history(@builtin(global_invocation_id) id: vec3u) {
+    let cell = vec3i(id);
+    if !is_in_window(cell) {
+        return;
+    }
+    let centre = vec3f(cell) + 0.5;
+    let velocity = textureLoad(fluid_velocity, cell, 0).xyz;
+    let travel = fluid.travel * velocity;
+    let blurred_away = textureLoad(earlier, cell, 0) - sample_or_zero(predicted, centre + travel);
+    // Over several cells the way back ends somewhere else, and says nothing about the blur.
+    let trust = saturate(3.0 - length(travel));
+    let corrected = textureLoad(predicted, cell, 0) + 0.5 * trust * blurred_away;
+
+    // The correction must not go beyond the values that it came from, or edges would ring.
+    let first = vec3i(floor(vec3f(cell) - travel));
+    let lower = range_of_four(first);
+    let upper = range_of_four(first + Z);
+    let carried = clamp(corrected, min(lower[0], upper[0]), max(lower[1], upper[1]));
+
+    var history = fluid.history_kept * (carried - vec4f(fluid.seconds * velocity, 0.0));
+    var near = capsules_near(cell);
+    while any(near != vec2u()) {
+        let capsule = take_capsule(&near);
+        history.w = max(history.w, capsule.clearing * share_inside(capsule, centre));
+    }
+    textureStore(fluid_history_out, cell, unbiased_f16(history, cell, 3u));
+}

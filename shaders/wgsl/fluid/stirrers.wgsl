@@ -1,0 +1,71 @@
+// The capsules that stir the fluid, and which of them reach each tile of cells.
+
+#import fluid/window
+
+const MAX_STIRRERS = 64u;
+const TILE = 8;
+
+// Lengths are in cells.
+struct Capsule {
+    start: vec3f,
+    radius: f32,
+    axis: vec3f,
+    clearing: f32,
+    velocity: vec3f,
+    // How much of the difference from `velocity` the air inside loses.
+    grip: f32,
+    // Per second, by how much of its volume the air inside grows.
+    expansion: f32,
+    // The speed of the gusts that make a burst ragged.
+    gusts: f32,
+}
+
+var<uniform> capsules: array<Capsule, MAX_STIRRERS>;
+// A bit for each capsule.
+var<storage, read_write> tile_capsules: array<vec2u>;
+
+fn tile_index(tile: vec3i) -> i32 {
+    let tiles = (fluid.cells + TILE - 1) / TILE;
+    return tile.x + tiles.x * (tile.y + tiles.y * tile.z);
+}
+
+fn capsules_near(cell: vec3i) -> vec2u {
+    return tile_capsules[tile_index(cell / TILE)];
+}
+
+// Removes the lowest bit from a set that has one, and returns its capsule.
+fn take_capsule(remaining: ptr<function, vec2u>) -> Capsule {
+    let bits = *remaining;
+    let is_low = bits.x != 0u;
+    *remaining = bits & (bits - select(vec2u(0u, 1u), vec2u(1u, 0u), is_low));
+    return capsules[firstTrailingBit(select(bits.y, bits.x, is_low)) % 32u + select(32u, 0u, is_low)];
+}
+
+fn distance_outside(capsule: Capsule, place: vec3f) -> f32 {
+    let offset = place - capsule.start;
+    let along = saturate(dot(offset, capsule.axis) / max(dot(capsule.axis, capsule.axis), 1e-12));
+    return length(offset - along * capsule.axis) - capsule.radius;
+}
+
+// The edge is one cell wide.
+fn share_inside(capsule: Capsule, place: vec3f) -> f32 {
+    return saturate(0.5 - distance_outside(capsule, place));
+}
+
+@compute @workgroup_size(4, 4, 4)
+fn cull_stirrers(@builtin(global_invocation_id) id: vec3u) {
+    let tile = vec3i(id);
+    if !is_in_window(tile * TILE) {
+        return;
+    }
+    let centre = (vec3f(tile) + 0.5) * f32(TILE);
+    let reach = 0.867 * f32(TILE) + 0.5;
+    var near = vec2u();
+    for (var index = 0u; index < fluid.stirrer_count; index++) {
+        if distance_outside(capsules[index], centre) < reach {
+            let bit = 1u << (index % 32u);
+            near |= select(vec2u(0u, bit), vec2u(bit, 0u), index < 32u);
+        }
+    }
+    tile_capsules[tile_index(tile)] = near;
+}
