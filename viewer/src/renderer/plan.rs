@@ -24,9 +24,9 @@ impl Plan {
     pub fn new(stage: &Stage, arguments: &Render) -> Self {
         let (froxel_pixels, most_froxels, slices, shadow_side, pattern): (_, u32, _, _, &[_]) =
             match arguments.quality {
-                Quality::Low => (4, 128, 64, 1024, &FOUR),
-                Quality::Medium => (4, 192, 96, 2048, &FOUR),
-                Quality::High => (3, 224, 128, 2048, &EIGHT),
+                Quality::Low => (4, 112, 80, 1024, &FOUR),
+                Quality::Medium => (4, 160, 128, 2048, &FOUR),
+                Quality::High => (3, 192, 192, 2048, &EIGHT),
             };
         let [width, height] = arguments.size;
         let mut view = ViewSettings::new(width, height);
