@@ -7,7 +7,7 @@ use usva_shaders::{
 use wgpu::TextureUsages as Usage;
 
 use super::groups_over;
-use super::multigrid::Multigrid;
+use super::multigrid::{Multigrid, packed};
 use super::stirrer::{Capsule, MAX_STIRRERS};
 
 /// Cells across a tile; `fluid/stirrers` has the same figure.
@@ -35,10 +35,17 @@ usva_shaders::shared_struct! {
 #[derive(Debug)]
 pub(super) struct Passes {
     cull_stirrers: Kernel,
-    before_pressure: [Kernel; 4],
+    measure_curl: Kernel,
+    confine: Kernel,
+    advect_velocity: Kernel,
+    stir_velocity: Kernel,
+    measure_excess: Kernel,
+    subtract_pressure: Kernel,
+    centre_velocity: Kernel,
+    predict_history: Kernel,
+    correct_history: Kernel,
+    clear_fog: Kernel,
     multigrid: Multigrid,
-    after_pressure: [Kernel; 2],
-    history: [Kernel; 2],
     tiles: UVec3,
     pub resources: Resources,
 }
@@ -50,21 +57,17 @@ impl Passes {
         let tiles = (cells + (TILE - 1)) / TILE;
         Ok(Self {
             cull_stirrers: kernel("fluid/stirrers", "cull_stirrers")?,
-            before_pressure: [
-                kernel("fluid/vorticity", "measure_curl")?,
-                kernel("fluid/vorticity", "confine")?,
-                kernel("fluid/advect", "advect_velocity")?,
-                kernel("fluid/project", "measure_excess")?,
-            ],
+            measure_curl: kernel("fluid/vorticity", "measure_curl")?,
+            confine: kernel("fluid/vorticity", "confine")?,
+            advect_velocity: kernel("fluid/advect", "advect_velocity")?,
+            stir_velocity: kernel("fluid/advect", "stir_velocity")?,
+            measure_excess: kernel("fluid/project", "measure_excess")?,
+            subtract_pressure: kernel("fluid/project", "subtract_pressure")?,
+            centre_velocity: kernel("fluid/project", "centre_velocity")?,
+            predict_history: kernel("fluid/history", "predict_history")?,
+            correct_history: kernel("fluid/history", "correct_history")?,
+            clear_fog: kernel("fluid/history", "clear_fog")?,
             multigrid: Multigrid::new(device, &composer, cells)?,
-            after_pressure: [
-                kernel("fluid/project", "subtract_pressure")?,
-                kernel("fluid/project", "centre_velocity")?,
-            ],
-            history: [
-                kernel("fluid/history", "predict_history")?,
-                kernel("fluid/history", "correct_history")?,
-            ],
             tiles,
             resources: allocate(device, cells, tiles),
         })
@@ -76,22 +79,31 @@ impl Passes {
 
     pub fn run(&self, commands: &mut Commands, step: FluidStep, capsules: &[Capsule]) {
         let sets = [&self.resources, self.multigrid.finest()];
-        let on_every_cell = |commands: &mut Commands, kernels: &[Kernel]| {
-            for kernel in kernels {
-                commands.dispatch(kernel, &sets, groups_over(step.cells.into()));
-            }
-        };
+        let stirred_groups = self.resources.buffer("stirred_groups");
+        let [cells, fours] = [step.cells.into(), packed(step.cells.into())].map(groups_over);
+        let stirred = Groups::Indirect(stirred_groups, 0);
+        let [x, y, z] = self.tiles.to_array().map(|tiles| tiles.div_ceil(4));
         commands.write(self.resources.buffer("fluid"), 0, &[step]);
         commands.write(self.resources.buffer("capsules"), 0, capsules);
+        commands.write(stirred_groups, 0, &[0u32, 2, 2]);
+
         commands.stage("fluid velocity");
-        let [x, y, z] = self.tiles.to_array().map(|tiles| tiles.div_ceil(4));
         commands.dispatch(&self.cull_stirrers, &sets, Groups::Block(x, y, z));
-        on_every_cell(commands, &self.before_pressure);
+        commands.dispatch(&self.measure_curl, &sets, cells);
+        commands.dispatch(&self.confine, &sets, cells);
+        commands.dispatch(&self.advect_velocity, &sets, cells);
+        commands.dispatch(&self.stir_velocity, &sets, stirred);
+
         commands.stage("fluid pressure");
+        commands.dispatch(&self.measure_excess, &sets, fours);
         self.multigrid.solve(commands);
-        on_every_cell(commands, &self.after_pressure);
+        commands.dispatch(&self.subtract_pressure, &sets, fours);
+        commands.dispatch(&self.centre_velocity, &sets, cells);
+
         commands.stage("fluid history");
-        on_every_cell(commands, &self.history);
+        commands.dispatch(&self.predict_history, &sets, cells);
+        commands.dispatch(&self.correct_history, &sets, cells);
+        commands.dispatch(&self.clear_fog, &sets, stirred);
     }
 }
 
@@ -102,11 +114,12 @@ fn allocate(device: &wgpu::Device, cells: UVec3, tiles: UVec3) -> Resources {
         min_filter: wgpu::FilterMode::Linear,
         ..Default::default()
     });
-    let tile_bytes = 8 * u64::from(tiles.element_product());
+    let tile_bytes = 32 * u64::from(tiles.element_product());
     let mut resources = Resources::new()
         .with("fluid", uniform_buffer::<FluidStep>(device, "fluid"))
         .with("capsules", uniform_buffer::<[Capsule; MAX_STIRRERS]>(device, "capsules"))
-        .with("tile_capsules", storage_buffer(device, "tile_capsules", tile_bytes))
+        .with("stirred_tiles", storage_buffer(device, "stirred_tiles", tile_bytes))
+        .with("stirred_groups", storage_buffer(device, "stirred_groups", 16))
         .with("fluid_sampler", sampler);
     // Fields that are never needed at the same time share a texture.
     for names in [

@@ -14,26 +14,41 @@ fn carried_to_face(cell: vec3i, axis: vec3i, at_centre: vec3f) -> vec4f {
     return sample_or_zero(faces, vec3f(cell) + 0.5 - fluid.travel * velocity);
 }
 
-@compute @workgroup_size(8, 4, 4)
-fn advect_velocity(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3i(id);
-    if !is_in_window(cell) {
-        return;
-    }
+fn advected(cell: vec3i) -> vec4f {
     let old = cell + fluid.shift;
     let at_centre = load_or_zero(fluid_velocity, old);
-    var velocity = vec3f(
+    let carried = vec3f(
         carried_to_face(old, X, at_centre.xyz).x,
         carried_to_face(old, Y, at_centre.xyz).y,
         carried_to_face(old, Z, at_centre.xyz).z,
     );
     let below = vec3f(load_or_zero(eddy_push, old - X).x, load_or_zero(eddy_push, old - Y).y, load_or_zero(eddy_push, old - Z).z);
-    velocity = finite_or_zero(fluid.velocity_kept * (velocity + 0.5 * (below + load_or_zero(eddy_push, old).xyz)));
+    let pushed = carried + 0.5 * (below + load_or_zero(eddy_push, old).xyz);
+    // Incompressible air stops the moment its source does, so a burst dies away instead.
+    return vec4f(finite_or_zero(fluid.velocity_kept * pushed), fluid.expansion_kept * at_centre.w);
+}
 
+fn store_faces(cell: vec3i, value: vec4f) {
+    let limits = vec4f(vec3f(MAX_SPEED), fluid.max_expansion);
+    if is_in_window(cell) {
+        textureStore(stirred_faces_out, cell, unbiased_f16(clamp(value, -limits, limits), cell, 0u));
+    }
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn advect_velocity(@builtin(global_invocation_id) id: vec3u) {
+    store_faces(vec3i(id), advected(vec3i(id)));
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn stir_velocity(@builtin(global_invocation_id) id: vec3u) {
+    let cell = stirred_cell(id);
+    let unstirred = advected(cell);
+    var velocity = unstirred.xyz;
     let centre = vec3f(cell) + 0.5;
     var expansion = 0.0;
     var gusts = 0.0;
-    var near = capsules_near(cell);
+    var near = capsules_near(id);
     while any(near != vec2u()) {
         let capsule = take_capsule(&near);
         let faces_inside = vec3f(
@@ -46,11 +61,6 @@ fn advect_velocity(@builtin(global_invocation_id) id: vec3u) {
         expansion += inside * capsule.expansion;
         gusts += inside * capsule.gusts;
     }
-    velocity += gusts * (2.0 * random3((id + fluid.corner) / 2u) - 1.0);
-
-    // Incompressible air stops the moment its source does, so a burst dies away instead.
-    let lingering = fluid.expansion_kept * at_centre.w;
-    expansion = select(lingering, expansion, abs(expansion) > abs(lingering));
-    let limits = vec4f(vec3f(MAX_SPEED), fluid.max_expansion);
-    textureStore(stirred_faces_out, cell, unbiased_f16(clamp(vec4f(velocity, expansion), -limits, limits), cell, 0u));
+    velocity += gusts * (2.0 * random3((vec3u(cell) + fluid.corner) / 2u) - 1.0);
+    store_faces(cell, vec4f(velocity, select(unstirred.w, expansion, abs(expansion) > abs(unstirred.w))));
 }

@@ -33,31 +33,42 @@ fn range_of_four(first: vec3i) -> mat2x4f {
     return mat2x4f(min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
 }
 
-@compute @workgroup_size(8, 4, 4)
-fn correct_history(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3i(id);
-    if !is_in_window(cell) {
-        return;
-    }
+fn advected(cell: vec3i) -> vec4f {
     let centre = vec3f(cell) + 0.5;
-    let velocity = textureLoad(fluid_velocity, cell, 0).xyz;
+    let velocity = load_nearest(fluid_velocity, cell).xyz;
     let travel = fluid.travel * velocity;
-    let blurred_away = textureLoad(earlier, cell, 0) - sample_or_zero(predicted, centre + travel);
+    let blurred_away = load_nearest(earlier, cell) - sample_or_zero(predicted, centre + travel);
     // Over several cells the way back ends somewhere else, and says nothing about the blur.
     let trust = saturate(3.0 - length(travel));
-    let corrected = textureLoad(predicted, cell, 0) + 0.5 * trust * blurred_away;
+    let corrected = load_nearest(predicted, cell) + 0.5 * trust * blurred_away;
 
     // The correction must not go beyond the values that it came from, or edges would ring.
     let first = vec3i(floor(vec3f(cell) - travel));
     let lower = range_of_four(first);
     let upper = range_of_four(first + Z);
     let carried = clamp(corrected, min(lower[0], upper[0]), max(lower[1], upper[1]));
+    return fluid.history_kept * (carried - vec4f(fluid.seconds * velocity, 0.0));
+}
 
-    var history = fluid.history_kept * (carried - vec4f(fluid.seconds * velocity, 0.0));
-    var near = capsules_near(cell);
+fn store_history(cell: vec3i, history: vec4f) {
+    if is_in_window(cell) {
+        textureStore(fluid_history_out, cell, unbiased_f16(history, cell, 3u));
+    }
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn correct_history(@builtin(global_invocation_id) id: vec3u) {
+    store_history(vec3i(id), advected(vec3i(id)));
+}
+
+@compute @workgroup_size(8, 4, 4)
+fn clear_fog(@builtin(global_invocation_id) id: vec3u) {
+    let cell = stirred_cell(id);
+    var history = advected(cell);
+    var near = capsules_near(id);
     while any(near != vec2u()) {
         let capsule = take_capsule(&near);
-        history.w = max(history.w, capsule.clearing * share_inside(capsule, centre));
+        history.w = max(history.w, capsule.clearing * share_inside(capsule, vec3f(cell) + 0.5));
     }
-    textureStore(fluid_history_out, cell, unbiased_f16(history, cell, 3u));
+    store_history(cell, history);
 }

@@ -1,12 +1,10 @@
 // Solves for the pressure whose six neighbours, less six times itself, give `excess`.
-// Every level has a border of zeros around its unknowns, so that stencils need no tests.
+// A texel holds four cells along x, which quarters the loads.
 
-const OVER_RELAXATION = 1.2;
-// Averaging down and interpolating up both blur. Taking this much of the pressure's Laplacian, which
-// is the excess, away from it undoes that: one pass then leaves 4% of the excess, not 16%.
-const SHARPENING = 0.1;
+const FOUR = vec4i(0, 1, 2, 3);
 
 struct Level {
+    // In cells.
     size: vec3i,
     // The pressure is zero on the walls, which lie between a coarse level's cells. The value just
     // beyond a wall is this multiple of the one just inside.
@@ -14,101 +12,102 @@ struct Level {
     high_mirror: vec3f,
 }
 
-var<uniform> level: Level;
-var<uniform> coarse_level: Level;
-var<storage, read_write> pressure: array<f32>;
-var<storage, read_write> excess: array<f32>;
-var<storage, read_write> coarse_pressure: array<f32>;
-var<storage, read_write> coarse_excess: array<f32>;
-
-fn strides(size: vec3i) -> vec3i {
-    return vec3i(1, size.x + 2, (size.x + 2) * (size.y + 2));
+struct Sweep {
+    weight: f32,
+    // How much of the excess to take away from the result.
+    sharpening: f32,
 }
 
-fn slot(cell: vec3i, size: vec3i) -> i32 {
-    return dot(cell + 1, strides(size));
+var<uniform> level: Level;
+var<uniform> coarse_level: Level;
+var<uniform> sweep: Sweep;
+var pressure: texture_3d<f32>;
+var pressure_out: texture_storage_3d<rgba32float, write>;
+var coarse_pressure: texture_3d<f32>;
+var excess: texture_3d<f32>;
+var excess_out: texture_storage_3d<rgba32float, write>;
+var fine_excess: texture_3d<f32>;
+
+fn texels(size: vec3i) -> vec3i {
+    return vec3i((size.x + 3) >> 2u, size.yz);
+}
+
+// Zero beyond a level of this size.
+fn load_four(field: texture_3d<f32>, texel: vec3i, size: vec3i) -> vec4f {
+    let nearest = clamp(texel, vec3i(), texels(size) - 1);
+    return select(vec4f(), textureLoad(field, nearest, 0), all(texel == nearest));
+}
+
+// Keeps zeros in the spare cells of a row's last texel.
+fn within_row(values: vec4f, texel: vec3i) -> vec4f {
+    return select(vec4f(), values, 4 * texel.x + FOUR < vec4i(level.size.x));
 }
 
 @compute @workgroup_size(8, 4, 4)
 fn coarsen(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3i(id);
-    if any(cell >= coarse_level.size) {
+    let texel = vec3i(id);
+    if any(texel >= texels(level.size)) {
         return;
     }
-    let first = slot(2 * cell, level.size);
-    let stride = strides(level.size);
-    let sum = excess_of_four(first, stride.y) + excess_of_four(first + stride.z, stride.y);
+    let left = sum_of_rows(2 * texel);
+    let right = sum_of_rows(2 * texel + vec3i(1, 0, 0));
     // The mean of eight, times the square of the ratio of cell sizes.
-    coarse_excess[slot(cell, coarse_level.size)] = 0.5 * sum;
-    coarse_pressure[slot(cell, coarse_level.size)] = 0.0;
+    textureStore(excess_out, texel, within_row(0.5 * vec4f(left.xz + left.yw, right.xz + right.yw), texel));
 }
 
-fn excess_of_four(first: i32, row: i32) -> f32 {
-    return excess[first] + excess[first + 1] + excess[first + row] + excess[first + row + 1];
+fn sum_of_rows(first: vec3i) -> vec4f {
+    let size = vec3i(textureDimensions(fine_excess)) * vec3i(4, 1, 1);
+    return load_four(fine_excess, first, size) + load_four(fine_excess, first + vec3i(0, 1, 0), size)
+        + load_four(fine_excess, first + vec3i(0, 0, 1), size) + load_four(fine_excess, first + vec3i(0, 1, 1), size);
 }
 
-// Trilinear. An invocation fills the eight cells that lie between the same eight coarse ones.
+// Trilinear.
 @compute @workgroup_size(8, 4, 4)
 fn refine(@builtin(global_invocation_id) id: vec3u) {
-    let low = vec3i(id) - 1;
-    if any(low >= coarse_level.size) {
+    let texel = vec3i(id);
+    if any(texel >= texels(level.size)) {
         return;
     }
-    let first = slot(low, coarse_level.size);
-    let stride = strides(coarse_level.size);
-    let around = mat2x4f(coarse_four(first, stride.y), coarse_four(first + stride.z, stride.y));
-    refine_four(low, 0, around);
-    refine_four(low, 1, around);
+    // Four cells lie among the four coarse ones that start here.
+    let low = vec3i(2 * texel.x - 1, (texel.yz - 1) >> vec2u(1u));
+    let along = 0.75 - 0.5 * vec2f(texel.yz & vec2i(1));
+    let lower = 1.0 - along + select(vec2f(), along * coarse_level.high_mirror.yz, low.yz == coarse_level.size.yz - 1);
+    let upper = along + select(vec2f(), (1.0 - along) * coarse_level.low_mirror, low.yz < vec2i());
+    let inside = lower.y * (lower.x * coarse_row(low) + upper.x * coarse_row(low + vec3i(0, 1, 0)))
+        + upper.y * (lower.x * coarse_row(low + vec3i(0, 0, 1)) + upper.x * coarse_row(low + vec3i(0, 1, 1)));
+    let x = low.x + FOUR;
+    let row = inside + select(vec4f(), coarse_level.low_mirror * inside.yyyy, x < vec4i())
+        + select(vec4f(), coarse_level.high_mirror.x * inside.xxyz, x == vec4i(coarse_level.size.x));
+    textureStore(pressure_out, texel, within_row(0.75 * row.yyzz + 0.25 * row.xzyw, texel));
 }
 
-fn coarse_four(first: i32, row: i32) -> vec4f {
-    return vec4f(sharpened(first), sharpened(first + 1), sharpened(first + row), sharpened(first + row + 1));
+// `first.x` is an odd cell, so the four straddle two texels.
+fn coarse_row(first: vec3i) -> vec4f {
+    let texel = vec3i(first.x >> 2u, first.yz);
+    let left = load_four(coarse_pressure, texel, coarse_level.size);
+    let right = load_four(coarse_pressure, texel + vec3i(1, 0, 0), coarse_level.size);
+    return select(vec4f(left.w, right.xyz), vec4f(left.yzw, right.x), (first.x & 3) == 1);
 }
 
-fn sharpened(coarse_slot: i32) -> f32 {
-    return coarse_pressure[coarse_slot] - SHARPENING * coarse_excess[coarse_slot];
-}
-
-fn refine_four(low: vec3i, z: i32, around: mat2x4f) {
-    refine_one(low, vec3i(0, 0, z), around);
-    refine_one(low, vec3i(1, 0, z), around);
-    refine_one(low, vec3i(0, 1, z), around);
-    refine_one(low, vec3i(1, 1, z), around);
-}
-
-fn refine_one(low: vec3i, part: vec3i, around: mat2x4f) {
-    let along = 0.25 + 0.5 * vec3f(part);
-    let lower = 1.0 - along + select(vec3f(), along * coarse_level.high_mirror, low == coarse_level.size - 1);
-    let upper = along + select(vec3f(), (1.0 - along) * coarse_level.low_mirror, low < vec3i());
-    let plane = around * vec2f(lower.z, upper.z);
-    let row = plane.xy * lower.y + plane.zw * upper.y;
-    let cell = 2 * low + 1 + part;
-    if all(vec3u(cell) < vec3u(level.size)) {
-        pressure[slot(cell, level.size)] = row.x * lower.x + row.y * upper.x;
-    }
-}
-
-// Cells of one colour of a checkerboard read only the other, so their order does not matter.
-fn relax(id: vec3u, colour: u32) {
-    let cell = vec3i(vec3u(2u * id.x + ((id.y + id.z + colour) & 1u), id.yz));
-    if any(cell >= level.size) {
+// One weighted Jacobi sweep.
+@compute @workgroup_size(8, 4, 4)
+fn relax(@builtin(global_invocation_id) id: vec3u) {
+    let texel = vec3i(id);
+    if any(texel >= texels(level.size)) {
         return;
     }
-    let here = slot(cell, level.size);
-    let stride = strides(level.size);
-    let neighbours = pressure[here - 1] + pressure[here + 1] + pressure[here - stride.y] + pressure[here + stride.y]
-        + pressure[here - stride.z] + pressure[here + stride.z];
-    let mirrored = select(vec3f(), vec3f(level.low_mirror), cell == vec3i()) + select(vec3f(), level.high_mirror, cell == level.size - 1);
-    let balanced = (neighbours - excess[here]) / (6.0 - mirrored.x - mirrored.y - mirrored.z);
-    pressure[here] = mix(pressure[here], balanced, OVER_RELAXATION);
+    let here = textureLoad(pressure, texel, 0);
+    let neighbours = vec4f(pressure_at(texel - vec3i(1, 0, 0)).w, here.xyz) + vec4f(here.yzw, pressure_at(texel + vec3i(1, 0, 0)).x)
+        + pressure_at(texel - vec3i(0, 1, 0)) + pressure_at(texel + vec3i(0, 1, 0))
+        + pressure_at(texel - vec3i(0, 0, 1)) + pressure_at(texel + vec3i(0, 0, 1));
+    let x = 4 * texel.x + FOUR;
+    let mirrored_x = select(vec4f(), vec4f(level.low_mirror), x == vec4i()) + select(vec4f(), level.high_mirror.xxxx, x == level.size.xxxx - 1);
+    let mirrored = select(vec2f(), vec2f(level.low_mirror), texel.yz == vec2i()) + select(vec2f(), level.high_mirror.yz, texel.yz == level.size.yz - 1);
+    let wanted = textureLoad(excess, texel, 0);
+    let balanced = (neighbours - wanted) / (6.0 - mirrored.x - mirrored.y - mirrored_x);
+    textureStore(pressure_out, texel, within_row(here + sweep.weight * (balanced - here) - sweep.sharpening * wanted, texel));
 }
 
-@compute @workgroup_size(8, 4, 4)
-fn relax_red(@builtin(global_invocation_id) id: vec3u) {
-    relax(id, 0u);
-}
-
-@compute @workgroup_size(8, 4, 4)
-fn relax_black(@builtin(global_invocation_id) id: vec3u) {
-    relax(id, 1u);
+fn pressure_at(texel: vec3i) -> vec4f {
+    return load_four(pressure, texel, level.size);
 }

@@ -13,29 +13,45 @@ fn upper_faces(field: texture_3d<f32>, cell: vec3i) -> vec3f {
     return vec3f(load_nearest(field, cell + X).x, load_nearest(field, cell + Y).y, load_nearest(field, cell + Z).z);
 }
 
+fn excess_in(cell: vec3i) -> f32 {
+    let lower = load_nearest(stirred_faces, cell);
+    let outflow = upper_faces(stirred_faces, cell) - lower.xyz;
+    return outflow.x + outflow.y + outflow.z - lower.w * fluid.cell_size;
+}
+
 @compute @workgroup_size(8, 4, 4)
 fn measure_excess(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3i(id);
-    if any(cell >= level.size) {
+    let texel = vec3i(id);
+    if any(texel >= texels(level.size)) {
         return;
     }
-    let lower = textureLoad(stirred_faces, cell, 0);
-    let outflow = upper_faces(stirred_faces, cell) - lower.xyz;
-    excess[slot(cell, level.size)] = outflow.x + outflow.y + outflow.z - lower.w * fluid.cell_size;
+    let cell = texel * vec3i(4, 1, 1);
+    let four = vec4f(excess_in(cell), excess_in(cell + X), excess_in(cell + 2 * X), excess_in(cell + 3 * X));
+    textureStore(excess_out, texel, within_row(four, texel));
+}
+
+fn store_projected(cell: vec3i, gradient: vec3f) {
+    if is_in_window(cell) {
+        let stirred = textureLoad(stirred_faces, cell, 0);
+        let velocity = clamp(stirred.xyz - gradient, vec3f(-MAX_SPEED), vec3f(MAX_SPEED));
+        textureStore(faces_out, cell, unbiased_f16(vec4f(velocity, stirred.w), cell, 1u));
+    }
 }
 
 @compute @workgroup_size(8, 4, 4)
 fn subtract_pressure(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3i(id);
-    if !is_in_window(cell) {
-        return;
-    }
-    let here = slot(cell, level.size);
-    let stride = strides(level.size);
-    let gradient = pressure[here] - vec3f(pressure[here - 1], pressure[here - stride.y], pressure[here - stride.z]);
-    let stirred = textureLoad(stirred_faces, cell, 0);
-    let velocity = clamp(stirred.xyz - gradient, vec3f(-MAX_SPEED), vec3f(MAX_SPEED));
-    textureStore(faces_out, cell, unbiased_f16(vec4f(velocity, stirred.w), cell, 1u));
+    let texel = vec3i(id);
+    let here = pressure_at(texel);
+    let gradients = transpose(mat3x4f(
+        here - vec4f(pressure_at(texel - X).w, here.xyz),
+        here - pressure_at(texel - Y),
+        here - pressure_at(texel - Z),
+    ));
+    let cell = texel * vec3i(4, 1, 1);
+    store_projected(cell, gradients[0]);
+    store_projected(cell + X, gradients[1]);
+    store_projected(cell + 2 * X, gradients[2]);
+    store_projected(cell + 3 * X, gradients[3]);
 }
 
 @compute @workgroup_size(8, 4, 4)

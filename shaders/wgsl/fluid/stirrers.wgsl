@@ -1,9 +1,10 @@
-// The capsules that stir the fluid, and which of them reach each tile of cells.
+// The capsules that stir the fluid, and the tiles of cells that they reach. A pass runs on every
+// cell without them, and again on those tiles with them, so that few cells pay for the loop.
 
 #import fluid/window
 
 const MAX_STIRRERS = 64u;
-const TILE = 8;
+const TILE = 8u;
 
 // Lengths are in cells.
 struct Capsule {
@@ -20,17 +21,31 @@ struct Capsule {
     gusts: f32,
 }
 
-var<uniform> capsules: array<Capsule, MAX_STIRRERS>;
-// A bit for each capsule.
-var<storage, read_write> tile_capsules: array<vec2u>;
-
-fn tile_index(tile: vec3i) -> i32 {
-    let tiles = (fluid.cells + TILE - 1) / TILE;
-    return tile.x + tiles.x * (tile.y + tiles.y * tile.z);
+struct StirredTile {
+    first_cell: vec3i,
+    // A bit for each.
+    capsules: vec2u,
 }
 
-fn capsules_near(cell: vec3i) -> vec2u {
-    return tile_capsules[tile_index(cell / TILE)];
+// The arguments of an indirect dispatch.
+struct StirredGroups {
+    tiles: atomic<u32>,
+    y: u32,
+    z: u32,
+}
+
+var<uniform> capsules: array<Capsule, MAX_STIRRERS>;
+// In no particular order, on which no result depends.
+var<storage, read_write> stirred_tiles: array<StirredTile>;
+var<storage, read_write> stirred_groups: StirredGroups;
+
+// A tile takes one workgroup along x, and two along y and z.
+fn stirred_cell(id: vec3u) -> vec3i {
+    return stirred_tiles[id.x / TILE].first_cell + vec3i(id % TILE);
+}
+
+fn capsules_near(id: vec3u) -> vec2u {
+    return stirred_tiles[id.x / TILE].capsules;
 }
 
 // Removes the lowest bit from a set that has one, and returns its capsule.
@@ -54,11 +69,11 @@ fn share_inside(capsule: Capsule, place: vec3f) -> f32 {
 
 @compute @workgroup_size(4, 4, 4)
 fn cull_stirrers(@builtin(global_invocation_id) id: vec3u) {
-    let tile = vec3i(id);
-    if !is_in_window(tile * TILE) {
+    let first_cell = vec3i(id * TILE);
+    if !is_in_window(first_cell) {
         return;
     }
-    let centre = (vec3f(tile) + 0.5) * f32(TILE);
+    let centre = (vec3f(id) + 0.5) * f32(TILE);
     let reach = 0.867 * f32(TILE) + 0.5;
     var near = vec2u();
     for (var index = 0u; index < fluid.stirrer_count; index++) {
@@ -67,5 +82,7 @@ fn cull_stirrers(@builtin(global_invocation_id) id: vec3u) {
             near |= select(vec2u(0u, bit), vec2u(bit, 0u), index < 32u);
         }
     }
-    tile_capsules[tile_index(tile)] = near;
+    if any(near != vec2u()) {
+        stirred_tiles[atomicAdd(&stirred_groups.tiles, 1u)] = StirredTile(first_cell, near);
+    }
 }

@@ -239,19 +239,18 @@ fn wind_carries_a_trace_without_blurring_it_away() {
     let mut air = Air::new(calm);
     air.step(0.0, &[ball(-Vec3::X, 0.6, Vec3::ZERO)]);
     let before = air.history();
-    // The still air that enters the window slows the wind a little.
-    let mut carried_to = -Vec3::X;
     for _ in 0..30 {
         air.blow(|_| 2.0 * Vec3::X);
         air.step(STEP, &[]);
-        carried_to += STEP * air.velocity().at(carried_to).truncate();
     }
     let after = air.history();
-    println!("carried to {carried_to}, the peak is {}", after.most_cleared());
-    assert!(carried_to.x > 0.7 && after.middle_of_clearing().distance(carried_to) < 0.1);
-    assert_close(after.cleared(), before.cleared(), 0.1);
-    assert!(after.most_cleared() > 0.85);
-    assert!((carried_to + after.at(carried_to).truncate()).distance(-Vec3::X) < 0.05);
+    let (lag, peak) = (after.middle_of_clearing().distance(Vec3::X) / CELL, after.most_cleared());
+    println!("after eight cells, it lags by {lag} of one and its peak is {peak}");
+    // Worked on the CPU, the limited scheme lags by 0.61 and keeps 0.91; plain interpolation keeps 0.65.
+    assert!(lag < 0.7 && peak > 0.85);
+    // The limiter does not conserve volume: a trace only five cells wide gains a tenth.
+    assert_close(after.cleared(), before.cleared(), 0.12);
+    assert!(after.at(Vec3::X).truncate().distance(-2.0 * Vec3::X) < 0.05);
 }
 
 #[test]
@@ -419,5 +418,5 @@ fn steady_steps_create_nothing() {
         [counters.buffers, counters.textures, counters.bind_groups].map(|count| count.read())
     };
     assert_eq!(after_stirring(Vec3::ZERO), after_stirring(Vec3::ONE));
-    assert_close(air.fluid.gpu_bytes() as f64, 51 * 32 * 32 * 32, 0.03);
+    assert_close(air.fluid.gpu_bytes() as f64, 54 * 32 * 32 * 32, 0.03);
 }
