@@ -6,6 +6,7 @@ use bytemuck::cast_slice;
 
 use crate::Transform;
 use crate::bytes::Bytes;
+use crate::geometry::{CURVE_NEXT, CURVE_PREVIOUS};
 use crate::numbers::Storage;
 use crate::pack::{Attribute, Column};
 use crate::schema::{Encoding, Meaning, Schema};
@@ -27,8 +28,12 @@ pub(crate) struct ExportColumn {
 
 impl Export {
     pub(super) fn new(count: usize, columns: &[Column], transform: &Transform) -> Self {
+        let order = id_order(columns);
         let export = |column: &Column| {
-            let stored = to_source(column, transform);
+            let stored = match &order {
+                Some(order) if names_neighbours(&column.schema) => to_rows(column, order),
+                _ => to_source(column, transform),
+            };
             let mut schema = stored.schema.clone();
             if schema.encoding == Encoding::String {
                 (schema.width, schema.array) = (1, false);
@@ -37,7 +42,7 @@ impl Export {
         };
         let mut exported: Vec<ExportColumn> = columns.iter().map(export).collect();
         exported.sort_by_key(|column| !column.schema.is_position());
-        Self { count, columns: exported, order: id_order(columns) }
+        Self { count, columns: exported, order }
     }
 
     pub(crate) fn order(&self) -> impl Iterator<Item = usize> {
@@ -102,6 +107,21 @@ fn id_order(columns: &[Column]) -> Option<Vec<usize>> {
         order.sort_by_key(|&point| schema.storage.read_integer(&values[point * size..]));
     }
     Some(order)
+}
+
+fn names_neighbours(schema: &Schema) -> bool {
+    [CURVE_PREVIOUS, CURVE_NEXT]
+        .iter()
+        .any(|name| *schema == Schema::attribute(schema.class, name, Storage::I32, 1))
+}
+
+/// Turns point numbers into the rows that those points get under `order`.
+fn to_rows(column: &Column, order: &[usize]) -> Column {
+    let mut rows = vec![0; order.len()];
+    (0..).zip(order).for_each(|(row, &point)| rows[point] = row);
+    let row = |&point: &i32| rows.get(point as usize).copied().unwrap_or(point);
+    let values: Vec<i32> = cast_slice(&column.values).iter().map(row).collect();
+    Column { values: Bytes::copy_of(&values).into(), ..column.clone() }
 }
 
 fn to_source(column: &Column, transform: &Transform) -> Column {

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::{Error, Result};
 
-const HEAD_SIZE: u64 = 4096;
+pub(super) const HEAD_SIZE: u64 = 4096;
 
 pub(crate) struct Input {
     file: Mutex<File>,

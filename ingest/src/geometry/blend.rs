@@ -9,26 +9,26 @@ use crate::numbers::Storage;
 use crate::schema::{Class, Encoding, Meaning, Role, Structure};
 
 /// An old element and its weight.
-pub(super) type Term = (u32, f64);
+pub(crate) type Term = (u32, f64);
 
 #[derive(Default)]
-pub(super) struct Blend {
+pub(crate) struct Blend {
     terms: Vec<Term>,
     /// Where each new element's terms end.
     ends: Vec<usize>,
 }
 
 impl Blend {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
-    pub(super) fn copy(&mut self, element: u32) {
+    pub(crate) fn copy(&mut self, element: u32) {
         self.mix([(element, 1.0)]);
     }
 
     /// The weights add up to 1.
-    pub(super) fn mix(&mut self, terms: impl IntoIterator<Item = Term>) {
+    pub(crate) fn mix(&mut self, terms: impl IntoIterator<Item = Term>) {
         self.terms.extend(terms);
         self.ends.push(self.terms.len());
     }
@@ -47,7 +47,7 @@ impl Blend {
     }
 
     /// Floats and colours are mixed. Integers, strings, arrays and groups take the heaviest term.
-    pub(super) fn apply(&self, mut column: BatchColumn) -> BatchColumn {
+    pub(crate) fn apply(&self, mut column: BatchColumn) -> BatchColumn {
         let schema = &column.schema;
         if self.only_copies()
             && self.len() == column.count()

@@ -7,7 +7,7 @@ use super::vector::Vector;
 use super::{Geometry, Shape, Topology, positions_in};
 use crate::bytes::Bytes;
 use crate::error::quote;
-use crate::import::{BatchColumn, Sink};
+use crate::import::{BatchColumn, MadePoint, Sink};
 use crate::numbers::Storage;
 use crate::schema::primitive_kind::{CLOSED_CURVE, TRIANGLE};
 use crate::schema::{Class, Encoding, Role, Schema};
@@ -31,6 +31,8 @@ pub(super) struct CurveBuilder {
     /// Whether a curve has taken each of the file's points. Later curves get copies.
     taken: Vec<bool>,
     spacing: Option<f64>,
+    made: Vec<MadePoint>,
+    curves: u32,
 }
 
 impl CurveBuilder {
@@ -60,15 +62,15 @@ impl CurveBuilder {
             numbers[point] = points.len() as u32;
             points.copy(point as u32);
         }
-        Self { points, numbers, taken: vec![false; count], spacing }
+        Self { points, numbers, taken: vec![false; count], spacing, made: Vec::new(), curves: 0 }
     }
 
     pub(super) fn kept_point(&self, point: u32) -> u32 {
         self.numbers[point as usize]
     }
 
-    pub(super) fn into_points(self) -> Blend {
-        self.points
+    pub(super) fn into_points(self) -> (Blend, Vec<MadePoint>) {
+        (self.points, self.made)
     }
 
     /// Adds a curve's vertices to `topology`, and returns how many there are.
@@ -80,8 +82,10 @@ impl CurveBuilder {
         outline: &[Vector],
         topology: &mut Topology,
     ) -> Result<usize> {
+        let (curve, start) = (self.curves, [0, 1].map(|at| geometry.point_of(vertices[at])));
+        self.curves += 1;
         if !is_rebuilt(shape, self.spacing) {
-            for &vertex in vertices {
+            for (index, &vertex) in (0..).zip(vertices) {
                 let point = geometry.point_of(vertex);
                 let is_shared = std::mem::replace(&mut self.taken[point as usize], true);
                 topology.vertex_points.push(if is_shared {
@@ -92,6 +96,7 @@ impl CurveBuilder {
                 topology.vertices.copy(vertex);
                 if is_shared {
                     self.points.copy(point);
+                    self.made.push(MadePoint { curve, start, index });
                 }
             }
             return Ok(vertices.len());
@@ -107,6 +112,11 @@ impl CurveBuilder {
             )?;
         }
         let size = path.len() - usize::from(closed);
+        if let Shape::Spline { spline, closed: false } = shape {
+            let ends = [0, size - 1].map(|sample| (self.points.len() + sample) as u32);
+            topology.end_tangents.extend(ends.into_iter().zip(spline.end_tangents(outline)));
+        }
+        self.made.extend((0..size as u32).map(|index| MadePoint { curve, start, index }));
         for sample in 0..size {
             let terms = path
                 .terms(sample)
@@ -226,7 +236,14 @@ pub(super) fn add_attributes(columns: &mut Vec<BatchColumn>, topology: &Topology
         }
     }
 
-    separate_ids(columns);
+    for (point, tangent) in topology.end_tangents.iter().filter(|end| end.1.length() > 0.0) {
+        tangents[*point as usize] = tangent.narrow();
+    }
+
+    // A sequence's ids are settled over all its frames.
+    if !sink.is_frame_of_sequence() {
+        separate_ids(columns);
+    }
     for (name, storage, width, values) in [
         (CURVE, Storage::I32, 1, Bytes::copy_of(&curve)),
         ("curve_u", Storage::F32, 1, Bytes::copy_of(&along)),

@@ -13,7 +13,7 @@ mod vector;
 
 use std::ops::Range;
 
-use self::blend::Blend;
+pub(crate) use self::blend::Blend;
 use self::curves::CurveBuilder;
 pub(crate) use self::curves::{CURVE, CURVE_NEXT, CURVE_PREVIOUS};
 pub(crate) use self::scatter::{SurfaceAreas, no_faces};
@@ -65,6 +65,8 @@ struct Topology {
     vertex_points: Vec<u32>,
     primitives: Blend,
     vertices: Blend,
+    /// The true direction at the points that end open splines, where a chord is a poor guess.
+    end_tangents: Vec<(u32, Vector)>,
 }
 
 impl Topology {
@@ -123,7 +125,8 @@ impl Geometry {
         if topology.kinds.is_empty() {
             self.drop_primitive_columns(sink);
         }
-        let points = curves.into_points();
+        let (points, made) = curves.into_points();
+        sink.track_made_points(&made, &mut self.columns, positions.len())?;
         let mut columns = Vec::new();
         for column in self.columns {
             columns.push(match column.schema.class {

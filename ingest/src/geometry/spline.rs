@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::blend::Blend;
+use super::vector::Vector;
 use crate::{Error, Result};
 
 const MAX_DEGREE: usize = 31;
@@ -73,24 +74,45 @@ impl Spline {
     pub(super) fn sample(&self, per_span: usize) -> Blend {
         let per_span = if self.degree == 1 { 1 } else { per_span };
         let (mut samples, mut last_span) = (Blend::default(), self.degree);
-        for span in self.degree..self.control_points() {
-            let (start, end) = (
-                self.knots[span].max(*self.range.start()),
-                self.knots[span + 1].min(*self.range.end()),
-            );
-            if start < end {
-                (0..per_span).for_each(|step| {
-                    self.evaluate(
-                        span,
-                        start + (end - start) * step as f64 / per_span as f64,
-                        &mut samples,
-                    )
-                });
-                last_span = span;
+        for (span, start, end) in self.spans() {
+            for step in 0..per_span {
+                let parameter = start + (end - start) * step as f64 / per_span as f64;
+                self.evaluate(span, parameter, &mut samples);
             }
+            last_span = span;
         }
         self.evaluate(last_span, *self.range.end(), &mut samples);
         samples
+    }
+
+    /// The curve's direction at its start and at its end, or zero where it stands still.
+    pub(super) fn end_tangents(&self, control_points: &[Vector]) -> [Vector; 2] {
+        // Unlike the derivative, a tiny step still has a direction where a handle lies on its end.
+        const STEP: f64 = 1e-5;
+        let direction = |(span, start, end): (usize, f64, f64), from: f64| {
+            let mut pair = Blend::default();
+            for share in [from, from + STEP] {
+                self.evaluate(span, start + (end - start) * share, &mut pair);
+            }
+            // Measuring from a point nearby keeps the step's digits in map coordinates.
+            let [before, after] = [0, 1].map(|sample| {
+                pair.terms(sample).iter().fold(Vector::default(), |sum, &(point, weight)| {
+                    sum + (control_points[point as usize] - control_points[span]) * weight
+                })
+            });
+            (after - before).unit()
+        };
+        [(self.spans().next(), 0.0), (self.spans().next_back(), 1.0 - STEP)]
+            .map(|(span, from)| span.map_or_else(Vector::default, |span| direction(span, from)))
+    }
+
+    /// Each span that is drawn, with its first and last parameter.
+    fn spans(&self) -> impl DoubleEndedIterator<Item = (usize, f64, f64)> {
+        (self.degree..self.control_points()).filter_map(|span| {
+            let start = self.knots[span].max(*self.range.start());
+            let end = self.knots[span + 1].min(*self.range.end());
+            (start < end).then_some((span, start, end))
+        })
     }
 
     /// The Cox-de Boor recurrence: each degree shares every weight out between two neighbours.

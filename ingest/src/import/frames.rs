@@ -3,7 +3,7 @@
 use super::builder::ColumnBuilder;
 use super::ids::{self, Census};
 use super::store::{STEP, Spill};
-use super::{BatchColumn, Draft};
+use super::{BatchColumn, Draft, gaps};
 use crate::bytes::Bytes;
 use crate::numbers::Storage;
 use crate::pack::Facts;
@@ -42,6 +42,8 @@ pub(super) fn place_among_others(draft: &mut Draft, time: Option<f64>) -> Result
 /// Settles how points are matched from frame to frame, and counts the different points.
 pub(super) fn link(drafts: &mut [Draft], spill: Option<&Spill>, facts: &mut Facts) -> Result<()> {
     let has_ids = drafts.iter().any(|draft| ids::column(draft).is_some() && draft.points() > 0);
+    let has_own_ids =
+        drafts.iter().any(|d| ids::column(d).is_some() && d.points() > 0 && !d.has_stand_in_ids);
     let (mut census, mut numbered) = (Census::default(), 0);
     for draft in drafts.iter_mut() {
         ids::make_integer(draft, spill)?;
@@ -49,20 +51,29 @@ pub(super) fn link(drafts: &mut [Draft], spill: Option<&Spill>, facts: &mut Fact
             draft.columns.iter().any(|c| c.schema.is(Class::Point, Role::Attribute, "id"));
         if has_ids && !has_name && draft.points() > 0 {
             draft.columns.push(point_numbers(draft.points(), spill)?);
-            numbered += 1;
+            draft.has_stand_in_ids = true;
         }
+        numbered += usize::from(draft.has_stand_in_ids);
+        facts.warnings.extend(gaps::warning(draft)?);
         census.add(draft, draft.frames.iter().map(FrameSpan::points))?;
     }
 
-    let sizes = || drafts.iter().flat_map(|d| &d.frames).map(FrameSpan::points).filter(|&n| n > 0);
-    if !has_ids && sizes().min() != sizes().max() {
+    // Scattered points and those made for curves have ids that the files never had.
+    let own_points = |d: &Draft| d.source.as_ref().map_or(d.points(), |source| source.points);
+    let own_size = |draft: &Draft, frame: &FrameSpan| match draft.made_serials {
+        Some(_) => own_points(draft),
+        None => frame.points(),
+    };
+    let sizes = drafts.iter().flat_map(|d| d.frames.iter().map(|frame| own_size(d, frame)));
+    let sizes: Vec<usize> = sizes.filter(|&size| size > 0).collect();
+    if !has_own_ids && sizes.iter().min() != sizes.iter().max() {
         facts.warnings.push(
             "the point count changes and there is no `id`, so points are matched by number and \
              may jump; export the attribute `id`"
                 .into(),
         );
     }
-    if numbered > 0 {
+    if has_own_ids && numbered > 0 {
         facts
             .warnings
             .push(format!("frames without `id`, where point numbers stand in: {numbered}"));
@@ -74,9 +85,8 @@ pub(super) fn link(drafts: &mut [Draft], spill: Option<&Spill>, facts: &mut Fact
         ));
     }
 
-    // Scattered points and those made for curves have ids that the files never had.
-    let own_points = |d: &Draft| d.source.as_ref().map_or(d.points(), |source| source.points);
-    facts.source.points = match drafts.iter().all(|draft| own_points(draft) == draft.points()) {
+    let is_unshaped = |d: &Draft| own_points(d) == d.points() && d.made_serials.is_none();
+    facts.source.points = match drafts.iter().all(is_unshaped) {
         true => census.distinct,
         false => drafts.iter().map(own_points).max().unwrap_or(0),
     };

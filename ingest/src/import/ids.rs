@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Draft;
 use super::builder::ColumnBuilder;
 use super::store::{Cursor, STEP, Spill};
+use super::{BatchColumn, Draft};
 use crate::Result;
 use crate::numbers::Storage;
 use crate::schema::{Class, Encoding, Schema};
@@ -55,7 +55,6 @@ pub(super) struct Ids<'a> {
 
 impl<'a> Ids<'a> {
     pub(super) fn of(draft: &'a Draft) -> Self {
-        let hash = |text: &str| text.bytes().fold(0, |all, b| scramble(all ^ u64::from(b))) as i64;
         let strings = column(draft).into_iter().flat_map(|column| column.strings.in_order());
         Self {
             column: column(draft).map(|column| (&column.schema, column.values.cursor())),
@@ -69,19 +68,34 @@ impl<'a> Ids<'a> {
             (0..count as i64).for_each(visit);
             return Ok(());
         };
-        let (storage, size) = (schema.storage, schema.tuple_size());
+        let size = schema.tuple_size();
         for start in (0..count).step_by(STEP) {
             let bytes = cursor.take(STEP.min(count - start) * size)?;
-            if storage.is_float() {
-                let id = |v: f64| if v.fract() == 0.0 { v as i64 } else { v.to_bits() as i64 };
-                storage.to_f64(&bytes).into_iter().for_each(|value| visit(id(value)));
-                continue;
-            }
-            for id in bytes.chunks_exact(size).map(|bytes| storage.read_integer(bytes) as i64) {
-                visit(self.string_ids.get(id as usize).copied().unwrap_or(id));
-            }
+            decode(schema.storage, &bytes, &self.string_ids, &mut visit);
         }
         Ok(())
+    }
+}
+
+/// The ids of a column in memory, as [`Ids`] reads them.
+pub(super) fn in_batch(column: &BatchColumn) -> Vec<i64> {
+    let string_ids: Vec<i64> = column.strings.in_order().into_iter().map(hash).collect();
+    let mut ids = Vec::new();
+    decode(column.schema.storage, &column.values, &string_ids, |id| ids.push(id));
+    ids
+}
+
+fn hash(text: &str) -> i64 {
+    text.bytes().fold(0, |all, byte| scramble(all ^ u64::from(byte))) as i64
+}
+
+fn decode(storage: Storage, bytes: &[u8], string_ids: &[i64], mut visit: impl FnMut(i64)) {
+    if storage.is_float() {
+        let id = |v: f64| if v.fract() == 0.0 { v as i64 } else { v.to_bits() as i64 };
+        return storage.to_f64(bytes).into_iter().for_each(|value| visit(id(value)));
+    }
+    for id in bytes.chunks_exact(storage.size()).map(|bytes| storage.read_integer(bytes) as i64) {
+        visit(string_ids.get(id as usize).copied().unwrap_or(id));
     }
 }
 

@@ -5,7 +5,7 @@ use bytemuck::cast_slice;
 use super::builder::ColumnBuilder;
 use super::sink::NO_POINTS;
 use super::store::{Spill, Store};
-use super::{Draft, ImportOptions, filter, frames, placement, skin, warnings};
+use super::{Draft, ImportOptions, colour, filter, frames, placement, skin, warnings};
 use crate::bytes::Bytes;
 use crate::error::quote;
 use crate::geometry::{CURVE, CURVE_NEXT, CURVE_PREVIOUS};
@@ -28,6 +28,7 @@ pub(super) fn merge(
     spill: Option<&Spill>,
     progress: &mut dyn FnMut(f64),
 ) -> Result<(Facts, Vec<Column<Store>>)> {
+    colour::reconcile(&mut drafts, spill)?;
     let transforms = placement::choose(&mut drafts, options);
     let has_frames = drafts.iter().any(|draft| !draft.frames.is_empty());
     if has_frames && drafts.iter().any(|draft| draft.points() > 0) {

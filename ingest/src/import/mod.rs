@@ -9,8 +9,10 @@ mod builder;
 mod colour;
 mod filter;
 mod frames;
+mod gaps;
 mod ids;
 mod inputs;
+mod made_ids;
 mod mask;
 mod merge;
 mod placement;
@@ -29,6 +31,7 @@ pub(crate) use ids::is_id;
 pub use inputs::InputsAs;
 use inputs::Member;
 pub(crate) use inputs::files_of;
+pub(crate) use made_ids::MadePoint;
 use sink::Job;
 pub(crate) use sink::{Batch, BatchColumn, Draft, Sink};
 use store::{Spill, Store};
@@ -61,7 +64,7 @@ pub struct ImportOptions {
     /// Reads faces as closed curves. Houdini's files do not tell the two apart.
     pub outlines: bool,
     /// Whether several files are frames or tiles. `None` takes files whose names differ only in one
-    /// number as frames, unless they are LAS or LAZ, and joins any others.
+    /// number as frames, unless they are LAS or have map coordinates, and joins any others.
     pub inputs_as: Option<InputsAs>,
     /// Frames per second of numbered files. `None` is 24. Caches have their own times.
     pub fps: Option<f64>,
@@ -115,11 +118,11 @@ impl ImportOptions {
 
 /// Opens a pack, or imports any other supported file into memory. The content decides which.
 ///
-/// A name with `$F4`, `$F`, `%04d` or `####` in it stands for a sequence of numbered files.
+/// A name with `$F4`, `$F`, `$FF`, `%04d` or `####` in it stands for a sequence of numbered files.
 pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
     let load = || {
         options.check()?;
-        let members = inputs::arrange(&[path.to_owned()], options)?;
+        let (members, _) = inputs::arrange(&[path.to_owned()], options)?;
         if let [Member { path, .. }] = &members[..]
             && Input::open(path)?.head().starts_with(MAGIC)
         {
@@ -131,7 +134,7 @@ pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
                 )
             });
         }
-        let drafts = read_all(&members, &Job::new(options, None), &mut |_| {})?;
+        let drafts = read_all(&members, Job::new(options, None), &mut |_| {})?;
         let (facts, columns) = merge::merge(drafts, options, None, &mut |_| {})?;
         let columns = columns.into_iter().map(|column| column.map(Store::into_blob)).collect();
         Pack::new(facts, columns, Some(path))
@@ -154,7 +157,7 @@ pub fn import(
     if inputs.is_empty() {
         return Err(Error::new("there is nothing to import", "Name at least one input file"));
     }
-    let members = inputs::arrange(inputs, options)?;
+    let (members, hint) = inputs::arrange(inputs, options)?;
     protect_inputs(output, &members.iter().map(|each| each.path.clone()).collect::<Vec<_>>())?;
     let total: u64 = members.iter().map(|member| member.size).sum();
     let mut report = |from: f64, to: f64, fraction: f64| {
@@ -163,10 +166,13 @@ pub fn import(
 
     let spill = Spill::beside(output)?;
     let job = Job::new(options, Some(&spill));
-    let drafts = read_all(&members, &job, &mut |done| report(0.0, READ_END, done / total as f64))?;
-    let (facts, columns): (Facts, Vec<Column<Store>>) =
+    let mut drafts =
+        read_all(&members, job, &mut |done| report(0.0, READ_END, done / total as f64))?;
+    let guess = hint.map(|hint| hint.settle(&mut drafts).to_owned());
+    let (mut facts, columns): (Facts, Vec<Column<Store>>) =
         merge::merge(drafts, options, Some(&spill), &mut |f| report(READ_END, MERGE_END, f))
             .map_err(|error| if let [input] = inputs { error.in_file(input) } else { error })?;
+    facts.warnings.splice(..0, guess);
     write_atomically(output, |out| {
         write_pack(out, &facts, &columns, &mut |fraction| report(MERGE_END, 1.0, fraction))
     })?;
@@ -175,12 +181,13 @@ pub fn import(
 }
 
 /// `progress` hears how many bytes of the files are done.
-fn read_all(members: &[Member], job: &Job, progress: &mut dyn FnMut(f64)) -> Result<Vec<Draft>> {
+fn read_all(members: &[Member], mut job: Job, progress: &mut dyn FnMut(f64)) -> Result<Vec<Draft>> {
+    job.made_ids = members.iter().any(|member| member.time.is_some()).then(Default::default);
     let (mut drafts, mut done) = (Vec::new(), 0);
     for Member { path, size, time } in members {
         let mut progress = |fraction: f64| progress(done as f64 + fraction * *size as f64);
         let mut read = || {
-            let mut sink = Sink::new(job, &mut progress);
+            let mut sink = Sink::new(&job, &mut progress);
             formats::read(&Input::open(path)?, &mut sink)?;
             let mut draft = sink.finish()?;
             if members.len() > 1 {
@@ -191,6 +198,9 @@ fn read_all(members: &[Member], job: &Job, progress: &mut dyn FnMut(f64)) -> Res
         drafts.push(read().map_err(|error: Error| error.in_file(path))?);
         progress(1.0);
         done += size;
+    }
+    if let Some(made_ids) = &job.made_ids {
+        made_ids.borrow().assign(&mut drafts, job.spill)?;
     }
     Ok(drafts)
 }

@@ -50,22 +50,32 @@ pub(super) fn choose(drafts: &mut [Draft], options: &ImportOptions) -> Vec<Trans
 
 /// Corrects what a file says, or leaves unsaid, where its positions show otherwise.
 fn check_against_positions(draft: &mut Draft, options: &ImportOptions) {
-    let [x, y, z] = std::array::from_fn(|axis| {
-        Spread::of(draft.survey.finite_sample().map(|position| position[axis])).median.abs()
-    });
+    let [x, y, _] = distances_from_origin(draft);
     if draft.is_in_degrees && (x > 360.0 || y > 90.0) {
         draft.is_in_degrees = false;
         draft
             .warnings
             .push("the file says that x and y are degrees, but they are too large".into());
     }
-    // Hundreds of kilometres east and north, and no higher than a mountain.
-    if options.up.or(draft.up).is_none() && x.min(y) > 1e5 && z < 1e4 {
+    if options.up.or(draft.up).is_none() && has_map_coordinates(draft) {
         draft.up = Some(Up::Z);
         let warning =
             "x and y look like map coordinates, so Z is taken as up; `--up y` overrides that";
         draft.warnings.push(warning.into());
     }
+}
+
+/// Hundreds of kilometres east and north, and no higher than a mountain.
+pub(super) fn has_map_coordinates(draft: &Draft) -> bool {
+    let [x, y, z] = distances_from_origin(draft);
+    x.min(y) > 1e5 && z < 1e4
+}
+
+/// Of the median along each axis, in the file's units.
+fn distances_from_origin(draft: &Draft) -> [f64; 3] {
+    std::array::from_fn(|axis| {
+        Spread::of(draft.survey.finite_sample().map(|position| position[axis])).median.abs()
+    })
 }
 
 /// The middle of the points, if moving it to the origin saves precision that matters.

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 
 use super::builder::{ColumnBuilder, Strings};
 use super::frames::FrameSpan;
-use super::store::Spill;
-use super::{ImportOptions, colour};
+use super::made_ids::{MadeIds, MadePoint};
+use super::store::{Spill, Store};
+use super::{ImportOptions, colour, is_id};
 use crate::bytes::Bytes;
 use crate::geometry::{SurfaceAreas, no_faces};
+use crate::numbers::Storage;
 use crate::pack::{Source, count_curves};
 use crate::schema::{Class, Counts, Role, Schema, Structure};
 use crate::survey::Survey;
@@ -91,6 +93,12 @@ pub(crate) struct Draft {
     /// The file's own counts and bounds, where they are not those of the columns.
     pub source: Option<Source>,
     pub is_scattered: bool,
+    /// What was decided about `unscaled_colours`, from this input alone.
+    pub(super) colour_guesses: Vec<colour::Guess>,
+    /// In a sequence: a serial for each of the last points, which were made for curves.
+    pub(super) made_serials: Option<Store>,
+    /// Whether `id` is not the file's, but holds its point numbers.
+    pub(super) has_stand_in_ids: bool,
 }
 
 impl Draft {
@@ -104,11 +112,13 @@ pub(super) struct Job<'a> {
     pub options: &'a ImportOptions,
     pub spill: Option<&'a Spill>,
     surface_areas: RefCell<SurfaceAreas>,
+    /// `None` unless the inputs are frames.
+    pub made_ids: Option<RefCell<MadeIds>>,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn new(options: &'a ImportOptions, spill: Option<&'a Spill>) -> Self {
-        Self { options, spill, surface_areas: RefCell::default() }
+        Self { options, spill, surface_areas: RefCell::default(), made_ids: None }
     }
 }
 
@@ -134,6 +144,9 @@ impl<'a> Sink<'a> {
             unscaled_colours: Vec::new(),
             source: None,
             is_scattered: false,
+            colour_guesses: Vec::new(),
+            made_serials: None,
+            has_stand_in_ids: false,
         };
         Self { draft, column_numbers: HashMap::new(), job, progress }
     }
@@ -149,6 +162,32 @@ impl<'a> Sink<'a> {
 
     pub(crate) fn surface_areas(&self) -> RefMut<'a, SurfaceAreas> {
         self.job.surface_areas.borrow_mut()
+    }
+
+    pub(crate) fn is_frame_of_sequence(&self) -> bool {
+        self.job.made_ids.is_some()
+    }
+
+    /// Has the `made` points, which will be the draft's last, keep their ids from frame to frame.
+    /// `columns` are still the file's own, with `count` points. They get an `id` if they have none.
+    pub(crate) fn track_made_points(
+        &mut self,
+        made: &[MadePoint],
+        columns: &mut Vec<BatchColumn>,
+        count: usize,
+    ) -> Result<()> {
+        let Some(table) = self.job.made_ids.as_ref().filter(|_| !made.is_empty()) else {
+            return Ok(());
+        };
+        let own = columns.iter().find(|column| is_id(&column.schema));
+        self.draft.made_serials = Some(table.borrow_mut().number(made, own, self.job.spill)?);
+        if !columns.iter().any(|column| column.schema.is(Class::Point, Role::Attribute, "id")) {
+            let numbers: Vec<i32> = (0..count as i32).collect();
+            let schema = Schema::attribute(Class::Point, "id", Storage::I32, 1);
+            columns.push(BatchColumn::new(schema, Bytes::copy_of(&numbers)));
+            self.draft.has_stand_in_ids = true;
+        }
+        Ok(())
     }
 
     /// Brings everything pushed so far back into memory, with colours settled, and starts afresh.

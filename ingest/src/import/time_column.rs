@@ -3,7 +3,7 @@
 use super::builder::ColumnBuilder;
 use super::frames::FrameSpan;
 use super::ids::{self, Census, Ids};
-use super::{Batch, BatchColumn, Draft, Sink};
+use super::{Batch, BatchColumn, Draft, Sink, gaps};
 use crate::bytes::Bytes;
 use crate::error::quote;
 use crate::numbers::Storage;
@@ -34,7 +34,7 @@ pub(crate) fn split_by_time(sink: &mut Sink, is_cache: bool) -> Result<()> {
     }
     sink.remove_column(&time_schema);
     sink.draft.frames = runs;
-    Ok(())
+    gaps::fill(sink)
 }
 
 /// Niagara takes any title with `time` in it, which only a file known to be a cache can afford.

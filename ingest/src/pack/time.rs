@@ -7,7 +7,7 @@ use super::{Attribute, Column, Facts, Frame, Pack, find_structure};
 use crate::bytes::{Blob, Bytes};
 use crate::import::is_id;
 use crate::numbers::Storage;
-use crate::schema::{Class, Role, Schema, Structure};
+use crate::schema::{Class, Meaning, Role, Schema, Structure};
 use crate::{Error, Result};
 
 /// Caches keep times as `f32`, so a moment this near a frame, relative to its time, is that frame.
@@ -25,6 +25,7 @@ impl Pack {
     /// It has the points and topology of the frame at or before that time. Their float attributes
     /// and colours move linearly towards the next frame's point with the same `id`, or with the
     /// same number where there are no ids. Points that the next frame lacks keep their values.
+    /// Normals and rotations turn without shrinking.
     pub fn at_time(&self, seconds: f64) -> Result<Self> {
         if seconds.is_nan() {
             return Err(Error::new("the time is not a number", "Give it in seconds"));
@@ -137,7 +138,7 @@ struct Motion<'a> {
 impl Motion<'_> {
     /// `own` is the earlier frame's part of `column`.
     fn apply(&self, column: &Column, own: &[u8]) -> Blob {
-        let Schema { storage, width, ref name, .. } = column.schema;
+        let Schema { storage, width, meaning, ref name, .. } = column.schema;
         let next = Attribute::new(column, self.next.elements(Class::Point));
         let (mut values, targets) = (storage.to_f64(own), storage.to_f64(next.all_bytes()));
         let is_rotation = name == "orient" && width == 4;
@@ -148,10 +149,21 @@ impl Motion<'_> {
             let is_opposite =
                 is_rotation && from.iter().zip(to).map(|(a, b)| a * b).sum::<f64>() < 0.0;
             let sign = if is_opposite { -1.0 } else { 1.0 };
+            let lengths =
+                (is_rotation || meaning == Meaning::Normal).then(|| [length(from), length(to)]);
             for (from, to) in
                 from.iter_mut().zip(to).filter(|(a, b)| a.is_finite() && b.is_finite())
             {
                 *from += (sign * to - *from) * self.fraction;
+            }
+            if let Some([start, end]) = lengths {
+                let stretch = (start + (end - start) * self.fraction) / length(from);
+                if stretch.is_finite() {
+                    from.iter_mut().for_each(|value| *value *= stretch);
+                } else if length(from) == 0.0 && start > 0.0 {
+                    // Halfway between opposites, no direction is better than the one to come.
+                    from.copy_from_slice(to);
+                }
             }
         }
         if !storage.is_float() {
@@ -159,4 +171,8 @@ impl Motion<'_> {
         }
         Storage::F64.convert(cast_slice(&values), storage).into()
     }
+}
+
+fn length(vector: &[f64]) -> f64 {
+    vector.iter().map(|value| value * value).sum::<f64>().sqrt()
 }

@@ -60,6 +60,22 @@ fn mistakes_in_a_table_are_named() {
     assert_eq!(folder.file_count(), 0);
 }
 
+#[test]
+fn neighbours_name_rows_of_the_export() {
+    let mut table = PointTable::new(3);
+    table.set_f32("P", 3, vec![0.0; 9]).unwrap();
+    for (name, numbers) in
+        [("id", [9, 2, 7]), ("curve_prev", [-1, 0, 1]), ("curve_next", [1, 2, -1])]
+    {
+        table.set_i32(name, 1, numbers.to_vec()).unwrap();
+    }
+    for name in ["out.csv", "out.ply"] {
+        let pack = through(&table, name, &ImportOptions::default());
+        assert_eq!(values(&pack, "curve_prev"), [2.0, 0.0, -1.0]);
+        assert_eq!(values(&pack, "curve_next"), [1.0, -1.0, 0.0]);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(64))]
 

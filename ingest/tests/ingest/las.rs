@@ -178,6 +178,26 @@ fn lies_and_truncations_are_refused() {
     }
 }
 
+#[test]
+fn a_coordinate_system_without_a_unit_is_doubted() {
+    let read = |keys: &[[u16; 2]]| loaded(Las { records: geo_keys(keys), ..las(0) }.bytes());
+    assert_warns(&read(&[[3072, 2263]]), "`--scale 0.3048`");
+    assert_eq!(read(&[[3072, 2263], [3076, 9003]]).warnings(), [""; 0]);
+    assert_eq!(read(&[[3072, 32633]]).warnings(), [""; 0]);
+}
+
+#[test]
+fn a_cut_in_the_last_extended_record_is_refused() {
+    let mut file = las(6).bytes();
+    let start = file.len();
+    put(&mut file, 235, &(start as u64).to_le_bytes());
+    file[243] = 1;
+    file.resize(start + 60 + 8, 0);
+    file[start + 20] = 8;
+    assert_eq!(loaded(&file).point_count(), 10);
+    assert_refused(try_load(&file[..file.len() - 1]), &["ends inside an extended"]);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

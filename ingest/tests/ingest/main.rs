@@ -12,6 +12,7 @@
 mod classic;
 mod compressed;
 mod corpus;
+mod curve_sequence;
 mod export;
 mod gltf;
 mod houdini;

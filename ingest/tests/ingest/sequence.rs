@@ -34,6 +34,13 @@ fn sequence(texts: &[impl AsRef<[u8]>]) -> Pack {
     pack
 }
 
+fn import_texts(files: &[(&str, &str)], inputs_as: Option<InputsAs>) -> Pack {
+    let (folder, mut options) = (Folder::new(), one_fps());
+    options.inputs_as = inputs_as;
+    let inputs: Vec<PathBuf> = files.iter().map(|(name, text)| folder.write(name, text)).collect();
+    import(&inputs, &folder.path("out.usva"), &options, &mut |_, _| {}).unwrap()
+}
+
 fn import_list(names: &[&str], inputs_as: Option<InputsAs>) -> Result<Pack> {
     let (folder, mut options) = (Folder::new(), one_fps());
     options.inputs_as = inputs_as;
@@ -137,4 +144,68 @@ fn numbered_scans_are_tiles_unless_a_pattern_names_them() {
     let pack = import(&tiles, &folder.path("out.usva"), &one_fps(), &mut |_, _| {}).unwrap();
     assert_eq!((pack.frame_count(), pack.point_count()), (1, 2));
     assert_eq!(load(&folder.path("scan$F.las"), &one_fps()).unwrap().frame_count(), 2);
+}
+
+#[test]
+fn a_guess_about_a_list_names_its_override() {
+    assert_warns(&import_list(&["a1", "a2"], None).unwrap(), "`--as tiles`");
+    assert_eq!(import_list(&["a1", "a2"], Some(InputsAs::Frames)).unwrap().warnings(), [""; 0]);
+
+    let scans = [("t_1.xyz", "600100 5000000 5\n"), ("t_2.xyz", "600200 5000000 5\n")];
+    let pack = import_texts(&scans, None);
+    assert_eq!((pack.frame_count(), pack.point_count()), (1, 2));
+    assert_warns(&pack, "`--as frames`");
+    assert_eq!(import_texts(&scans, Some(InputsAs::Frames)).frame_count(), 2);
+}
+
+#[test]
+fn sub_frames_keep_their_fractions() {
+    let names = ["a.2.csv", "a.1.25.csv", "a.1.0.csv"];
+    assert_warns(&import_list(&names, None).unwrap(), "`--as frames`");
+    assert_eq!(times(&import_list(&names, Some(InputsAs::Frames)).unwrap()), [0.0, 0.25, 1.0]);
+    let folder = Folder::new();
+    names.iter().for_each(|name| drop(folder.write(name, table(&[(0, 0)]))));
+    assert_eq!(times(&load(&folder.path("a.$FF.csv"), &one_fps()).unwrap()), [0.0, 0.25, 1.0]);
+}
+
+#[test]
+fn frames_share_one_colour_depth_and_tiles_may_differ() {
+    let file = |reds: &[&str]| {
+        let rows: String = reds.iter().map(|red| format!("0,0,0,{red},0,0\n")).collect();
+        format!("x,y,z,r,g,b\n{rows}")
+    };
+    for reds in [["1", "2"], ["200", "300"], ["2", "0.5"]] {
+        let frames = sequence(&reds.map(|red| file(&[red])));
+        let found = [0.0, 1.0].map(|time| values(&frames.at_time(time).unwrap(), "Cd"));
+        assert_eq!(found.concat(), values(&loaded(file(&reds)), "Cd"), "{reds:?}");
+    }
+    let tiles = [file(&["255"]), file(&["65535"]), file(&["1"])];
+    let pack = import_texts(&[("a", &tiles[0]), ("b", &tiles[1]), ("c", &tiles[2])], None);
+    let colours = values(&pack, "Cd");
+    assert!(colours[0] == 1.0 && colours[3] == 1.0 && colours[6] < 0.001, "{colours:?}");
+    assert_warns(&pack, "taken as 8-bit");
+}
+
+#[test]
+fn each_id_of_a_table_moves_between_its_own_rows() {
+    let pack = loaded("id,x,y,z,time\n0,0,0,0,0\n1,10,0,0,1\n0,4,0,0,4\n1,20,0,0,6\n");
+    assert_eq!([1.0, 2.5, 4.0].map(|t| xs(&pack, t)), [[10.0, 1.0], [13.0, 2.5], [4.0, 16.0]]);
+    assert_warns(&pack, "rows added: 2");
+
+    let rows: String = (0..6000).map(|row| format!("{},0,0,0,{row}\n", row % 3000)).collect();
+    assert_warns(&loaded(format!("id,x,y,z,time\n{rows}")), "blink");
+}
+
+#[test]
+fn an_obj_frame_may_be_empty() {
+    let pack = sequence(&["# Exported\n", "# Exported\no Left wing\n", "o Wing\nv 1 2 3\n"]);
+    assert_eq!([0.0, 1.0, 2.0].map(|t| xs(&pack, t)), [vec![], vec![], vec![1.0]]);
+}
+
+#[test]
+fn normals_turn_without_shrinking() {
+    let frames = ["1,0,0", "0,1,0", "0,-1,0"].map(|n| format!("x,y,z,nx,ny,nz\n0,0,0,{n}\n"));
+    let normal = |time| values(&sequence(&frames).at_time(time).unwrap(), "N");
+    let half = f64::from(0.5_f32.sqrt());
+    assert_eq!([normal(0.5), normal(1.5)], [[half, half, 0.0], [0.0, -1.0, 0.0]]);
 }

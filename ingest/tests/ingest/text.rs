@@ -89,6 +89,43 @@ fn faults_and_ambiguities_are_named_with_their_line() {
     assert_refused(try_load([1, 2, 3, 200, 0]), &["not a format that Usva reads"]);
 }
 
+#[test]
+fn numbers_around_the_header_are_not_points() {
+    for text in [
+        "1999 12 31\nx y z\n1 2 3\n",
+        "Plot 7, 1999, 12, 31\nx,y,z\n1,2,3\n",
+        "1999 12 31\n23 59 59\nx;y;z\n1;2;3\n",
+        "//X,Y,Z\n1\n1,2,3\n",
+    ] {
+        assert_eq!(contents(&loaded(text), &[]), ["P [1.0, 2.0, 3.0]"], "{text}");
+    }
+    assert_warns(&loaded("7 8 9\nx y z\n1 2 3\n"), "line 1 is above the header");
+    assert_refused(try_load("//X,Y,Z\n2\n1,2,3\n"), &["declares 2 points, but holds 1"]);
+    assert_refused(try_load("1 2 3.l\n4 5 6\n"), &["line 1", "`3.l` is not a number"]);
+    let ptx = format!("1\n1\n{}{}5 6 7 0.5\n", "0 0 1\n".repeat(4), "0 0 0 1\n".repeat(4));
+    assert_refused(try_load(ptx), &["Leica PTX", "CloudCompare"]);
+}
+
+#[test]
+fn codes_keep_their_zeros_and_padded_quantities_stay_numbers() {
+    let pack = loaded("x,y,z,plot,id,mass\n01,2,3,042,007,01\n4,5,6,9,008,2.5\n");
+    assert_eq!(
+        contents(&pack, &["P"]),
+        [r#"plot Some("042") Some("9")"#, "id [7.0] [8.0]", "mass [1.0] [2.5]"]
+    );
+}
+
+#[test]
+fn a_unit_in_the_header_sets_the_scale() {
+    for text in [
+        "X (mm),Y (mm),Z (mm)\n1000,2000,3000\n",
+        "z [m] x [Centimetres] y\n3 100 200\n",
+        "P (cm),a\n\"(100, 200, 300)\",1\n",
+    ] {
+        assert_eq!(loaded(text).positions(), [[1.0, 2.0, 3.0]], "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 

@@ -117,6 +117,10 @@ impl Header {
                 self.records.push((id, input.read_at(at + head_size, size, WHAT)?));
             }
             at = (at + head_size).saturating_add(size);
+            if extended && at > input.len() {
+                let cause = "the file ends inside an extended variable-length record";
+                return Err(Error::truncated(cause).at_byte(input.len()));
+            }
         }
         Ok(())
     }

@@ -24,6 +24,34 @@ pub(super) fn apply(header: &Header, sink: &mut Sink) {
     let vertical = wkt.vertical.or(keys.vertical).unwrap_or(horizontal);
     sink.draft.units = [horizontal, horizontal, vertical];
     sink.draft.is_in_degrees = plan.is_in_degrees;
+
+    let is_assumed =
+        !plan.is_in_degrees && plan.horizontal.is_none() && sink.options().scale.is_none();
+    if let Some(code) = header.record(GEO_KEYS).and_then(doubtful_system).filter(|_| is_assumed) {
+        sink.warn(format!(
+            "the file names its coordinate system, EPSG:{code}, but no unit, so metres are \
+             assumed; if it is in feet, give `--scale 0.3048`"
+        ));
+    }
+}
+
+/// The EPSG code of a projected system that is not known to be in metres.
+fn doubtful_system(record: &[u8]) -> Option<u16> {
+    const PROJECTED_SYSTEM: u16 = 3072;
+    const USER_DEFINED: u16 = 32767;
+    // UTM on WGS 84, NAD83 and ETRS89.
+    let is_utm =
+        |code| matches!(code, 32601..=32660 | 32701..=32760 | 26901..=26923 | 25828..=25838);
+    geo_key(record, PROJECTED_SYSTEM)
+        .filter(|&code| (1..USER_DEFINED).contains(&code) && !is_utm(code))
+}
+
+fn geo_key(record: &[u8], wanted: u16) -> Option<u16> {
+    record.chunks_exact(8).skip(1).find_map(|entry| {
+        let [key, location, _, value] =
+            [0, 2, 4, 6].map(|at| u16::from_le_bytes(array_at(entry, at)));
+        (key == wanted && location == 0).then_some(value)
+    })
 }
 
 fn from_geo_keys(record: &[u8]) -> Units {
@@ -32,13 +60,7 @@ fn from_geo_keys(record: &[u8]) -> Units {
     const VERTICAL_UNITS: u16 = 4099;
     const GEOGRAPHIC_MODEL: u16 = 2;
 
-    let value = |wanted: u16| {
-        record.chunks_exact(8).skip(1).find_map(|entry| {
-            let [key, location, _, value] =
-                [0, 2, 4, 6].map(|at| u16::from_le_bytes(array_at(entry, at)));
-            (key == wanted && location == 0).then_some(value)
-        })
-    };
+    let value = |key| geo_key(record, key);
     let length = |key| match value(key)? {
         9001 => Some(1.0),
         9002 => Some(FOOT),

@@ -9,6 +9,7 @@ use model::Model;
 use statements::Statements;
 
 use super::Input;
+use super::input::HEAD_SIZE;
 use crate::Result;
 use crate::import::Sink;
 
@@ -29,7 +30,11 @@ pub(super) fn recognises(head: &[u8]) -> bool {
         _ => false,
     };
     match &statements[..] {
-        [] => has_obj_comment(head),
+        [] => has_obj_comment(head) || head.contains(&b'#') && may_be_empty_frame(head),
+        // A lone `g` may be all that is left of a GLB.
+        [only] if head.len() > 1 && ["o", "g", "usemtl"].contains(&only[0]) => {
+            may_be_empty_frame(head)
+        }
         [first, rest @ ..] => {
             is_known(first)
                 && (rest.first().is_some_and(is_known) || statements.iter().any(confirms))
@@ -39,8 +44,17 @@ pub(super) fn recognises(head: &[u8]) -> bool {
 
 /// For files whose opening comment, often a licence, is longer than the head.
 fn has_obj_comment(head: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(head).to_lowercase();
-    text.split(|c: char| !c.is_alphanumeric()).any(|word| ["obj", "wavefront"].contains(&word))
+    has_word(head, "obj") || has_word(head, "wavefront")
+}
+
+/// Whether `head` is the whole file, and not the header of a table that has no rows.
+fn may_be_empty_frame(head: &[u8]) -> bool {
+    (head.len() as u64) < HEAD_SIZE && !["x", "y", "z"].iter().all(|axis| has_word(head, axis))
+}
+
+fn has_word(head: &[u8], wanted: &str) -> bool {
+    let mut words = head.split(|byte| !byte.is_ascii_alphanumeric());
+    words.any(|word| word.eq_ignore_ascii_case(wanted.as_bytes()))
 }
 
 pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {

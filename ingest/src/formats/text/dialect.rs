@@ -13,6 +13,8 @@ use crate::{Error, Result, Up};
 
 const SAMPLE_LINES: usize = 200;
 const SAMPLE_BYTES: u64 = 2 << 20;
+/// More rows of numbers than this above a header are data, not its title.
+const MOST_NUMERIC_TITLES: usize = 8;
 /// Where several fit, the first wins: a file with semicolons may also have decimal commas.
 const DELIMITERS: [char; 5] = ['\t', ';', '|', ',', SPACES];
 
@@ -24,7 +26,7 @@ pub(super) struct Dialect {
     pub width: usize,
     /// Lines before the table, with the header row.
     pub skipped_lines: u64,
-    /// PTS: each scan starts with a line that counts its points.
+    /// PTS and CloudCompare: each scan starts with a line that counts its points.
     pub has_count_lines: bool,
     /// Only a guess, to save a pass.
     pub likely_mark: DecimalMark,
@@ -37,7 +39,9 @@ struct Line {
 
 impl Dialect {
     pub(super) fn detect(input: &Input, sink: &mut Sink) -> Result<Self> {
-        let sample = read_sample(input)?;
+        let whole_sample = read_sample(input)?;
+        refuse_ptx(&whole_sample)?;
+        let (above, sample) = whole_sample.split_at(title_length(&whole_sample));
         // The last of equals is the maximum, hence the reversal.
         let score = |&delimiter: &char| {
             let rows = sample.iter().filter(|line| data_width(line, delimiter).is_some()).count();
@@ -77,8 +81,16 @@ impl Dialect {
             }
         };
         match before.iter().rfind(is_header) {
-            Some(header) => dialect.take_header(header, sink),
+            Some(header) => {
+                dialect.take_header(header, sink);
+                let next = before.iter().find(|line| line.number > header.number);
+                dialect.has_count_lines = next.is_some_and(is_count);
+            }
             None => dialect.do_without_header(before, table.first(), sink)?,
+        }
+        if let Some(line) = above.iter().find(|l| data_width(l, delimiter) == Some(dialect.width)) {
+            let number = line.number;
+            sink.warn(format!("line {number} is above the header, so it is taken as a title"));
         }
         if dialect.width > MAX_FIELDS {
             let cause = format!("the table has more than {MAX_FIELDS} columns");
@@ -111,6 +123,15 @@ impl Dialect {
                 Error::new(cause, REMEDY).at_line(before.first().map_or(1, |line| line.number))
             );
         };
+        // A line of mostly numbers is a row with a mistake in it, which the passes will point at.
+        let mut first = first;
+        while let Some(row) = before.pop_if(|line| {
+            let cells = titles(line, self.delimiter);
+            let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+            cells.len() == self.width && 2 * numbers > self.width
+        }) {
+            first = row;
+        }
         if let Some(header) =
             before.last().filter(|line| titles(line, self.delimiter).len() == self.width)
         {
@@ -120,7 +141,7 @@ impl Dialect {
             );
         }
         self.skipped_lines = first.number - 1;
-        if let Some(count) = before.pop_if(|line| line.text.trim().parse::<u64>().is_ok()) {
+        if let Some(count) = before.pop_if(|line| is_count(line)) {
             self.has_count_lines = true;
             self.skipped_lines = count.number - 1;
             sink.draft.up = Some(Up::Z);
@@ -133,6 +154,41 @@ impl Dialect {
         }
         Ok(())
     }
+}
+
+/// The lines above a header that names the axes. They may look like rows, as a date does.
+fn title_length(sample: &[Line]) -> usize {
+    let is_row = |line: &&Line| DELIMITERS.iter().any(|&each| data_width(line, each).is_some());
+    let is_header = |line: &Line| DELIMITERS.iter().any(|&each| names_axes(&titles(line, each)));
+    let is_clear = |&at: &usize| {
+        let rows_above = sample[..at].iter().filter(is_row).count();
+        !is_comment(&sample[at].text)
+            && !is_row(&&sample[at])
+            && (1..=MOST_NUMERIC_TITLES).contains(&rows_above)
+            && sample[at..].iter().any(|line| is_row(&line))
+    };
+    sample.iter().position(is_header).filter(is_clear).unwrap_or(0)
+}
+
+/// PTX starts with two counts, the scanner's place and axes, and a matrix. All would pass for points.
+fn refuse_ptx(sample: &[Line]) -> Result<()> {
+    let numbers = |line: &Line| line.text.split_whitespace().take_while(|w| is_number(w)).count();
+    if !sample.iter().take(10).map(numbers).eq([1, 1, 3, 3, 3, 3, 4, 4, 4, 4]) {
+        return Ok(());
+    }
+    Err(Error::new(
+        "this file is Leica PTX, which Usva does not read",
+        "Convert it to LAS, LAZ, PLY or PTS, for example with CloudCompare",
+    ))
+}
+
+fn is_count(line: &Line) -> bool {
+    line.text.trim().parse::<u64>().is_ok()
+}
+
+fn is_number(cell: &str) -> bool {
+    let is_under = |mark| Number::parse(cell, mark).is_some_and(|n| n != Number::Missing);
+    is_under(DecimalMark::Point) || is_under(DecimalMark::Comma)
 }
 
 fn starts_number(character: char) -> bool {
@@ -160,10 +216,6 @@ fn read_sample(input: &Input) -> Result<Vec<Line>> {
 
 /// The number of cells in a line that could be a point.
 fn data_width(line: &Line, delimiter: char) -> Option<usize> {
-    let is_number = |cell: &str| {
-        let is_under = |mark| Number::parse(cell, mark).is_some_and(|n| n != Number::Missing);
-        is_under(DecimalMark::Point) || is_under(DecimalMark::Comma)
-    };
     let numbers = |cell: &str| match tuple_parts(cell) {
         Some(parts) => parts.filter(|part| is_number(part)).count(),
         None => is_number(cell).into(),

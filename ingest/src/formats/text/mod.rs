@@ -10,6 +10,7 @@ mod number;
 mod plan;
 mod profile;
 mod rows;
+mod units;
 mod write;
 
 use dialect::Dialect;

@@ -4,6 +4,7 @@ use super::cells::{Cells, tuple_parts, unguard};
 use super::dialect::Dialect;
 use super::number::{DecimalMark, Number};
 use super::profile::{ColumnProfile, Profile};
+use super::units;
 use crate::bytes::Bytes;
 use crate::error::quote;
 use crate::formats::MAX_FIELDS;
@@ -44,20 +45,25 @@ impl Plan {
         }
 
         // Text where a number is needed is a mistake to point at, not a column of strings.
-        for mapping in map_fields(Class::Point, &fields, &[]).iter().filter(|m| must_be_numbers(m))
-        {
+        let as_numbers = map_fields(Class::Point, &fields, &[]);
+        for mapping in as_numbers.iter().filter(|mapping| must_be_numbers(mapping)) {
             let examples =
                 mapping.fields.iter().filter_map(|&field| column_of(field).text.as_ref());
             if let Some((cell, line)) = examples.min_by_key(|example| example.1) {
                 return Err(not_a_number(cell, &mapping.schema.name).at_line(*line));
             }
         }
+        let mut may_be_code = vec![false; fields.len()];
+        for mapping in as_numbers.iter().filter(|mapping| !is_quantity(mapping)) {
+            may_be_code[mapping.fields[0]] = true;
+        }
         let has_bare_numbers = profile.columns.iter().any(|c| c.has_bare_cell && c.text.is_none());
         for (number, field) in fields.iter_mut().enumerate() {
             let column = column_of(number);
             let is_single = !field.is_array && sources[number].1.is_none();
-            field.is_string =
-                column.text.is_some() || is_single && has_bare_numbers && !column.has_bare_cell;
+            let is_code = may_be_code[number] && column.has_leading_zero && !column.has_floats;
+            let is_quoted = has_bare_numbers && !column.has_bare_cell;
+            field.is_string = column.text.is_some() || is_single && (is_quoted || is_code);
             if field.is_string {
                 (field.storage, field.is_array) = (Storage::I32, false);
             }
@@ -65,11 +71,13 @@ impl Plan {
         }
 
         let mut mappings = map_fields(Class::Point, &fields, &[]);
-        if !mappings.iter().any(|mapping| mapping.schema.is_position()) {
+        let Some(position) = mappings.iter().find(|mapping| mapping.schema.is_position()) else {
             let cause = "no three columns, and no column of `(x, y, z)` cells, hold the position";
             let remedy = "Give the table a header row with columns named x, y and z";
             return Err(Error::new(cause, remedy).at_line(first_line));
-        }
+        };
+        let axes = std::array::from_fn(|axis| &*titles[sources[position.fields[axis]].0]);
+        sink.draft.units = units::of_axes(axes).unwrap_or(sink.draft.units);
         for mapping in mappings.iter_mut().filter(|mapping| must_be_numbers(mapping)) {
             // Positions keep their digits until they have been recentred.
             let is_position = mapping.schema.meaning == Meaning::Position;
@@ -139,6 +147,14 @@ fn must_be_numbers(Mapping { schema, .. }: &Mapping) -> bool {
     !schema.array
         && schema.encoding != Encoding::String
         && (is_known || schema.meaning != Meaning::None)
+}
+
+/// Whether Usva computes with the attribute, so that zeros in front of its numbers are only padding.
+fn is_quantity(mapping: &Mapping) -> bool {
+    let name = mapping.schema.name.to_lowercase();
+    must_be_numbers(mapping)
+        || mapping.schema.width > 1
+        || ["id", "age", "life", "time", "intensity", "classification"].contains(&&*name)
 }
 
 fn not_a_number(cell: &str, attribute: &str) -> Error {

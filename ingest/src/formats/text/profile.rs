@@ -23,6 +23,8 @@ pub(super) struct ColumnProfile {
     /// Whether some cell is not in quotes, or needs them for a comma.
     pub has_bare_cell: bool,
     pub has_floats: bool,
+    /// Whether some cell is digits with a zero in front, as `007` is.
+    pub has_leading_zero: bool,
     /// The least and the greatest number.
     pub range: Option<(f64, f64)>,
     /// The first row's number.
@@ -55,6 +57,8 @@ impl ColumnProfile {
         self.range = Some((min.min(value), max.max(value)));
         self.first.get_or_insert(value);
         self.has_floats |= matches!(number, Number::Float(_));
+        self.has_leading_zero |=
+            cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|b| b.is_ascii_digit());
         self.needs_f64 = self.needs_f64 || !fits_f32(cell, value);
     }
 }
