@@ -12,14 +12,22 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// The adapter that all devices share, or how to get one.
+    pub fn adapter() -> Result<&'static wgpu::Adapter, &'static str> {
+        static ADAPTER: OnceLock<Option<wgpu::Adapter>> = OnceLock::new();
+        let adapter = ADAPTER.get_or_init(|| {
+            let instance = wgpu::Instance::new(
+                wgpu::InstanceDescriptor::new_without_display_handle_from_env(),
+            );
+            pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))
+                .ok()
+        });
+        adapter.as_ref().ok_or("there is no graphics adapter; on Debian or Ubuntu, scripts/test installs a software one")
+    }
+
     /// A device of its own, so that waiting on it waits for no other test.
     pub fn new(limits: wgpu::Limits) -> Self {
-        static ADAPTER: OnceLock<wgpu::Adapter> = OnceLock::new();
-        let adapter = ADAPTER.get_or_init(|| {
-            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-            pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))
-                .expect("these tests need a graphics adapter; on Debian or Ubuntu, scripts/test installs a software one")
-        });
+        let adapter = Self::adapter().expect("these tests draw");
         let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .expect("the adapter has default limits");

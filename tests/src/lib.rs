@@ -2,14 +2,14 @@
 
 mod gpu;
 mod image;
-mod path_traced;
+pub mod npy;
 mod random;
+pub mod reference;
 mod splat;
 mod studio;
 
 pub use gpu::Gpu;
 pub use image::Image;
-pub use path_traced::PathTraced;
 pub use random::Random;
 pub use splat::{KERNEL_MASS, Point, splat_on_cpu};
 pub use studio::{Picture, Studio};

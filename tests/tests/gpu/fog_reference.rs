@@ -1,1 +1,197 @@
+//! Both fog systems against a path tracer, and against a quadrature where there is no such picture.
 
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use glam::{Mat4, Vec3, vec3};
+use serde_json::{Value, json};
+use usva_fog::{Light, Quality, Source};
+use usva_tests::reference::Scene;
+use usva_tests::{Image, Studio, npy};
+
+const BOXES: [&str; 2] = ["box_isotropic", "box_backlit"];
+const CLOUDS: [&str; 2] = ["cloud_side", "cloud_spot_sky"];
+
+const MARCH_LIMITS: [(Quality, f32); 2] = [(Quality::Medium, 0.06), (Quality::High, 0.03)];
+const FROXEL_LIMIT: f32 = 0.08;
+const MEAN_LIMIT: f32 = 0.03;
+
+/// Prints every figure before it fails on any.
+#[derive(Default)]
+struct Report(Vec<String>);
+
+impl Report {
+    /// Returns the error, and how far off the worst channel's mean is.
+    fn print(what: &str, picture: &Image, expected: &Image) -> (f32, f32) {
+        let (error, ratio) = (picture.error(expected), picture.mean() / expected.mean());
+        println!("{what}: {:.2}% error, mean ratio {ratio:.3}", 100.0 * error);
+        assert!(error.is_finite() && ratio.is_finite(), "{what}");
+        (error, (ratio - 1.0).abs().max_element())
+    }
+
+    fn compare(&mut self, what: &str, picture: &Image, expected: &Image, limit: f32) {
+        let (error, bias) = Self::print(what, picture, expected);
+        if error > limit || bias > MEAN_LIMIT {
+            self.0.push(format!("{what}: the error is {error}, and a mean is off by {bias}"));
+        }
+    }
+
+    fn march(&mut self, name: &str, scene: &Scene, studio: &mut Studio, expected: &Image) {
+        for (quality, limit) in MARCH_LIMITS {
+            let picture = scene.march(studio, quality).unwrap().inscatter;
+            self.compare(&format!("{name}, march at {quality:?}"), &picture, expected, limit);
+        }
+    }
+
+    fn froxels(&mut self, name: &str, scene: &Scene, studio: &mut Studio, expected: &Image) {
+        let picture = scene.froxels(studio, Quality::High).unwrap().inscatter;
+        let what = format!("{name}, froxels");
+        if scene.lights.len() + usize::from(scene.sky != Vec3::ZERO) == 1 {
+            self.compare(&what, &picture, expected, FROXEL_LIMIT);
+        } else {
+            Self::print(&what, &picture, expected);
+        }
+    }
+
+    fn finish(self) {
+        assert!(self.0.is_empty(), "{:#?}", self.0);
+    }
+}
+
+#[test]
+fn both_systems_match_the_path_tracer() {
+    let (mut studio, mut report) = (Studio::new(1), Report::default());
+    for name in [CLOUDS, BOXES].concat() {
+        let scene = Scene::named(name);
+        let expected = scene.radiance.as_ref().unwrap();
+        let rough = scene.march(&mut studio, Quality::Low).unwrap().inscatter;
+        report.compare(&format!("{name}, march at Low"), &rough, expected, 0.12);
+        report.march(name, &scene, &mut studio, expected);
+        if BOXES.contains(&name) {
+            report.froxels(name, &scene, &mut studio, expected);
+        }
+    }
+    report.finish();
+}
+
+#[test]
+fn the_quadrature_matches_the_path_tracer() {
+    let mut report = Report::default();
+    for name in ["box_backlit", "cloud_side"] {
+        let scene = Scene::named(name);
+        let expected = scene.radiance.as_ref().unwrap();
+        report.compare(&format!("{name}, quadrature"), &scene.integrate(48), expected, 0.012);
+    }
+    report.finish();
+}
+
+/// A scene from `tests/data`, small and with other lights.
+fn relit(name: &str, lights: &[Light], sky: Vec3) -> Scene {
+    Scene { size: [40, 30], lights: lights.to_vec(), sky, radiance: None, ..Scene::named(name) }
+}
+
+fn seen_from_inside(mut scene: Scene) -> Scene {
+    scene.camera.view_from_world = Mat4::look_at_rh(vec3(0.3, 0.1, 0.3), -Vec3::X, Vec3::Y);
+    scene
+}
+
+/// A sun, a bulb and a spot, of three colours and from three sides.
+fn three_lights() -> [Light; 3] {
+    let spot = Source::Spot {
+        position: vec3(1.0, 2.0, 1.4),
+        direction: vec3(-0.34, -0.8, -0.48),
+        inner_angle: 0.15,
+        outer_angle: 0.3,
+    };
+    [
+        Light::directional(vec3(0.6, -0.7, 0.3), vec3(4.0, 3.0, 2.0)),
+        Light::point(vec3(1.3, 0.3, -0.9), vec3(1.0, 3.0, 6.0)),
+        Light::new(spot, vec3(40.0, 60.0, 20.0)),
+    ]
+}
+
+#[test]
+fn boxes_under_other_lights_match_the_quadrature() {
+    let [sun, bulb, spot] = three_lights();
+    let buried = Light::point(vec3(0.2, 0.1, -0.1), Vec3::ONE);
+    let sky = vec3(0.25, 0.4, 0.7);
+    let (mut studio, mut report) = (Studio::new(1), Report::default());
+    for (name, scene, steps) in [
+        ("bulb outside", relit("box_backlit", &[bulb], Vec3::ZERO), 128),
+        ("bulb inside", relit("box_isotropic", &[buried], Vec3::ZERO), 1024),
+        ("spot", relit("box_isotropic", &[spot], Vec3::ZERO), 128),
+        ("sky", relit("box_backlit", &[], sky), 32),
+        ("camera inside", seen_from_inside(relit("box_backlit", &[sun], Vec3::ZERO)), 128),
+        ("three lights", relit("box_backlit", &three_lights(), Vec3::ZERO), 128),
+    ] {
+        let expected = scene.integrate(steps);
+        report.march(name, &scene, &mut studio, &expected);
+        report.froxels(name, &scene, &mut studio, &expected);
+    }
+    report.finish();
+}
+
+#[test]
+fn a_cloud_under_several_lights_matches_the_quadrature_from_outside_and_inside() {
+    let outside = relit("cloud_side", &three_lights(), Vec3::ZERO);
+    let (mut studio, mut report) = (Studio::new(1), Report::default());
+    for (name, scene) in [("cloud", outside.clone()), ("in the cloud", seen_from_inside(outside))] {
+        let expected = scene.integrate(64);
+        report.march(name, &scene, &mut studio, &expected);
+        report.froxels(name, &scene, &mut studio, &expected);
+    }
+    report.finish();
+}
+
+/// A copy of the isotropic box with one part of its scene replaced.
+fn edited_box(name: &str, pointer: &str, value: Value) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/box_isotropic");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fog-reference").join(name);
+    let mut scene: Value =
+        serde_json::from_slice(&std::fs::read(source.join("scene.json")).unwrap()).unwrap();
+    *scene.pointer_mut(pointer).unwrap() = value;
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("scene.json"), scene.to_string()).unwrap();
+    std::fs::copy(source.join("radiance.npy"), folder.join("radiance.npy")).unwrap();
+    folder
+}
+
+/// The exit code and all that it printed.
+fn fog_reference(folder: &Path) -> (Option<i32>, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_fog-reference"))
+        .args([folder, "-o".as_ref(), &folder.join("out.npy")])
+        .args(["--path", "froxel", "--quality", "low"])
+        .output()
+        .unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn the_command_writes_the_picture_whose_error_it_prints() {
+    // So far away, a bulb is the scene's own sun.
+    let bulb = json!({
+        "type": "point", "position": [-618.85, 721.99, 309.43], "intensity": [1e7, 1e7, 1e7]
+    });
+    let folder = edited_box("bulb", "/lights/0", bulb);
+    let (code, printed) = fog_reference(&folder);
+    assert_eq!(code, Some(0), "{printed}");
+    let picture = npy::decode(&std::fs::read(folder.join("out.npy")).unwrap(), [128, 96]).unwrap();
+    let error = picture.error(&Scene::named("box_isotropic").radiance.unwrap());
+    assert!(error < 0.15 && printed.contains(&format!("error {:.2}%", 100.0 * error)), "{printed}");
+}
+
+#[test]
+fn the_command_explains_a_bad_scene() {
+    let no_points = json!({ "type": "points", "file": "absent.csv", "voxel_size": 0.1 });
+    for (name, pointer, value, explanation) in [
+        ("light", "/lights/0/type", json!("laser"), "unknown variant `laser`"),
+        ("field", "/phase", json!({}), "missing field `g1`"),
+        ("box", "/volume/max/1", json!(-5), "exceed its `min`"),
+        ("camera", "/camera/up", json!([0, 0, 0]), "along `up`"),
+        ("size", "/image/width", json!(64), "96x64x3"),
+        ("points", "/volume", no_points, "absent.csv"),
+    ] {
+        let (code, printed) = fog_reference(&edited_box(name, pointer, value));
+        assert!(code == Some(1) && printed.contains(explanation), "{name}: {printed}");
+    }
+}

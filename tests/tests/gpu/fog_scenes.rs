@@ -1,45 +1,24 @@
-//! Fog against a path tracer, and against itself.
+//! Fog against itself.
 
 use glam::{Mat4, Vec3, vec3};
 use usva_fog::{Camera, Frame, Light, Lighting, Medium, Quality, Sky, ViewSettings};
 use usva_rasterizer::Volume;
-use usva_tests::{PathTraced, Point, Random, Studio};
-
-use crate::assert_each_close;
-
-#[test]
-fn clouds_match_the_path_tracer() {
-    let mut studio = Studio::new(1024);
-    for name in ["cloud_side", "cloud_spot_sky"] {
-        let scene = PathTraced::load(name);
-        for (quality, limit) in
-            [(Quality::Low, 0.12), (Quality::Medium, 0.06), (Quality::High, 0.03)]
-        {
-            let picture = scene.draw(&mut studio, quality).inscatter;
-            let error = picture.error(&scene.radiance);
-            println!(
-                "{name} at {quality:?}: {:.2}% error, mean {}",
-                100.0 * error,
-                picture.mean() / scene.radiance.mean()
-            );
-            assert!(error < limit, "{name} at {quality:?}: {error}");
-            assert_each_close(picture.mean(), scene.radiance.mean(), 0.03);
-        }
-    }
-}
+use usva_tests::reference::{Density, Scene};
+use usva_tests::{Point, Random, Studio};
 
 #[test]
 fn skipping_and_stopping_early_change_the_picture_by_under_half_a_percent() {
-    let (mut studio, mut scene) = (Studio::new(2048), PathTraced::load("cloud_side"));
+    let (mut studio, mut scene) = (Studio::new(2048), Scene::named("cloud_side"));
     scene.medium.scattering *= 6.0;
     // Strays, so that rays cross empty nodes as well as empty bricks.
     let mut random = Random(1);
-    scene.points.extend(
+    let Density::Points { points, .. } = &mut scene.density else { panic!("a cloud is points") };
+    points.extend(
         (0..40)
             .map(|_| Point::new(vec3(1.5, 1.0, 4.0) * random.in_cube() - 2.0 * Vec3::Z, 0.1, 1.0)),
     );
-    let [fast, slow] =
-        [Quality::High, Quality::Reference].map(|quality| scene.draw(&mut studio, quality));
+    let [fast, slow] = [Quality::High, Quality::Reference]
+        .map(|quality| scene.march(&mut studio, quality).unwrap());
     let errors =
         [fast.inscatter.error(&slow.inscatter), fast.transmittance.error(&slow.transmittance)];
     println!("errors {errors:?}, fast {:?}, slow {:?}", fast.stats, slow.stats);
@@ -50,14 +29,15 @@ fn skipping_and_stopping_early_change_the_picture_by_under_half_a_percent() {
 
 #[test]
 fn ten_kilometres_from_the_origin_the_picture_is_the_same() {
-    let (mut studio, mut scene) = (Studio::new(1024), PathTraced::load("cloud_side"));
+    let (mut studio, mut scene) = (Studio::new(1024), Scene::named("cloud_side"));
     let projection = scene.camera.clip_from_view;
     scene.camera.view_from_world = Mat4::from_translation(-3.0 * Vec3::Z);
-    let near = scene.draw(&mut studio, Quality::Low).inscatter;
+    let near = scene.march(&mut studio, Quality::Low).unwrap().inscatter;
+    let lighting = scene.lighting();
     let shift = vec3(10_000.0, -10_000.0, 10_000.0);
     let frame = Frame::new(
         Camera::new(Mat4::from_translation(-shift - 3.0 * Vec3::Z), projection),
-        &scene.lighting,
+        &lighting,
     );
     let far = studio.draw(
         &[(scene.medium, Mat4::from_translation(shift))],
