@@ -12,6 +12,7 @@ use crate::{Error, MAX_VOLUMES};
 pub(crate) const PLANE_BYTES_PER_BRICK: u64 = 512 * 4;
 pub(crate) const AXES: [&str; 3] = ["x_sums", "y_sums", "z_sums"];
 const NODE_BYTES: u64 = 512 * 4;
+const RANKS: u64 = 1024;
 const TILE: u32 = 9;
 const TILES_PER_ROW: u32 = 32;
 
@@ -48,7 +49,8 @@ impl std::ops::BitOrAssign for Channels {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Capacity {
     /// Bricks for all volumes together, from 1 to [`max_bricks`](Self::max_bricks). With density
-    /// alone, each takes about 8 KB.
+    /// alone, each takes about 8 KB. A frame that wants more loses its faintest, and thins out to
+    /// hide that.
     pub bricks: u32,
     /// The channels that any volume may ask for.
     pub channels: Channels,
@@ -104,6 +106,15 @@ shared_struct! {
         pub max_speed: f32,
         pub reach_down: [u32; 3],
         pub reach_up: [u32; 3],
+        pub wanted_down: [u32; 3],
+        pub wanted_up: [u32; 3],
+        pub bricks_wanted: u32,
+        pub bricks_kept: u32,
+        pub best_worth: u32,
+        pub seam_density: f32,
+        pub faded_peak: f32,
+        pub faded_mass: u32,
+        pub raised_threshold: f32,
     }
 }
 
@@ -113,7 +124,8 @@ shared_struct! {
         pub volume: u32,
         pub address: u32,
         pub exponent: i32,
-        _padding: [u32; 2],
+        pub lost_neighbours: u32,
+        _padding: u32,
     }
 }
 
@@ -150,7 +162,8 @@ impl Pool {
         for (name, bytes) in [
             ("counts", size_of::<PoolCounts>() as u64),
             ("surveys", size_of::<[VolumeSurvey; MAX_VOLUMES]>() as u64),
-            ("pool_groups", 7 * 16),
+            ("pool_groups", 11 * 16),
+            ("rank_counts", RANKS * 4),
             ("tree", nodes * NODE_BYTES),
             ("node_origins", nodes * size_of::<NodeOrigin>() as u64),
             ("node_children", nodes * 4),

@@ -12,6 +12,10 @@ const LEAF_LEVEL: u32 = 3;
 const OVER_NODES: u32 = 4;
 const OVER_BRICKS: u32 = 5;
 const OVER_TILE_ROWS: u32 = 6;
+const ONCE_IF_CROWDED: u32 = 7;
+const OVER_CROWDED_LEAVES: u32 = 8;
+const OVER_CROWDED_BRICKS: u32 = 9;
+const COVERING_CROWDED_BRICKS: u32 = 10;
 const OVER_POINTS: u32 = 0;
 const OVER_WIDE_POINTS: u32 = 1;
 
@@ -22,7 +26,7 @@ pub struct Volume {
     /// The width of a voxel in metres, above zero.
     pub voxel: f32,
     /// Voxels with less density than this are drawn as empty, and bricks that hold no others are
-    /// dropped. Zero, the default, keeps everything.
+    /// dropped. Zero, the default, keeps everything. A frame over its budget raises it.
     pub threshold: f32,
     /// What it holds besides density. Nothing by default.
     pub channels: Channels,
@@ -58,18 +62,28 @@ struct Kernels {
     mark: Kernel,
     weigh: [Kernel; 2],
     count: Kernel,
+    plan_budget: Kernel,
+    rank: [Kernel; 3],
+    cut_ranks: Kernel,
     reserve: Kernel,
     assign: Kernel,
+    find_seams: Kernel,
+    forget_lost: Kernel,
     clear_bricks: Kernel,
     scatter: [Kernel; 2],
+    measure_seams: Kernel,
+    measure_mass: Kernel,
+    thin: Kernel,
     publish: Kernel,
 }
 
 impl Kernels {
     fn new(device: &wgpu::Device) -> Result<Self, Error> {
-        let [mark, allocate, scatter, publish] = ["mark", "allocate", "scatter", "publish"]
-            .map(|name| Composer::new().compose(&format!("rasterizer/{name}")));
+        let [mark, allocate, budget, scatter, thin, publish] =
+            ["mark", "allocate", "budget", "scatter", "thin", "publish"]
+                .map(|name| Composer::new().compose(&format!("rasterizer/{name}")));
         let (mark, allocate, scatter, publish) = (&mark?, &allocate?, &scatter?, &publish?);
+        let (budget, thin) = (&budget?, &thin?);
         let kernel = |shader, entry| Kernel::new(device, shader, entry);
         Ok(Self {
             clear_nodes: kernel(allocate, "clear_nodes")?,
@@ -79,10 +93,22 @@ impl Kernels {
             mark: kernel(mark, "mark")?,
             weigh: [kernel(mark, "weigh_narrow")?, kernel(mark, "weigh_wide")?],
             count: kernel(allocate, "count")?,
+            plan_budget: kernel(allocate, "plan_budget")?,
+            rank: [
+                kernel(budget, "measure_demand")?,
+                kernel(budget, "find_best")?,
+                kernel(budget, "count_ranks")?,
+            ],
+            cut_ranks: kernel(budget, "cut_ranks")?,
             reserve: kernel(allocate, "reserve")?,
             assign: kernel(allocate, "assign")?,
+            find_seams: kernel(thin, "find_seams")?,
+            forget_lost: kernel(thin, "forget_lost")?,
             clear_bricks: kernel(scatter, "clear_bricks")?,
             scatter: [kernel(scatter, "scatter_narrow")?, kernel(scatter, "scatter_wide")?],
+            measure_seams: kernel(thin, "measure_seams")?,
+            measure_mass: kernel(thin, "measure_mass")?,
+            thin: kernel(thin, "thin")?,
             publish: kernel(publish, "publish")?,
         })
     }
@@ -137,9 +163,14 @@ impl Rasterizer {
 
         commands.stage("splat");
         let Pool { shared, velocity, .. } = &self.pool;
+        let crowded_bricks = || self.pool_groups(OVER_CROWDED_BRICKS);
         self.scatter(commands, points, shared);
+        commands.dispatch(&self.kernels.measure_seams, &[shared], crowded_bricks());
+        commands.dispatch(&self.kernels.measure_mass, &[shared], crowded_bricks());
+        commands.dispatch(&self.kernels.thin, &[shared], crowded_bricks());
         if volumes.iter().any(|volume| volume.channels.velocity) {
             self.scatter(commands, points, velocity);
+            commands.dispatch(&self.kernels.thin, &[velocity, shared], crowded_bricks());
         }
 
         commands.stage("publish");
@@ -237,9 +268,29 @@ impl Rasterizer {
                 }
             }
             commands.dispatch(&kernels.count, &[shared], self.pool_groups(level));
+            if level == LEAF_LEVEL {
+                self.fit_budget(commands);
+            }
             commands.dispatch(&kernels.reserve, &[shared], Groups::Count(1));
             commands.dispatch(&kernels.assign, &[shared], self.pool_groups(level));
         }
+        commands.dispatch(
+            &kernels.find_seams,
+            &[shared],
+            self.pool_groups(COVERING_CROWDED_BRICKS),
+        );
+        commands.dispatch(&kernels.forget_lost, &[shared], self.pool_groups(OVER_CROWDED_LEAVES));
+    }
+
+    /// Only the GPU knows the demand in time, so it empties these dispatches when everything fits.
+    fn fit_budget(&self, commands: &mut Commands) {
+        let (kernels, sets) = (&self.kernels, &[&self.pool.shared]);
+        commands.dispatch(&kernels.plan_budget, sets, Groups::Count(1));
+        for kernel in &kernels.rank {
+            commands.dispatch(kernel, sets, self.pool_groups(OVER_CROWDED_LEAVES));
+        }
+        commands.dispatch(&kernels.cut_ranks, sets, self.pool_groups(ONCE_IF_CROWDED));
+        commands.dispatch(&kernels.count, sets, self.pool_groups(OVER_CROWDED_LEAVES));
     }
 
     fn scatter(&self, commands: &mut Commands, points: &[&Points], channel: &Resources) {

@@ -16,11 +16,13 @@ shared_struct! {
         pub invalid_points: u32,
         pub distant_points: u32,
         pub oversized_points: u32,
+        pub ranks_kept: u32,
+        pub raised_threshold: f32,
     }
 }
 
 /// What one call of [`Rasterizer::rasterize`](crate::Rasterizer::rasterize) used, wanted and lost.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
     /// Points read, usable or not.
@@ -35,6 +37,8 @@ pub struct Stats {
     pub bricks_wanted: u32,
     /// Bricks and nodes lost to the budget.
     pub dropped_bricks: u32,
+    /// The highest density to which the budget raised a volume's threshold. Zero if it raised none.
+    pub raised_threshold: f32,
     /// Points left out for a position, radius or density that is not finite, a negative radius or
     /// density, a density above 1e18, or an unknown volume.
     pub invalid_points: u32,
@@ -56,6 +60,7 @@ impl From<PoolCounts> for Stats {
                 .bricks_wanted
                 .max(Capacity::bricks_for_nodes(counts.nodes_wanted)),
             dropped_bricks: (counts.bricks_wanted - counts.bricks) + (counts.nodes_wanted - nodes),
+            raised_threshold: counts.raised_threshold,
             invalid_points: counts.invalid_points,
             distant_points: counts.distant_points,
             oversized_points: counts.oversized_points,

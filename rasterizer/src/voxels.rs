@@ -57,14 +57,22 @@ impl Voxels {
         Self { volumes: volumes.to_vec(), parts }
     }
 
+    /// The threshold that a volume is drawn with: its own, or what the budget raised it to. `None`
+    /// until the copy has arrived, and for an unknown volume.
+    pub fn threshold(&self, volume: u32) -> Option<f32> {
+        let parts = self.parts.lock();
+        let own = self.volumes.get(volume as usize)?.threshold;
+        let has_arrived = !parts.iter().any(Vec::is_empty);
+        has_arrived.then(|| {
+            own.max(record::<VolumeSurvey>(&parts[SURVEYS], volume as usize).raised_threshold)
+        })
+    }
+
     /// The voxels of one volume that hold density, at or above its threshold. `None` until they
     /// have arrived, and for an unknown volume.
     pub fn of_volume(&self, volume: u32) -> Option<Vec<Voxel>> {
-        let parts = self.parts.lock();
-        let settings = self.volumes.get(volume as usize)?;
-        if parts.iter().any(Vec::is_empty) {
-            return None;
-        }
+        let threshold = self.threshold(volume)?;
+        let (parts, settings) = (self.parts.lock(), &self.volumes[volume as usize]);
         let counts: PoolCounts = record(&parts[COUNTS], 0);
         let survey: VolumeSurvey = record(&parts[SURVEYS], volume as usize);
 
@@ -78,7 +86,7 @@ impl Voxels {
                 let at = number * 512 + slot as usize;
                 let sum = parts[DENSITY][at];
                 let density = (f64::from(sum) * unit) as f32;
-                if sum == 0 || density < settings.threshold {
+                if sum == 0 || density < threshold {
                     continue;
                 }
                 let mean = |first: usize| {

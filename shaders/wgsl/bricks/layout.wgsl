@@ -27,6 +27,8 @@ const CELLS_ACROSS = 4096u;
 const REACH = 14000.0;
 
 const VISIBLE = 1u << 23u;
+// The leaf entry of a brick that the budget dropped, until its neighbours have seen it.
+const LOST = 1u << 24u;
 
 // What a sum at the brick's bound is stored as. It leaves room for a sign and for rounding.
 const FIXED_ONE = 1073741824.0;
@@ -65,6 +67,17 @@ struct VolumeSurvey {
     // The box around the visible bricks, as cells past each side's opposite wall: zero is empty.
     reach_down: array<atomic<u32>, 3>,
     reach_up: array<atomic<u32>, 3>,
+    // The rest is zero unless the frame is over its budget. The same box around all wanted bricks:
+    wanted_down: array<atomic<u32>, 3>,
+    wanted_up: array<atomic<u32>, 3>,
+    bricks_wanted: atomic<u32>,
+    bricks_kept: atomic<u32>,
+    best_worth: atomic<u32>,
+    // The most density beside a lost brick, and the peak and the mass that fading towards them would leave.
+    seam_density: atomic<u32>,
+    faded_peak: atomic<u32>,
+    faded_mass: atomic<u32>,
+    raised_threshold: atomic<u32>,
 }
 
 struct Brick {
@@ -73,6 +86,8 @@ struct Brick {
     // Where its entry lies in the tree.
     address: u32,
     exponent: i32,
+    // A bit for each of the 3x3x3 bricks around it, x first, that the budget dropped.
+    lost_neighbours: u32,
 }
 
 struct PoolCounts {
@@ -81,13 +96,16 @@ struct PoolCounts {
     // The first node of each level, then the end of the leaves.
     level_start: array<u32, 5>,
     bricks: u32,
-    bricks_wanted: u32,
+    bricks_wanted: atomic<u32>,
     nodes_wanted: u32,
     visible_bricks: atomic<u32>,
     points: atomic<u32>,
     invalid_points: atomic<u32>,
     distant_points: atomic<u32>,
     oversized_points: atomic<u32>,
+    // Zero unless the frame is over its budget.
+    ranks_kept: u32,
+    raised_threshold: atomic<u32>,
 }
 
 fn cell_of_voxel(voxel: vec3i) -> vec3u {

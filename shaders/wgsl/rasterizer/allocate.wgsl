@@ -1,17 +1,19 @@
 // Gives every marked entry of one level a child: count per node, scan the counts, then assign.
 
 #import core/scan
-#import rasterizer/pool
+#import rasterizer/rows
 
 // Entries of `pool_groups`, after one for each level.
 const OVER_NODES = 4u;
 const OVER_BRICKS = 5u;
 const OVER_TILE_ROWS = 6u;
+// These are empty unless the pool is crowded: more bricks are wanted than it has.
+const ONCE_IF_CROWDED = 7u;
+const OVER_CROWDED_LEAVES = 8u;
+const OVER_CROWDED_BRICKS = 9u;
+const COVERING_CROWDED_BRICKS = 10u;
 
-const ENTRIES_PER_LANE = NODE_ENTRIES / LANES;
-
-var<storage, read_write> pool_groups: array<Groups, 7>;
-var<storage, read_write> node_origins: array<NodeOrigin>;
+var<storage, read_write> pool_groups: array<Groups, 11>;
 // Per node: how many children it wants, then the number of the first.
 var<storage, read_write> node_children: array<u32>;
 
@@ -26,44 +28,27 @@ fn clear_nodes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     }
 }
 
-// One lane's eight entries of a node.
-struct Row {
-    exists: bool,
-    node: u32,
-    origin: NodeOrigin,
-    // Bit i is set if entry i wants a child.
-    wanted: u32,
-}
-
-fn read_row(level: u32, group: vec3u, lane: u32) -> Row {
-    var row: Row;
-    row.node = counts.level_start[level] + group_index(group);
-    row.exists = row.node < counts.level_start[level + 1u];
-    if row.exists {
-        row.origin = NodeOrigin(vec3u(), row.node);
-        if level > 0u {
-            row.origin = node_origins[row.node];
-        }
-        let threshold = select(0.0, volumes[row.origin.volume].threshold, level == LEAF_LEVEL);
-        for (var x = 0u; x < ENTRIES_PER_LANE; x++) {
-            let mark = tree_entry(row.node * NODE_ENTRIES + lane * ENTRIES_PER_LANE + x);
-            row.wanted |= u32(mark != 0u && density_bound(row.origin.volume, mark) >= threshold) << x;
-        }
-    }
-    return row;
-}
-
-fn density_bound(volume: u32, weight: u32) -> f32 {
-    return f32(weight) / pool.full_weight * max_density(volume);
-}
-
 @compute @workgroup_size(LANES)
 fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let row = read_row(counts.level, group, lane);
-    let scan = scan_workgroup(countOneBits(row.wanted), lane);
+    let scan = scan_workgroup(countOneBits(admitted(row)), lane);
     if row.exists && lane == 0u {
         node_children[row.node] = scan.total;
+        // A crowded pool's leaves are counted again, after the cut.
+        if row.level == LEAF_LEVEL && counts.ranks_kept == 0u {
+            atomicAdd(&counts.bricks_wanted, scan.total);
+        }
     }
+}
+
+fn if_crowded(count: u32) -> u32 {
+    return select(0u, count, atomicLoad(&counts.bricks_wanted) > pool.brick_capacity);
+}
+
+@compute @workgroup_size(1)
+fn plan_budget() {
+    pool_groups[ONCE_IF_CROWDED] = groups(if_crowded(1u));
+    pool_groups[OVER_CROWDED_LEAVES] = groups(if_crowded(counts.level_start[LEAF_LEVEL + 1u] - counts.level_start[LEAF_LEVEL]));
 }
 
 // One workgroup turns the level's counts into ranges, and moves on to the next level.
@@ -98,10 +83,11 @@ fn reserve(@builtin(local_invocation_index) lane: u32) {
             pool_groups[level + 1u] = groups(next_end - level_end);
             pool_groups[OVER_NODES] = groups(next_end);
         } else {
-            counts.bricks_wanted = scan.total;
             counts.bricks = min(scan.total, pool.brick_capacity);
             pool_groups[OVER_BRICKS] = groups(counts.bricks);
             pool_groups[OVER_TILE_ROWS] = groups_covering(counts.bricks * TILE * TILE);
+            pool_groups[OVER_CROWDED_BRICKS] = groups(if_crowded(counts.bricks));
+            pool_groups[COVERING_CROWDED_BRICKS] = groups_covering(if_crowded(counts.bricks));
         }
     }
 }
@@ -110,7 +96,8 @@ fn reserve(@builtin(local_invocation_index) lane: u32) {
 fn assign(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let level = counts.level - 1u;
     let row = read_row(level, group, lane);
-    let scan = scan_workgroup(countOneBits(row.wanted), lane);
+    let kept = admitted(row);
+    let scan = scan_workgroup(countOneBits(kept), lane);
     if !row.exists {
         return;
     }
@@ -118,13 +105,13 @@ fn assign(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let capacity = select(pool.node_capacity, pool.brick_capacity, level == LEAF_LEVEL);
     var child = node_children[row.node] + scan.before;
     for (var x = 0u; x < ENTRIES_PER_LANE; x++) {
-        let address = row.node * NODE_ENTRIES + lane * ENTRIES_PER_LANE + x;
-        var entry = 0u;
-        if ((row.wanted >> x) & 1u) != 0u && child < capacity {
-            let cell = row.origin.cell + (vec3u(x, lane & 7u, lane >> 3u) << vec3u(level_shift(level)));
+        let address = row.address + x;
+        var entry = select(0u, LOST, level == LEAF_LEVEL && ((row.wanted >> x) & 1u) != 0u);
+        if ((kept >> x) & 1u) != 0u && child < capacity {
+            let cell = cell_in_row(row, x);
             if level == LEAF_LEVEL {
                 let exponent = exponent_above(density_bound(volume, tree_entry(address)));
-                bricks[child] = Brick(cell, volume, address, exponent);
+                bricks[child] = Brick(cell, volume, address, exponent, 0u);
                 entry = leaf_entry(child, exponent);
             } else {
                 node_origins[child] = NodeOrigin(cell, volume);

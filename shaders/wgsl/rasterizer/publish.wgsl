@@ -17,7 +17,8 @@ fn publish(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let brick = bricks[place.z];
-    let volume = volumes[brick.volume];
+    var volume = volumes[brick.volume];
+    volume.threshold = max(volume.threshold, bitcast<f32>(atomicLoad(&surveys[brick.volume].raised_threshold)));
     let row = vec3u(0u, place.xy);
     let start = first_voxel(brick.cell) + vec3i(row);
 

@@ -124,9 +124,11 @@ fn a_full_pool_is_reported_and_can_grow() {
     world.start(&effect(PUFF, &ball(300)), 0);
     let whole = world.picture(Vec3::ZERO);
     world.runtime.set_bricks(2).unwrap();
-    assert!(world.picture(Vec3::ZERO) != whole);
+    let thinned = world.picture(Vec3::ZERO);
+    assert!(thinned != whole && thinned.mean().x > 0.0);
     let stats = world.runtime.stats();
     assert!(stats.dropped() > 0 && stats.warnings()[0].contains("raise the budget"));
+    assert!(stats.pool.raised_threshold > 0.0 && stats.warnings()[0].contains("threshold rose"));
     world.runtime.set_bricks(stats.pool.bricks_wanted).unwrap();
     assert!(
         world.picture(Vec3::ZERO).error(&whole) < 1e-3

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
-use glam::{IVec3, Vec3, vec3};
-use usva_rasterizer::{Channels, Count, MAX_RADIUS, REACH, Volume, Voxel};
+use glam::{IVec3, Mat4, Vec3, vec3};
+use usva_fog::{Camera, Frame, Light, Lighting, Medium, Sky, ViewSettings};
+use usva_rasterizer::{Capacity, Channels, Count, MAX_RADIUS, REACH, Volume, Voxel};
 use usva_tests::{Point, Random, Studio, splat_on_cpu};
 use wgpu::util::DeviceExt;
 
@@ -211,23 +212,138 @@ fn the_threshold_drops_nearly_empty_bricks() {
     assert!(kept.iter().all(|voxel| voxel.density == all[&voxel.index]));
 }
 
+fn set_budget(studio: &mut Studio, bricks: u32) {
+    let capacity = Capacity { bricks, ..studio.rasterizer.capacity() };
+    studio.rasterizer.resize(capacity).unwrap();
+}
+
+fn densities(voxels: &[Voxel]) -> HashMap<IVec3, f32> {
+    voxels.iter().map(|voxel| (voxel.index, voxel.density)).collect()
+}
+
+/// The largest fall in density from a voxel to its neighbour in another brick.
+fn steepest_seam(voxels: &[Voxel]) -> f32 {
+    let grid = densities(voxels);
+    let steps = IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let falls = steps.flat_map(|step| {
+        let grid = &grid;
+        voxels
+            .iter()
+            .filter(move |voxel| voxel.index >> 3 != (voxel.index + step) >> 3)
+            .map(move |voxel| voxel.density - grid.get(&(voxel.index + step)).unwrap_or(&0.0))
+    });
+    falls.fold(0.0, f32::max)
+}
+
 #[test]
 fn past_the_budget_losses_are_reported_and_repeat_exactly() {
     let mut studio = Studio::new(1024);
-    let points = ball(&mut Random(6), 5000, Vec3::ZERO, 30.0);
+    let (color, velocity) = (vec3(0.9, 0.2, 0.4), vec3(-3.0, 1.0, 2.0));
+    let points: Vec<_> = ball(&mut Random(6), 5000, Vec3::ZERO, 30.0)
+        .into_iter()
+        .map(|point| Point { color, velocity, ..point })
+        .collect();
     let whole = studio.splat(&[full(1.0)], &points);
     let all = studio.voxels(0);
+    set_budget(&mut studio, whole.bricks);
+    assert_eq!((studio.splat(&[full(1.0)], &points), whole.raised_threshold), (whole, 0.0));
+    assert!(studio.voxels(0) == all, "a pool that is just full changes nothing");
 
-    let mut capacity = studio.rasterizer.capacity();
-    capacity.bricks = 100;
-    studio.rasterizer.resize(capacity).unwrap();
-    let [first, second] = [(); 2].map(|()| (studio.splat(&[full(1.0)], &points), studio.voxels(0)));
-    assert_eq!(
-        (first.0.bricks, first.0.bricks_wanted, first.0.dropped_bricks),
-        (100, whole.bricks, whole.bricks - 100)
+    let mut last = mass(&all);
+    for (budget, least_share) in [(whole.bricks * 9 / 10, 0.8), (100, 0.05)] {
+        set_budget(&mut studio, budget);
+        let [first, second] =
+            [(); 2].map(|()| (studio.splat(&[full(1.0)], &points), studio.voxels(0)));
+        assert!(first == second);
+        let (stats, voxels) = first;
+        println!("{stats:?} keeps {:.3} of the mass", mass(&voxels) / mass(&all));
+        assert!((budget * 9 / 10..=budget).contains(&stats.bricks));
+        assert_eq!(
+            (stats.bricks_wanted, stats.dropped_bricks),
+            (whole.bricks, whole.bricks - stats.bricks)
+        );
+        assert!((least_share * mass(&all)..last).contains(&mass(&voxels)));
+        for voxel in &voxels {
+            assert_each_close(voxel.color, color, 1e-3);
+            assert_each_close(voxel.velocity, velocity, 1e-3);
+        }
+        last = mass(&voxels);
+    }
+    let few = &points[..3];
+    let stats = studio.splat(&[full(1.0)], few);
+    assert_eq!((stats.dropped_bricks, stats.raised_threshold), (0, 0.0));
+    assert_close(mass(&studio.voxels(0)), 3.0 * few[0].mass(1.0), 0.01);
+}
+
+#[test]
+fn a_cloud_over_budget_is_the_cloud_at_a_higher_threshold() {
+    let mut studio = Studio::new(1024);
+    let points = [Point::new(vec3(1.0, 2.0, 3.0), 40.0, 2.0)];
+    let lighting = Lighting::new(vec![Light::directional(Vec3::X, Vec3::ONE)], Sky::default());
+    let camera = Camera::new(
+        Mat4::from_translation(-50.0 * Vec3::Z),
+        Mat4::orthographic_rh(-40.0, 40.0, -40.0, 40.0, 1.0, 100.0),
     );
-    assert!(first == second);
-    assert!(first.1.len() > 1000 && all.starts_with(&first.1), "the bricks that fit are untouched");
+    let medium = Medium { scattering: Vec3::splat(0.02), ..Default::default() };
+    let observe = |studio: &mut Studio, volume| {
+        let stats = studio.splat(&[volume], &points);
+        let frame = Frame::new(camera, &lighting);
+        let picture = studio.draw(&[(medium, Mat4::IDENTITY)], ViewSettings::new(32, 32), &frame);
+        (stats, densities(&studio.voxels(0)), picture.inscatter)
+    };
+    let mut volume = Volume::new(1.0);
+    let whole = observe(&mut studio, volume);
+    set_budget(&mut studio, whole.0.bricks / 2);
+    let thinned = observe(&mut studio, volume);
+    println!("{:?}: {} error", thinned.0, thinned.2.error(&whole.2));
+    assert!(thinned.0.raised_threshold > 0.0 && thinned.2.error(&whole.2) < 0.12);
+
+    set_budget(&mut studio, 1024);
+    volume.threshold = thinned.0.raised_threshold;
+    let expected = observe(&mut studio, volume);
+    assert!(thinned.1 == expected.1 && thinned.2.error(&expected.2) < 1e-3);
+}
+
+#[test]
+fn even_fog_over_budget_shrinks_softly_and_never_vanishes() {
+    let mut studio = Studio::new(1024);
+    let points: Vec<_> = (0..32 * 32 * 32)
+        .map(|index| IVec3::new(index % 32, index / 32 % 32, index / 1024))
+        .map(|index| Point::new(2.0 * index.as_vec3() + 1.0, 4.0, 0.2))
+        .collect();
+    studio.splat(&[Volume::new(1.0)], &points);
+    let all = studio.voxels(0);
+    let (mut last, middle) = (mass(&all), densities(&all)[&IVec3::splat(32)]);
+    for budget in [400, 100, 8, 1] {
+        set_budget(&mut studio, budget);
+        let stats = studio.splat(&[Volume::new(1.0)], &points);
+        let voxels = studio.voxels(0);
+        let seam = steepest_seam(&voxels);
+        println!("{budget}: {stats:?}, {:.4} of the mass, seam {seam}", mass(&voxels) / mass(&all));
+        assert!(stats.visible_bricks > 0 && 0.0 < mass(&voxels) && mass(&voxels) < last);
+        // The threshold's own step, and one voxel of the fade.
+        assert!(seam < stats.raised_threshold + 0.2 * middle);
+        if budget >= 100 {
+            assert_eq!(densities(&voxels)[&IVec3::splat(32)], middle);
+        }
+        last = mass(&voxels);
+    }
+}
+
+#[test]
+fn volumes_share_the_budget_whatever_their_order_and_unit_of_density() {
+    let mut studio = Studio::new(600);
+    let units = [1e-6, 1.0, 1e6];
+    let points: Vec<_> = (0..)
+        .zip(units)
+        .map(|(volume, unit)| Point { volume, ..Point::new(Vec3::ONE, 32.0, unit) })
+        .collect();
+    assert!(studio.splat(&[Volume::new(1.0); 3], &points).dropped_bricks > 600);
+    let shares =
+        [0, 1, 2].map(|volume| mass(&studio.voxels(volume)) / points[volume as usize].mass(1.0));
+    assert!(shares[0] > 0.7, "{shares:?}");
+    assert_close(shares[1], shares[0], 1e-3);
+    assert_close(shares[2], shares[0], 1e-3);
 }
 
 #[test]
@@ -237,9 +353,7 @@ fn scattered_points_exhaust_the_nodes_and_say_what_they_need() {
     let mut stats = studio.splat(&[Volume::new(1.0)], &points);
     assert!(stats.dropped_bricks > 0);
     for _ in 0..3 {
-        let mut capacity = studio.rasterizer.capacity();
-        capacity.bricks = stats.bricks_wanted;
-        studio.rasterizer.resize(capacity).unwrap();
+        set_budget(&mut studio, stats.bricks_wanted);
         stats = studio.splat(&[Volume::new(1.0)], &points);
     }
     assert_eq!(stats.dropped_bricks, 0);
