@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use usva_tests::reference::{Error, Scene};
+use usva_tests::reference::{Error, FROXEL_FRAMES, Scene};
 use usva_tests::{Gpu, Studio, npy};
 
 /// Draws a scene in the form of those in tests/data. If the folder has a radiance.npy, prints the
@@ -59,7 +59,7 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
     let mut studio = Studio::new(1);
     let picture = match arguments.path {
         System::March => scene.march(&mut studio, quality)?.inscatter,
-        System::Froxel => scene.froxels(&mut studio, quality)?.inscatter,
+        System::Froxel => scene.froxels(&mut studio, quality, FROXEL_FRAMES)?.inscatter,
     };
     std::fs::write(&arguments.output, npy::encode(&picture, scene.size))
         .map_err(|error| format!("{}: {error}", arguments.output.display()))?;

@@ -7,13 +7,16 @@ use usva_rasterizer::{Capacity, MAX_RADIUS, Points, REACH, Volume};
 use super::{Density, Error, Scene, lattice};
 use crate::{Image, Picture, Point, Studio};
 
-/// Frames that the froxels get to settle.
-const FROXEL_FRAMES: u32 = 16;
-
 impl Scene {
     /// The fog as bricks. The studio's pool grows to hold them.
     pub fn march(&self, studio: &mut Studio, quality: Quality) -> Result<Picture, Error> {
-        let place = match self.density {
+        let place = self.rasterize(studio, quality)?;
+        self.march_rasterized(studio, place, quality)
+    }
+
+    /// The first half of [`march`](Self::march). Returns the volume's place.
+    pub fn rasterize(&self, studio: &mut Studio, quality: Quality) -> Result<Mat4, Error> {
+        Ok(match self.density {
             Density::Points { ref points, voxel } => {
                 rasterize_whole(studio, points, voxel)?;
                 Mat4::IDENTITY
@@ -23,13 +26,27 @@ impl Scene {
                 rasterize_whole(studio, &lattice::fill(max - min, density, voxel), voxel)?;
                 Mat4::from_translation(min.midpoint(max))
             }
-        };
+        })
+    }
+
+    /// The second half, which scenes with the same density can repeat.
+    pub fn march_rasterized(
+        &self,
+        studio: &mut Studio,
+        place: Mat4,
+        quality: Quality,
+    ) -> Result<Picture, Error> {
         let lighting = self.lighting();
         self.expose(studio, place, self.settings(quality), &Frame::new(self.camera, &lighting), 1)
     }
 
-    /// The fog as an atmosphere, in froxels that span its bounds in depth.
-    pub fn froxels(&self, studio: &mut Studio, quality: Quality) -> Result<Picture, Error> {
+    /// The fog as an atmosphere, in froxels that span its bounds in depth, after this many frames.
+    pub fn froxels(
+        &self,
+        studio: &mut Studio,
+        quality: Quality,
+        frames: u32,
+    ) -> Result<Picture, Error> {
         let (min, max) = self.density.bounds();
         let (near, far) = self.depth_range();
         let mut camera = self.camera;
@@ -61,7 +78,7 @@ impl Scene {
             Quality::Medium => [48, 36, 64],
             _ => [64, 48, 128],
         });
-        self.expose(studio, Mat4::IDENTITY, settings, &frame, FROXEL_FRAMES)
+        self.expose(studio, Mat4::IDENTITY, settings, &frame, frames)
     }
 
     /// The lights and the sky.

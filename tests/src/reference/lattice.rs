@@ -12,7 +12,7 @@ const RADIUS: f32 = 1.5;
 pub fn voxel_size(size: Vec3, quality: Quality) -> f32 {
     let across = match quality {
         Quality::Low => 40.0,
-        Quality::Medium => 64.0,
+        Quality::Medium => 80.0,
         _ => 96.0,
     };
     // A sheet or a needle would otherwise be mostly bricks that it barely enters.

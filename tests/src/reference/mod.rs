@@ -10,6 +10,9 @@ use usva_fog::{Camera, Light, Medium, Quality, ViewSettings};
 
 use crate::{Image, Point};
 
+/// Frames that the froxels get to settle before they are compared with a path tracer.
+pub const FROXEL_FRAMES: u32 = 16;
+
 /// Why a scene cannot be read or drawn.
 pub type Error = Box<dyn std::error::Error>;
 

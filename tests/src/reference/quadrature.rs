@@ -4,13 +4,13 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 use usva_fog::{Light, Source};
 
 use super::{Density, Scene};
 use crate::{Image, Point};
 
-const SKY_DIRECTIONS: u32 = 128;
+const SKY_DIRECTIONS: u32 = 96;
 
 impl Scene {
     /// One ray through the centre of each pixel, which crosses the fog's bounds in this many steps.
@@ -58,8 +58,11 @@ impl Scene {
             sum += irradiance * share(towards, distance);
         }
         if self.sky != Vec3::ZERO {
-            let all: Vec3 =
-                (0..SKY_DIRECTIONS).map(|index| share(sky_direction(index), f32::INFINITY)).sum();
+            // Around the ray, each band has one value of the phase.
+            let turn = Quat::from_rotation_arc(Vec3::Z, ray);
+            let all: Vec3 = (0..SKY_DIRECTIONS)
+                .map(|index| share(turn * sky_direction(index), f32::INFINITY))
+                .sum();
             sum += self.sky * all * (4.0 * PI / SKY_DIRECTIONS as f32);
         }
         sum
