@@ -16,22 +16,19 @@ fn light_from_sky(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let medium = fog_volumes[probe.volume].medium;
-    let from_eye = direction_from_eye(probe.position);
+    let from_eye = seen_along(probe.position);
     var light = vec3f();
-    // Dividing by the phase's own sum keeps a narrow lobe from gaining or losing energy.
-    var phase_sum = 1e-20;
     for (var index = 0u; index < view.sky_directions; index++) {
-        let direction = view.view_from_world * sphere_direction(index, view.sky_directions);
+        let direction = phase_direction(medium, from_eye, index, view.sky_directions);
         let radiance = sky_radiance(direction, vec2f(1.0));
         let cosine = dot(direction, from_eye);
-        phase_sum += phase(medium, cosine, 1.0);
         if largest(radiance) > 0.0 {
             let ray = Ray(probe.position, direction);
             let depth = atmosphere_shadow(ray, FAR, 0u) + volume_shadow(ray, FAR, view.sky_step, 0.5 * dark_depth(medium));
-            light += radiance * scattered_share(medium, cosine, depth);
+            light += radiance * scattered_share(medium, cosine, depth) / phase(medium, cosine, 1.0);
         }
     }
-    store_probe(probe, SKY_TEXELS, encode_light(light / phase_sum * view.exposure));
+    store_probe(probe, SKY_TEXELS, encode_light(light / f32(view.sky_directions) * view.exposure));
 }
 
 @compute @workgroup_size(LANES)
@@ -41,7 +38,7 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let medium = fog_volumes[probe.volume].medium;
-    let from_eye = direction_from_eye(probe.position);
+    let from_eye = seen_along(probe.position);
     var light = vec3f();
     let spacing = length(fog_volumes[probe.volume].view_from_grid[0]) * 8.0 / f32(view.light_texels - 1u);
     for (var index = 0u; index < light_count(); index++) {
@@ -55,4 +52,15 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
     }
     let from_sky = sample_tile(sky_atlas, find_tile(probe.entry, SKY_TEXELS, textureDimensions(sky_atlas)), probe.place);
     store_probe(probe, view.light_texels, encode_light(light * view.exposure + decode_light(from_sky)));
+}
+
+// The direction of the rays that read a probe. Those around the eye lie far outside the view, or
+// behind it, and would lend the nearest fog the phase of rays that are never drawn.
+fn seen_along(position: vec3f) -> vec3f {
+    let first = camera_ray(vec2f(-0.1)).direction;
+    let last = camera_ray(vec2f(1.1)).direction;
+    let corners = vec4f(first.xy / abs(first.z), last.xy / abs(last.z));
+    let direction = direction_from_eye(position);
+    let slope = direction.xy / max(direction.z * sign(first.z), 1e-3);
+    return normalize(vec3f(clamp(slope, min(corners.xy, corners.zw), max(corners.xy, corners.zw)), sign(first.z)));
 }

@@ -33,3 +33,24 @@ fn sphere_direction(index: u32, count: u32) -> vec3f {
     let angle = f32(index) * 2.39996323;
     return vec3f(cos(angle), 0.0, sin(angle)) * sqrt(1.0 - height * height) + vec3f(0.0, height, 0.0);
 }
+
+// The same spiral around `axis`, crowded as the phase is, so that each direction carries an equal share.
+fn phase_direction(medium: Medium, axis: vec3f, index: u32, count: u32) -> vec3f {
+    let share = (f32(index) + 0.5) / f32(count);
+    var cosine = 0.0;
+    for (var step = 0.5; step > 1e-3; step *= 0.5) {
+        let below = mix(share_below(medium.g1, cosine), share_below(medium.g2, cosine), medium.blend);
+        cosine += select(-step, step, below < share);
+    }
+    let angle = f32(index) * 2.39996323;
+    let around_z = vec3f(vec2f(cos(angle), sin(angle)) * sqrt(1.0 - cosine * cosine), cosine);
+    // This mirror takes +Z to the axis, smoothly everywhere but straight behind the eye.
+    let normal = vec3f(0.0, 0.0, 1.0) - axis;
+    return around_z - 2.0 * normal * dot(normal, around_z) / max(dot(normal, normal), 1e-12);
+}
+
+// The share of a Henyey-Greenstein lobe that has a lower cosine.
+fn share_below(g: f32, cosine: f32) -> f32 {
+    let root = sqrt(1.0 + g * g - 2.0 * g * cosine);
+    return (1.0 - g) * (1.0 + cosine) / (root * (1.0 + g + root));
+}
