@@ -37,6 +37,8 @@ pub(crate) mod gpu {
             pub enabled: u32,
             pub has_fluid: u32,
             pub detail_steps: u32,
+            pub has_mist: u32,
+            pub _padding: [u32; 3],
         }
     }
 
@@ -181,6 +183,8 @@ impl Grid {
             history_gain: last.map_or(0.0, |(last, _)| camera.exposure / last.exposure),
             frame: past.frames,
             enabled: 1,
+            has_mist: (!frame.mist.is_empty()).into(),
+            _padding: [0; 3],
             has_fluid: window.is_some().into(),
             detail_steps: if has_detail { quality.effort().detail_steps } else { 0 },
         };

@@ -34,6 +34,7 @@ struct Atmosphere {
     has_fluid: u32,
     // Zero where there is no detail to march through.
     detail_steps: u32,
+    has_mist: u32,
 }
 
 // A unit cube or sphere, from -1 to 1.

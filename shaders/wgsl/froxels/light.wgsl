@@ -158,16 +158,19 @@ fn from_sky(position: vec3f) -> vec3f {
     if largest(unshadowed) <= 0.0 {
         return vec3f();
     }
-    // What lies overhead stands for the detail and the volumes in all upward directions.
+    // What lies overhead stands for the detail and the volumes in all upward directions. Mist
+    // is not a layer, and is marched in each direction.
+    let mist_steps = atmosphere.has_mist * (atmosphere.detail_steps / 2u);
     let overhead = Ray(position, atmosphere.height_plane.xyz);
-    let detail = detail_column(overhead, 0.25 * atmosphere.shadow_distance, atmosphere.detail_steps / 2u);
+    let detail = detail_column(overhead, 0.25 * atmosphere.shadow_distance, atmosphere.detail_steps / 2u - mist_steps);
     let volumes = min(0.25 * volume_shadow(overhead, FAR, view.sky_step, 4.0), vec3f(1.0));
     var arriving = vec3f();
     var possible = 1e-30;
     for (var index = 0u; index < view.sky_directions; index++) {
         let direction = view.view_from_world * sphere_direction(index, view.sky_directions);
         let upward = saturate(2.0 * dot(direction, overhead.direction) + 0.5);
-        let column = max(0.0, smooth_column(Ray(position, direction), FAR) + upward * detail);
+        let ray = Ray(position, direction);
+        let column = max(0.0, smooth_column(ray, FAR) + upward * detail + detail_column(ray, 0.5 * atmosphere.shadow_distance, mist_steps));
         let weight = largest(sky_radiance(direction, vec2f(1.0)));
         arriving += weight * scattered_share(medium, dot(direction, from_eye), shadow_extinction(medium) * column + upward * volumes);
         possible += weight * phase(medium, dot(direction, from_eye), 1.0);

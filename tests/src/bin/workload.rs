@@ -1,7 +1,8 @@
 //! Benchmarks of the shipped code. Each prints one line of JSON.
 //!
 //! `workload splat --data DIR [--density D]` splats `DIR/splat_1m.ply`, and `workload two-clouds`
-//! draws two clouds that are adjacent and then 2,000 voxels apart.
+//! draws two clouds that are adjacent and then 2,000 voxels apart. `workload lights` lights an
+//! atmosphere with 1 and with 64 local lights, and `workload fluid` takes one step of the fluid.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -9,6 +10,7 @@ use std::time::Instant;
 
 use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
+use usva_fog::{Atmosphere, Fluid, Stirrer};
 use usva_fog::{Camera, Frame, Light, Lighting, Medium, Sky, View, ViewSettings};
 use usva_rasterizer::Volume;
 use usva_tests::{Point, Random, Studio};
@@ -21,7 +23,12 @@ fn main() -> ExitCode {
         ["splat", "--data", folder] => splat(folder.as_ref(), "1"),
         ["splat", "--data", folder, "--density", density] => splat(folder.as_ref(), density),
         ["two-clouds"] => two_clouds(),
-        _ => Err("usage: workload splat --data DIR [--density D] | workload two-clouds".into()),
+        ["lights"] => lights(),
+        ["fluid"] => fluid(),
+        _ => {
+            Err("usage: workload splat --data DIR [--density D] | two-clouds | lights | fluid"
+                .into())
+        }
     };
     match report {
         Ok(report) => println!("{report}"),
@@ -82,4 +89,42 @@ fn two_clouds() -> Report {
         json!({ "gap": gap, "seconds": seconds, "bricks": stats.bricks, "nodes": stats.nodes, "pool_bytes": studio.rasterizer.gpu_bytes() })
     });
     Ok(json!({ "workload": "two-clouds", "output": runs }))
+}
+
+/// Lamps of 4 m range along 40 m of a street, with their range and without.
+fn lights() -> Report {
+    let (mut studio, mut random) = (Studio::new(1), Random(3));
+    let mut settings = ViewSettings::new(320, 180);
+    settings.froxels = Some([80, 45, 64]);
+    let view = View::new(&studio.gpu.device, settings)?;
+    let mut air = Atmosphere::new(Medium { scattering: Vec3::ONE, ..Default::default() });
+    air.density = 0.03;
+    let camera = Camera::new(Mat4::IDENTITY, Mat4::perspective_rh(0.9, 16.0 / 9.0, 0.1, 100.0));
+    let places = [(); 64].map(|()| Vec3::new(8.0, 3.0, 20.0) * random.in_cube() - 22.0 * Vec3::Z);
+    let runs = [(1, 4.0), (64, 4.0), (64, f32::INFINITY)].map(|(count, range)| {
+        let mut lamps: Vec<_> = places[..count].iter().map(|place| Light::point(*place, Vec3::ONE)).collect();
+        lamps.iter_mut().for_each(|lamp| lamp.range = range);
+        let lighting = Lighting::new(lamps, Sky::default());
+        let mut frame = Frame::new(camera, &lighting);
+        frame.atmosphere = Some(&air);
+        json!({ "lights": count, "range": range, "seconds": fastest(|| studio.draw_into(&[], &view, &frame)) })
+    });
+    Ok(json!({ "workload": "lights", "output": runs }))
+}
+
+fn fluid() -> Report {
+    let Studio { gpu, mut recorder, .. } = Studio::new(1);
+    let mut fluid = Fluid::new(&gpu.device, Default::default())?;
+    let mut walker = Stirrer::new(Vec3::ZERO, 1.8 * Vec3::Y, 0.4);
+    walker.velocity = Vec3::X;
+    let mut result = Ok(());
+    let seconds = fastest(|| {
+        result = gpu.run(|encoder| {
+            fluid.step(&mut recorder.record(encoder), 1.0 / 60.0, Vec3::ZERO, &[walker])
+        })
+    });
+    result?;
+    Ok(
+        json!({ "workload": "fluid", "seconds": seconds, "output": { "gpu_bytes": fluid.gpu_bytes() } }),
+    )
 }
