@@ -69,19 +69,20 @@ fn is_inside(place: vec3f) -> bool {
     return all(place == saturate(place));
 }
 
-fn height_profile(height: f32) -> f32 {
-    return exp(-max(height, 0.0) / atmosphere.height_falloff);
-}
-
-// Even and height fog, integrated along a ray. Height fog is constant below its base.
-fn open_air_column(ray: Ray, reach: f32) -> f32 {
-    let start = dot(atmosphere.height_plane, vec4f(ray.origin, 1.0));
-    let end = start + dot(atmosphere.height_plane.xyz, ray.direction) * reach;
+// The mean of the height fog's profile between two heights. It is constant below its base.
+fn height_profile(start: f32, end: f32) -> f32 {
     let low = min(start, end);
     let high = max(start, end);
     let below = select(f32(high <= 0.0), saturate(-low / (high - low)), high > low);
-    let above = height_profile(low) * mean_transmittance(vec3f((max(high, 0.0) - max(low, 0.0)) / atmosphere.height_falloff)).x;
-    return reach * (atmosphere.density + atmosphere.height_density * mix(above, 1.0, below));
+    let falls = max(vec2f(low, high), vec2f()) / atmosphere.height_falloff;
+    return mix(exp(-falls.x) * mean_transmittance(vec3f(falls.y - falls.x)).x, 1.0, below);
+}
+
+// Even and height fog, integrated along a ray.
+fn open_air_column(ray: Ray, reach: f32) -> f32 {
+    let start = dot(atmosphere.height_plane, vec4f(ray.origin, 1.0));
+    let end = start + dot(atmosphere.height_plane.xyz, ray.direction) * reach;
+    return reach * (atmosphere.density + atmosphere.height_density * height_profile(start, end));
 }
 
 // Where a ray is inside a shape. Its soft edge is centred on its surface, so this holds for it too.

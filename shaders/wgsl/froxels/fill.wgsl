@@ -60,7 +60,9 @@ fn density_at(position: vec3f, edges: mat3x3f, billow: f32) -> f32 {
         density += shapes[index].density * coverage(shapes[index], position, edges);
     }
     let height = dot(atmosphere.height_plane, vec4f(position, 1.0)) - 3.0 * billow * atmosphere.height_falloff;
-    return density * max(0.0, 1.0 + billow) + atmosphere.height_density * height_profile(height);
+    // The mean through the slice, or a thin layer would show the slices as bands.
+    let rise = 0.5 * dot(atmosphere.height_plane.xyz, edges[2]);
+    return density * max(0.0, 1.0 + billow) + atmosphere.height_density * height_profile(height - rise, height + rise);
 }
 
 // An edge is never sharper than the froxel that it crosses, or it would flicker and show steps.
