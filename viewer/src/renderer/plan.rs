@@ -26,7 +26,7 @@ impl Plan {
             match arguments.quality {
                 Quality::Low => (4, 112, 80, 1024, &FOUR),
                 Quality::Medium => (4, 160, 128, 2048, &FOUR),
-                Quality::High => (3, 192, 192, 2048, &EIGHT),
+                Quality::High => (3, 192, 180, 2048, &EIGHT),
             };
         let [width, height] = arguments.size;
         let mut view = ViewSettings::new(width, height);
