@@ -46,7 +46,7 @@ pub struct Import {
     #[arg(short, long, value_name = "OUT.usva")]
     pub output: PathBuf,
     /// Whether several files are frames or tiles [default: frames if their names differ only in a
-    /// number, unless they are LAS]
+    /// number, unless they are scans]
     #[arg(long = "as", value_name = "KIND")]
     pub inputs_as: Option<InputsAs>,
     /// The frame rate of a sequence of files

@@ -1,11 +1,10 @@
 // Fills the froxels with density.
 
 #import core/noise
-#import fog/atmosphere
+#import froxels/cell
 #import froxels/mist_sums
+#import froxels/stirring
 
-// Where the air at each place came from, in metres, and how much of its fog has been cleared.
-var fluid_history: texture_3d<f32>;
 var froxel_density_out: texture_storage_3d<rgba16float, write>;
 
 @compute @workgroup_size(4, 4, 4)
@@ -13,15 +12,9 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     if any(id >= atmosphere.size) {
         return;
     }
-    let step = 1.0 / vec3f(atmosphere.size);
-    let place = (vec3f(id) + 0.5) * step;
-    let position = position_of(place);
-    let edges = mat3x3f(
-        position_of(place + vec3f(step.x, 0.0, 0.0)) - position,
-        position_of(place + vec3f(0.0, step.y, 0.0)) - position,
-        position_of(place + vec3f(0.0, 0.0, 0.5 * step.z)) - position_of(place - vec3f(0.0, 0.0, 0.5 * step.z)),
-    );
-
+    let cell = visible_cell(id);
+    let position = cell.centre;
+    let edges = cell.edges;
     let plain = density_at(position, edges, 0.0);
     var density = plain;
     if atmosphere.detail_steps > 0u {
@@ -31,16 +24,6 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     }
     let texel = clamp(finite_or_zero(vec3f(density, density - plain, 0.0)), vec3f(-6e4), vec3f(6e4));
     textureStore(froxel_density_out, id, nearest_f16(vec4f(texel, 0.0)));
-}
-
-// Fades towards the window's walls, so that it can move without popping.
-fn stirring(position: vec3f) -> vec4f {
-    let place = atmosphere.fluid_from_view * vec4f(position, 1.0);
-    if atmosphere.has_fluid == 0u || !is_inside(place) {
-        return vec4f();
-    }
-    let cells_from_wall = smallest(min(place, 1.0 - place) * vec3f(textureDimensions(fluid_history)));
-    return textureSampleLevel(fluid_history, trilinear, place, 0.0) * smoothstep(1.0, 5.0, cells_from_wall);
 }
 
 fn billows(position: vec3f) -> f32 {

@@ -5,8 +5,8 @@
 
 #import core/dispatch
 #import fog/lights
-#import fog/scene_depth
 #import fog/shadow
+#import froxels/cell
 
 const NOISE_TILE = 32u;
 const EDGE_TAPS = 16.0;
@@ -30,7 +30,7 @@ fn light_froxels(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id
     }
     let centre = position_of((vec3f(id) + 0.5) / vec3f(atmosphere.size));
     let cell = visible_cell(id);
-    let light = finite_or_zero((from_lights(cell) + from_sky(cell.centre)) * view.exposure);
+    let light = finite_or_zero((from_lights(cell, jitter(id.xy)) + from_sky(cell.centre)) * view.exposure);
 
     let last = froxel_place(atmosphere.last_clip_from_view * vec4f(centre, 1.0), dot(atmosphere.last_depth_plane, vec4f(centre, 1.0)));
     let history = textureSampleLevel(froxel_history, trilinear, last, 0.0).rgb * atmosphere.history_gain;
@@ -59,32 +59,10 @@ fn cull_lights(group: vec3u, lane: u32) {
     }
 }
 
-// The part of a froxel that is sampled.
-struct Cell {
-    centre: vec3f,
-    edges: mat3x3f,
-    // From 0 to 1: blue noise across the screen, and different each frame.
-    jitter: f32,
-}
-
-// Near a surface the cell stays in front of it, so that light behind a wall does not leak through.
-// Froxels further behind are left alone, since neighbouring pixels may see them.
-fn visible_cell(id: vec3u) -> Cell {
-    let size = vec3f(atmosphere.size);
-    let screen = (vec2f(id.xy) + 0.5) / size.xy;
-    let ray = camera_ray(screen);
-    let surface = sqrt(distance_to_scene(screen, ray) * abs(ray.direction.z) / atmosphere.far) * size.z;
-    var slices = f32(id.z) + vec2f(0.0, 1.0);
-    if slices.x < surface + 2.0 {
-        slices = max(min(slices, surface - vec2f(0.6, 0.1)), vec2f());
-    }
-    let front = position_of(vec3f(screen, slices.x / size.z));
-    let back = position_of(vec3f(screen, slices.y / size.z));
-    let middle = vec3f(screen, 0.5 * (slices.x + slices.y) / size.z);
-    let diagonal = position_of(middle + vec3f(1.0 / size.xy, 0.0)) - position_of(middle);
-    let edges = mat3x3f(vec3f(diagonal.x, 0.0, 0.0), vec3f(0.0, diagonal.y, 0.0), back - front);
+// From 0 to 1: blue noise across the screen, and different each frame.
+fn jitter(column: vec2u) -> f32 {
     let turn = f32((atmosphere.frame * 2654435769u) >> 16u) / 65536.0;
-    return Cell(0.5 * (front + back), edges, fract(blue_noise[id.x % NOISE_TILE + id.y % NOISE_TILE * NOISE_TILE] + turn));
+    return fract(blue_noise[column.x % NOISE_TILE + column.y % NOISE_TILE * NOISE_TILE] + turn);
 }
 
 fn irradiance_in(cell: Cell, light: u32, offset: vec3f) -> vec3f {
@@ -93,7 +71,7 @@ fn irradiance_in(cell: Cell, light: u32, offset: vec3f) -> vec3f {
 
 // A light's mean over the cell. One jittered sample would flicker at so low a history weight, so
 // where the light changes across the cell, as at a shadow's edge, it takes many.
-fn mean_irradiance(cell: Cell, light: u32) -> vec3f {
+fn mean_irradiance(cell: Cell, light: u32, jitter: f32) -> vec3f {
     var sum = vec3f();
     var least = FAR;
     var most = 0.0;
@@ -109,12 +87,12 @@ fn mean_irradiance(cell: Cell, light: u32) -> vec3f {
     sum = vec3f();
     for (var tap = 0.0; tap < EDGE_TAPS; tap += 1.0) {
         let across = 0.7 * (fract(0.5 + tap * vec2f(0.7548777, 0.5698403)) - 0.5);
-        sum += irradiance_in(cell, light, vec3f(across, (tap + cell.jitter) / EDGE_TAPS - 0.5));
+        sum += irradiance_in(cell, light, vec3f(across, (tap + jitter) / EDGE_TAPS - 0.5));
     }
     return sum / EDGE_TAPS;
 }
 
-fn from_lights(cell: Cell) -> vec3f {
+fn from_lights(cell: Cell, jitter: f32) -> vec3f {
     let position = cell.centre;
     let medium = atmosphere.medium;
     let from_eye = direction_from_eye(position);
@@ -125,7 +103,7 @@ fn from_lights(cell: Cell) -> vec3f {
     for (var word = 0u; 32u * word < min(light_count(), MAX_CULLED_LIGHTS); word++) {
         for (var bits = atomicLoad(&nearby_lights[word]); bits != 0u; bits &= bits - 1u) {
             let index = 32u * word + firstTrailingBit(bits);
-            let irradiance = mean_irradiance(cell, index);
+            let irradiance = mean_irradiance(cell, index, jitter);
             if largest(irradiance) > 0.0 {
                 let incident = light_at(index, position);
                 let column = smooth_column(Ray(position, incident.direction), incident.distance);

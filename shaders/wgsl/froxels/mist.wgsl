@@ -2,7 +2,9 @@
 // can cover the whole screen.
 
 #import core/dispatch
+#import froxels/cell
 #import froxels/mist_sums
+#import froxels/stirring
 #import rasterizer/columns
 
 var<uniform> volumes: array<VolumeSettings, 256>;
@@ -17,7 +19,9 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let volume = read_word(columns.volume, index, columns.constant_volume);
     let transform = fog_volumes[min(volume, 255u)].view_from_grid;
     let voxel = volumes[min(volume, 255u)].voxel;
-    let centre = transform * vec4f(read_vector(columns.position, index, vec3f()) / voxel - 0.5, 1.0);
+    let unstirred = transform * vec4f(read_vector(columns.position, index, vec3f()) / voxel - 0.5, 1.0);
+    // The history says where air came from; the opposite offset is about where it went.
+    let centre = unstirred - view.view_from_world * stirring(unstirred).xyz;
     let radius = read_scalar(columns.radius, index, columns.constant_radius) * length(transform[0]) / voxel;
     let density = read_scalar(columns.density, index, columns.constant_density);
     let depth = dot(atmosphere.depth_plane, vec4f(centre, 1.0));
@@ -55,7 +59,10 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         let offset = position_of((vec3f(froxel) + 0.5) / size) - centre;
         let scaled = (offset - vec3f(lean * offset.z, 0.0)) / reach;
         let falloff = 1.0 - dot(scaled, scaled);
-        if falloff > 0.0 {
+        // Widening must not bring a point out through a wall that hides it.
+        let surface = surface_slice((vec2f(froxel.xy) + 0.5) / size.xy);
+        let is_hidden = depth - radius > slice_depth(surface / size.z) && f32(froxel.z) < surface;
+        if falloff > 0.0 && !is_hidden {
             add_mist(froxel, peak * falloff * falloff * falloff, dither);
         }
     }

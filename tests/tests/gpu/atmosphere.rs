@@ -7,6 +7,7 @@ use usva_fog::{
     Atmosphere, Camera, Fog, Frame, Light, Lighting, Medium, Quality, ShadowMap, Shape, Sky, View,
     ViewSettings,
 };
+use usva_fog::{Fluid, FluidSettings, Stirrer};
 use usva_rasterizer::Volume;
 use usva_tests::{Image, KERNEL_MASS, Point, Random, Studio};
 use wgpu::util::DeviceExt;
@@ -344,6 +345,66 @@ fn bright_fog_behind_a_thin_wall_does_not_show() {
         let leak = set.settle(&walled).0.iter().map(|pixel| pixel.x).fold(0.0, f32::max);
         assert!(leak < 1e-4 * lit, "{leak} of {lit} at {wall}");
     }
+}
+
+#[test]
+fn glowing_shapes_and_mist_just_behind_a_wall_do_not_show() {
+    let (mut set, mut air, dark) = (Set::new(settings()), air(30.0), Lighting::default());
+    air.medium.emission = Vec3::splat(10.0);
+    air.shapes.push(cuboid((vec3(-1.0, -1.0, -2.0), vec3(1.0, 1.0, -0.02))));
+    set.studio.rasterize(&[Volume::new(1.0)], &[]);
+    set.volumes = vec![(Medium::default(), Mat4::IDENTITY)];
+    let points = set.studio.upload(&[Point::new(vec3(0.0, 0.0, -0.12), 0.1, 50.0)]);
+    let (mist, mut open) = ([&points], frame(&dark, &air));
+    open.mist = &mist;
+    let glow = set.settle(&open).0[CENTRE].x;
+    for wall in [3.8, 3.9, 4.0] {
+        let (depth, mut walled) = (set.depth(|_, _| wall), open);
+        walled.depth = Some(&depth);
+        let leak = set.settle(&walled).0.iter().map(|pixel| pixel.x).fold(0.0, f32::max);
+        assert!(leak < 1e-4 * glow, "{leak} of {glow} at {wall}");
+    }
+}
+
+#[test]
+fn a_minute_of_stirring_leaves_a_trail_but_does_not_drain_height_fog() {
+    let (mut set, mut air, dark) = (Set::new(settings()), air(9.0), Lighting::default());
+    (air.height.density, air.height.base, air.height.falloff) = (0.5, -1.0, 0.4);
+    let mut small = FluidSettings::default();
+    small.cells = [24, 24, 24];
+    let mut fluid = Fluid::new(&set.studio.gpu.device, small).unwrap();
+    let floor = set.depth(|_, _| NEAR / 0.55);
+    // The optical depth of each column, seen from above.
+    let columns = |set: &mut Set, fluid: &Fluid| {
+        let mut frame = frame(&dark, &air);
+        let from_above = Mat4::look_to_rh(Vec3::Y * 4.0, Vec3::NEG_Y, Vec3::Z);
+        frame.camera =
+            Camera::new(from_above, Mat4::orthographic_rh(-3.0, 3.0, -3.0, 3.0, 0.0, 10.0));
+        (frame.depth, frame.fluid) = (Some(&floor), Some(fluid));
+        set.draw(&frame);
+        set.transmittance().0.iter().map(|left| -left.x.ln()).collect::<Vec<_>>()
+    };
+    let still: f32 = columns(&mut set, &fluid).iter().sum();
+    for second in 0..60 {
+        let Studio { gpu, recorder, .. } = &mut set.studio;
+        gpu.run(|encoder| {
+            for step in 0..15 {
+                let (sin, cos) = (second as f32 + step as f32 / 15.0).sin_cos();
+                let foot = vec3(1.2 * cos, -1.5, 1.2 * sin);
+                let mut walker = Stirrer::new(foot, foot + 1.8 * Vec3::Y, 0.35);
+                walker.velocity = vec3(-1.2 * sin, 0.0, 1.2 * cos);
+                fluid
+                    .step(&mut recorder.record(encoder), 1.0 / 15.0, Vec3::NEG_Y, &[walker])
+                    .unwrap();
+            }
+        });
+    }
+    let stirred = columns(&mut set, &fluid);
+    let (kept, thinnest) =
+        (stirred.iter().sum::<f32>() / still, stirred.iter().copied().fold(f32::MAX, f32::min));
+    println!("fog kept after a minute: {kept}");
+    assert!(thinnest < 0.3 * still / stirred.len() as f32, "there is a trail");
+    assert!((0.8..1.1).contains(&kept), "{kept}");
 }
 
 #[test]
