@@ -3,7 +3,7 @@
 use super::check_ranges;
 use crate::Error;
 
-/// The size and temper of a [`Fluid`].
+/// The size and temper of a [`Fluid`](crate::Fluid).
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct FluidSettings {

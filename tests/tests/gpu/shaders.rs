@@ -10,10 +10,23 @@ use usva_shaders::{Composer, module_names};
 /// Composes each module that can stand alone. The rest must be part of one that does.
 fn every_shader() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let develop = std::fs::read_to_string(root.join("viewer/src/develop.wgsl")).unwrap();
-    let composer = Composer::new().with("develop", develop);
+    let (mut composer, mut hosts) = (Composer::new(), Vec::new());
+    for folder in ["viewer/src/renderer", "hosts/wgpu/src"] {
+        let files = std::fs::read_dir(root.join(folder)).unwrap().map(|file| file.unwrap().path());
+        for file in
+            files.filter(|file| file.extension().is_some_and(|extension| extension == "wgsl"))
+        {
+            let name = file.file_stem().unwrap().to_str().unwrap().to_owned();
+            composer = composer.with(&name, std::fs::read_to_string(&file).unwrap());
+            hosts.push(name);
+        }
+    }
     let needs_importer = |name: &str| name == "bricks/cursor" || name.starts_with("effect/");
-    let names = module_names().chain(["develop"]).filter(|name| !needs_importer(name));
+    let names = hosts
+        .iter()
+        .map(String::as_str)
+        .chain(module_names().collect::<Vec<_>>())
+        .filter(|name| !needs_importer(name));
     let compose = |name: &str| {
         composer.compose(name).unwrap_or_else(|error| panic!("{error}")).source().to_owned()
     };
@@ -64,7 +77,14 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
 
         entry_points.extend(module.entry_points.into_iter().map(|entry| entry.name));
     }
-    for expected in ["scatter_wide", "march_pixels", "step_points", "evaluate_media", "develop"] {
+    for expected in [
+        "scatter_wide",
+        "march_pixels",
+        "step_points",
+        "evaluate_media",
+        "light_froxels",
+        "tone_map",
+    ] {
         assert!(entry_points.contains(expected), "{expected} was not checked");
     }
 }
