@@ -1,0 +1,82 @@
+//! With the bricks and with the host's geometry.
+
+use super::*;
+
+#[test]
+fn half_froxels_and_half_bricks_match_either_alone() {
+    let (low, high) = (vec3(-0.8, -0.6, -0.8), vec3(0.8, 0.6, 0.8));
+    let mut settings = settings();
+    settings.froxels = Some([48, 48, 96]);
+    let (mut set, lighting) = (Set::new(settings), sun(vec3(0.7, -0.5, 0.4)));
+    let mut draw = |bricks: Option<(Vec3, Vec3)>, bricks_density: f32, shape: Option<Shape>| {
+        set.fill_bricks(bricks.unwrap_or((low, high)));
+        let density = if bricks.is_some() { bricks_density } else { 0.0 };
+        set.volumes[0].0 = Medium {
+            scattering: density * medium().scattering,
+            absorption: density * medium().absorption,
+            ..medium()
+        };
+        let mut air = air(5.2);
+        air.shapes.extend(shape);
+        (set.settle(&frame(&lighting, &air)), set.transmittance())
+    };
+    let wholes = [draw(Some((low, high)), 1.0, None), draw(None, 0.0, Some(cuboid((low, high))))];
+    let (behind, in_front) = ((low, high.with_z(0.0)), (low.with_z(0.0), high));
+    let (left, right) = ((low, high.with_x(0.0)), (low.with_x(0.0), high));
+    let mut thin = cuboid((low, high));
+    thin.density = 0.5;
+    for (name, half) in [
+        ("bricks behind", draw(Some(behind), 1.0, Some(cuboid(in_front)))),
+        ("bricks in front", draw(Some(in_front), 1.0, Some(cuboid(behind)))),
+        ("bricks towards the sun", draw(Some(left), 1.0, Some(cuboid(right)))),
+        ("both everywhere", draw(Some((low, high)), 0.5, Some(thin))),
+    ] {
+        let errors =
+            wholes.each_ref().map(|whole| half.0.error(&whole.0).max(half.1.error(&whole.1)));
+        println!("{name}: {errors:?} from all bricks and all froxels");
+        assert!(errors[0] < 0.05 && errors[1] < 0.05, "{name}: {errors:?}");
+    }
+}
+
+#[test]
+fn both_kinds_of_fog_shadow_the_hosts_geometry() {
+    let mut settings = settings();
+    settings.shadow_light = Some(0);
+    let (mut set, mut air, lighting) = (Set::new(settings), air(7.0), sun(Vec3::NEG_Y));
+    set.fill_bricks((vec3(-0.5, 1.0, -0.5), vec3(0.5, 1.5, 0.5)));
+    air.shapes.push(Shape::sphere(Mat4::from_translation(9.0 * Vec3::Y), 0.2));
+    let (depth, mut frame) = (set.depth(|_, _| 4.0), frame(&lighting, &air));
+    frame.depth = Some(&depth);
+    for translucency in [0.0, 0.5] {
+        set.volumes[0].0.translucency = translucency;
+        set.draw(&frame);
+        let shadow = Image::download(&set.studio.gpu, set.view.surface_shadow().unwrap());
+        assert_each_close(
+            shadow.0[CENTRE],
+            (-extinction() * (0.5 * (1.0 - translucency) + 0.4)).exp(),
+            0.005,
+        );
+        assert_eq!(shadow.0[CENTRE + 22], Vec3::ONE);
+    }
+}
+
+#[test]
+fn reduced_resolution_keeps_the_outlines_of_geometry() {
+    let [whole, half, quarter] = [1, 2, 4].map(|downscale| {
+        let mut settings = settings();
+        settings.downscale = downscale;
+        let (mut set, mut air, lighting) = (Set::new(settings), air(9.0), sun(Vec3::X));
+        air.density = 0.15;
+        let depth = set.depth(|x, y| if (x - 0.45).hypot(y - 0.5) < 0.3 { 0.5 } else { 8.0 });
+        let mut frame = frame(&lighting, &air);
+        frame.depth = Some(&depth);
+        set.settle(&frame)
+    });
+    for reduced in [half, quarter] {
+        reduced
+            .0
+            .iter()
+            .zip(&whole.0)
+            .for_each(|(found, expected)| assert_each_close(*found, *expected, 0.06));
+    }
+}
