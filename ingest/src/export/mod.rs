@@ -61,11 +61,6 @@ impl PointTable {
         }
     }
 
-    /// Sets the transform that exports undo, for points that came from a pack by another way.
-    pub fn set_transform(&mut self, transform: &Transform) {
-        self.transform = *transform;
-    }
-
     /// Adds or replaces an attribute, from `width` numbers for each point. `P`, `v`, `N` and
     /// `pscale` follow the transform, and `Cd` is linear.
     pub fn set_f32(&mut self, name: &str, width: usize, values: Vec<f32>) -> Result<()> {

@@ -32,6 +32,11 @@ fn nearest_f16(x: vec4f) -> vec4f {
     return bitcast<vec4f>((bits + vec4u(0x1000u)) & vec4u(0xffffe000u));
 }
 
+// From 0 up to 1, in steps of the golden ratio: any run of indices covers the range evenly.
+fn golden_fraction(index: u32) -> f32 {
+    return f32((index * 2654435769u) >> 16u) / 65536.0;
+}
+
 fn largest(x: vec3f) -> f32 {
     return max(x.x, max(x.y, x.z));
 }

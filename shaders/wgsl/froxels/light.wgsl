@@ -61,7 +61,7 @@ fn cull_lights(group: vec3u, lane: u32) {
 
 // From 0 to 1: blue noise across the screen, and different each frame.
 fn jitter(column: vec2u) -> f32 {
-    let turn = f32((atmosphere.frame * 2654435769u) >> 16u) / 65536.0;
+    let turn = golden_fraction(atmosphere.frame);
     return fract(blue_noise[column.x % NOISE_TILE + column.y % NOISE_TILE * NOISE_TILE] + turn);
 }
 

@@ -53,7 +53,7 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
     let first = vec3u(round(saturate(low) * size));
     let extent = vec3u(round(saturate(high) * size)) - first;
-    let dither = f32((index * 2654435769u) >> 16u) / 65536.0;
+    let dither = golden_fraction(index);
     for (var item = lane; item < extent.x * extent.y * extent.z; item += LANES) {
         let froxel = first + unflatten(item, extent);
         let offset = position_of((vec3f(froxel) + 0.5) / size) - centre;

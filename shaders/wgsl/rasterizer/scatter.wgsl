@@ -42,7 +42,7 @@ struct Load {
 
 fn read_load(splat: Splat, index: u32) -> Load {
     var load = Load(splat.density, (volumes[splat.volume].channels & vector_channel) != 0u, vec3f(), 0.0);
-    load.dither = f32((index * 2654435769u + 0x80000000u) >> 16u) / 65536.0;
+    load.dither = fract(golden_fraction(index) + 0.5);
     if load.has_vector {
         let volume = &surveys[splat.volume];
         if vector_channel == HAS_COLOR {

@@ -29,7 +29,6 @@ pub(super) struct Primitives<'a> {
 
 #[derive(Default)]
 pub(super) struct Tally {
-    pub has_shapes: bool,
     /// By type, the primitives of which only the points are kept.
     skipped: BTreeMap<String, usize>,
 }
@@ -174,7 +173,6 @@ impl<'a> Primitives<'a> {
     }
 
     fn add(&mut self, shape: Shape, vertices: impl IntoIterator<Item = u32>) {
-        self.tally.has_shapes = true;
         self.geometry.add(shape, self.next as u32, vertices);
     }
 
