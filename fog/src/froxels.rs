@@ -36,9 +36,10 @@ pub(crate) mod gpu {
             pub frame: u32,
             pub enabled: u32,
             pub has_fluid: u32,
+            pub fluid_is_grounded: u32,
             pub detail_steps: u32,
             pub has_mist: u32,
-            pub _padding: [u32; 3],
+            pub _padding: [u32; 2],
         }
     }
 
@@ -184,8 +185,9 @@ impl Grid {
             frame: past.frames,
             enabled: 1,
             has_mist: (!frame.mist.is_empty()).into(),
-            _padding: [0; 3],
+            _padding: [0; 2],
             has_fluid: window.is_some().into(),
+            fluid_is_grounded: frame.fluid.is_some_and(|fluid| fluid.is_grounded()).into(),
             detail_steps: if has_detail { quality.effort().detail_steps } else { 0 },
         };
         Ok((uniform, shapes))

@@ -25,8 +25,10 @@ const CONFINEMENT: f32 = 2.0;
 #[derive(Debug)]
 pub struct Fluid {
     settings: FluidSettings,
-    /// The window's lowest cell, counted from the world's origin.
+    /// The window's lowest cell, counted from the settings' origin.
     corner: I64Vec3,
+    /// Cells that the window has moved since its first step.
+    moved: I64Vec3,
     steps: u32,
     passes: Passes,
     shared: Resources,
@@ -36,12 +38,13 @@ impl Fluid {
     /// Compiles the passes and allocates still air, around the origin.
     pub fn new(device: &wgpu::Device, settings: FluidSettings) -> Result<Self, Error> {
         settings.validate()?;
-        let passes = checked(device, "fluid", || Passes::new(device, settings.cells.into()))??;
+        let passes = checked(device, "fluid", || Passes::new(device, settings))??;
         let mut shared = Resources::new();
         for name in ["fluid_history", "fluid_velocity"] {
             shared.set(name, passes.resources.texture(name).clone());
         }
-        Ok(Self { settings, corner: corner_around(Vec3::ZERO, settings), steps: 0, passes, shared })
+        let corner = corner_around(Vec3::ZERO, settings);
+        Ok(Self { settings, corner, moved: I64Vec3::ZERO, steps: 0, passes, shared })
     }
 
     /// Moves the window to `centre`, by whole cells, and the air on by `seconds`, stirred by at most
@@ -63,11 +66,15 @@ impl Fluid {
         )?;
         stirrers.iter().try_for_each(Stirrer::validate)?;
 
-        let FluidSettings { cells, cell_size, refill, vorticity, drag } = self.settings;
+        let FluidSettings { cells, cell_size, refill, vorticity, drag, piling, .. } = self.settings;
         let corner = corner_around(centre, self.settings);
         // After a longer jump, too, nothing of the old window is left.
         let longest = I64Vec3::splat(1 << 16);
         let shift = (corner - self.corner).clamp(-longest, longest);
+        if self.steps > 0 {
+            // Wrapped, so that it stays exact as an f32.
+            self.moved = (self.moved + shift) % longest;
+        }
         (self.corner, self.steps) = (corner, self.steps.wrapping_add(1));
         let step = FluidStep {
             cells,
@@ -84,7 +91,9 @@ impl Fluid {
             // Any faster, and the way back from a ball's edge would overshoot its centre.
             max_expansion: 3.0 / seconds.max(1e-3),
             stirrer_count: stirrers.len() as u32,
-            _padding: 0,
+            is_grounded: self.is_grounded().into(),
+            moved: self.moved.as_vec3().to_array(),
+            piling,
         };
         let in_window = |stirrer: &Stirrer| stirrer.in_window(self.window(), cell_size.into());
         self.passes.run(commands, step, &stirrers.iter().map(in_window).collect::<Vec<_>>());
@@ -95,11 +104,17 @@ impl Fluid {
     pub fn window(&self) -> (DVec3, DVec3) {
         let cell_size = f64::from(self.settings.cell_size);
         let cells = UVec3::from(self.settings.cells);
-        (self.corner.as_dvec3() * cell_size, cells.as_dvec3() * cell_size)
+        (self.settings.origin() + self.corner.as_dvec3() * cell_size, cells.as_dvec3() * cell_size)
+    }
+
+    /// Whether the window rests on the floor, which then closes it from below.
+    pub(crate) fn is_grounded(&self) -> bool {
+        self.settings.floor.is_some() && self.corner.y == 0
     }
 
     /// Has two filterable textures that span the window. `fluid_history` has, for each cell, the
-    /// offset in metres to where its air came from, and the share of its fog that has been cleared.
+    /// offset in metres to where its air came from, and the share of its fog that has been cleared,
+    /// which is negative where fog has piled up.
     /// `fluid_velocity` has the velocity at its centre in m/s, and its expansion per second.
     pub fn resources(&self) -> &Resources {
         &self.shared
@@ -118,8 +133,9 @@ impl Fluid {
 }
 
 fn corner_around(centre: Vec3, settings: FluidSettings) -> I64Vec3 {
-    let middle = (centre.as_dvec3() / f64::from(settings.cell_size)).round().as_i64vec3();
-    middle - (UVec3::from(settings.cells) / 2).as_i64vec3()
+    let middle = (centre.as_dvec3() - settings.origin()) / f64::from(settings.cell_size);
+    let corner = middle.round().as_i64vec3() - (UVec3::from(settings.cells) / 2).as_i64vec3();
+    if settings.floor.is_some() { corner.with_y(corner.y.max(0)) } else { corner }
 }
 
 /// Enough of the fluid's workgroups for a box of invocations.

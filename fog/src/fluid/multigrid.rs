@@ -60,8 +60,10 @@ impl Level {
         }
     }
 
-    fn is_coarsest(&self) -> bool {
-        self.size.iter().any(|&cells| cells <= COARSEST)
+    /// A floor mirrors the pressure, so the level acts as if it were twice as tall.
+    fn is_coarsest(&self, has_floor: bool) -> bool {
+        let [x, y, z] = self.size;
+        x.min(z).min(if has_floor { 2 * y } else { y }) <= COARSEST
     }
 }
 
@@ -75,7 +77,7 @@ struct Grid {
 }
 
 impl Grid {
-    fn new(device: &wgpu::Device, level: Level, is_finest: bool) -> Self {
+    fn new(device: &wgpu::Device, level: Level, is_finest: bool, is_coarsest: bool) -> Self {
         let texels = packed(level.size.into());
         let field =
             |name| storage_texture(device, name, texels.into(), wgpu::TextureFormat::Rgba32Float);
@@ -99,10 +101,10 @@ impl Grid {
                 .with("pressure", pressures[index % 2].clone())
                 .with("pressure_out", pressures[1 - index % 2].clone())
         });
-        if level.is_coarsest() {
+        if is_coarsest {
             sweeps[0].set("pressure", field("zero pressure"));
         }
-        let bytes = 16 * u64::from(texels.element_product()) * (3 + u64::from(level.is_coarsest()));
+        let bytes = 16 * u64::from(texels.element_product()) * (3 + u64::from(is_coarsest));
         Self { texels, fields, sweeps, bytes }
     }
 }
@@ -122,18 +124,24 @@ pub(super) struct Multigrid {
 }
 
 impl Multigrid {
-    pub fn new(device: &wgpu::Device, composer: &Composer, cells: UVec3) -> Result<Self, Error> {
+    pub fn new(
+        device: &wgpu::Device,
+        composer: &Composer,
+        cells: UVec3,
+        has_floor: bool,
+    ) -> Result<Self, Error> {
         let mut grids = Vec::<Grid>::new();
         loop {
             let level = Level::new(cells, (1 << grids.len()) as f32);
-            let mut grid = Grid::new(device, level, grids.is_empty());
+            let is_coarsest = level.is_coarsest(has_floor);
+            let mut grid = Grid::new(device, level, grids.is_empty(), is_coarsest);
             if let Some(finer) = grids.last_mut() {
                 grid.fields.set("fine_excess", finer.fields.texture("excess").clone());
                 finer.fields.set("coarse_level", grid.fields.buffer("level").clone());
                 finer.fields.set("coarse_pressure", grid.fields.texture("pressure").clone());
             }
             grids.push(grid);
-            if level.is_coarsest() {
+            if is_coarsest {
                 break;
             }
         }
@@ -157,16 +165,20 @@ impl Multigrid {
     }
 
     /// Starts from nothing: what it leaves undone is still in the velocity at the next step.
-    pub fn solve(&self, commands: &mut Commands) {
+    pub fn solve(&self, commands: &mut Commands, window: &Resources) {
         for grid in &self.grids[1..] {
             commands.dispatch(&self.coarsen, &[&grid.fields], groups_over(grid.texels));
         }
         for (height, grid) in self.grids.iter().rev().enumerate() {
             if height > 0 {
-                commands.dispatch(&self.refine, &[&grid.fields], groups_over(grid.texels));
+                commands.dispatch(&self.refine, &[&grid.fields, window], groups_over(grid.texels));
             }
             for sweep in &grid.sweeps {
-                commands.dispatch(&self.relax, &[sweep, &grid.fields], groups_over(grid.texels));
+                commands.dispatch(
+                    &self.relax,
+                    &[sweep, &grid.fields, window],
+                    groups_over(grid.texels),
+                );
             }
         }
     }

@@ -6,9 +6,9 @@ use usva_shaders::{
 };
 use wgpu::TextureUsages as Usage;
 
-use super::groups_over;
 use super::multigrid::{Multigrid, packed};
 use super::stirrer::{Capsule, MAX_STIRRERS};
+use super::{FluidSettings, groups_over};
 
 /// Cells across a tile; `fluid/stirrers` has the same figure.
 const TILE: u32 = 8;
@@ -28,7 +28,9 @@ usva_shaders::shared_struct! {
         pub travel: f32,
         pub max_expansion: f32,
         pub stirrer_count: u32,
-        pub _padding: u32,
+        pub is_grounded: u32,
+        pub moved: [f32; 3],
+        pub piling: f32,
     }
 }
 
@@ -51,7 +53,8 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub fn new(device: &wgpu::Device, cells: UVec3) -> Result<Self, Error> {
+    pub fn new(device: &wgpu::Device, settings: FluidSettings) -> Result<Self, Error> {
+        let cells = UVec3::from(settings.cells);
         let composer = Composer::new();
         let kernel = |module, entry| Kernel::new(device, &composer.compose(module)?, entry);
         let tiles = (cells + (TILE - 1)) / TILE;
@@ -67,7 +70,7 @@ impl Passes {
             predict_history: kernel("fluid/history", "predict_history")?,
             correct_history: kernel("fluid/history", "correct_history")?,
             clear_fog: kernel("fluid/history", "clear_fog")?,
-            multigrid: Multigrid::new(device, &composer, cells)?,
+            multigrid: Multigrid::new(device, &composer, cells, settings.floor.is_some())?,
             tiles,
             resources: allocate(device, cells, tiles),
         })
@@ -96,7 +99,7 @@ impl Passes {
 
         commands.stage("fluid pressure");
         commands.dispatch(&self.measure_excess, &sets, fours);
-        self.multigrid.solve(commands);
+        self.multigrid.solve(commands, &self.resources);
         commands.dispatch(&self.subtract_pressure, &sets, fours);
         commands.dispatch(&self.centre_velocity, &sets, cells);
 

@@ -1,6 +1,8 @@
 //! What a fluid is made with.
 
-use super::check_ranges;
+use glam::DVec3;
+
+use super::{FAR, check_ranges};
 use crate::Error;
 
 /// The size and temper of a [`Fluid`](crate::Fluid).
@@ -17,15 +19,33 @@ pub struct FluidSettings {
     pub vorticity: f32,
     /// Per second, how fast the air comes to rest. 0.7 by default.
     pub drag: f32,
+    /// How strongly fog piles up where the air slows down, as at the rim of a blast, from 0 to 10.
+    /// 1 by default. At 0 it is only carried.
+    pub piling: f32,
+    /// The Y of a level, solid floor. The window never sinks below it. None by default.
+    pub floor: Option<f32>,
 }
 
 impl Default for FluidSettings {
     fn default() -> Self {
-        Self { cells: [64; 3], cell_size: 0.25, refill: 3.0, vorticity: 1.0, drag: 0.7 }
+        Self {
+            cells: [64; 3],
+            cell_size: 0.25,
+            refill: 3.0,
+            vorticity: 1.0,
+            drag: 0.7,
+            piling: 1.0,
+            floor: None,
+        }
     }
 }
 
 impl FluidSettings {
+    /// Cells are counted from here, so that the floor lies between two layers of them.
+    pub(super) fn origin(&self) -> DVec3 {
+        DVec3::Y * f64::from(self.floor.unwrap_or(0.0))
+    }
+
     pub(super) fn validate(&self) -> Result<(), Error> {
         let [x, y, z] = self.cells.map(|count| ("cells along an axis", count as f32, 8.0, 256.0));
         check_ranges(
@@ -38,6 +58,8 @@ impl FluidSettings {
                 ("refill", self.refill, 1e-6, 1e9),
                 ("vorticity", self.vorticity, 0.0, 1e9),
                 ("drag", self.drag, 0.0, 1e9),
+                ("piling", self.piling, 0.0, 10.0),
+                ("floor", self.floor.unwrap_or(0.0), -FAR, FAR),
             ],
         )
     }

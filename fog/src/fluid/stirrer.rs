@@ -11,8 +11,6 @@ use crate::Error;
 pub(super) const MAX_STIRRERS: usize = 64;
 /// In cells. A capsule this thick covers over half of some cell wherever its axis passes.
 const THINNEST: f64 = 0.75;
-/// The speed of a burst's gusts, as a share of its own. Without them it would stay a perfect ball.
-const RAGGEDNESS: f64 = 0.4;
 
 usva_shaders::shared_struct! {
     pub(super) struct Capsule in "fluid/stirrers" {
@@ -23,7 +21,7 @@ usva_shaders::shared_struct! {
         velocity: [f32; 3],
         grip: f32,
         expansion: f32,
-        gusts: f32,
+        burst: f32,
         _padding: [u32; 2],
     }
 }
@@ -38,10 +36,10 @@ pub struct Stirrer {
     pub to: Vec3,
     /// Metres. One thinner than a cell still clears a cell's width, but moves less air.
     pub radius: f32,
-    /// The velocity that it drags the air towards, in m/s. Zero by default.
+    /// Its velocity in m/s, zero by default. The air follows more slowly, in eddies of its size.
     pub velocity: Vec3,
     /// The speed at which air leaves its surface, as from an explosion, in m/s. Zero by default.
-    /// One step of it is enough: it dies away over the next second.
+    /// One step of it is enough: it dies away over the next second. On a floor, it rolls outwards.
     pub burst: f32,
     /// How much of the fog inside it vanishes, from 0 to 1. 1 by default.
     pub clearing: f32,
@@ -93,7 +91,7 @@ impl Stirrer {
             velocity: self.velocity.to_array(),
             grip: grip as f32,
             expansion: (burst * surface / (volume * cell_size)) as f32,
-            gusts: (RAGGEDNESS * burst * grip) as f32,
+            burst: self.burst,
             _padding: [0; 2],
         }
     }

@@ -1,6 +1,15 @@
 // Carries the velocity along itself into the moved window, and applies every force to it.
 
+#import core/noise
 #import fluid/stirrers
+
+// Shares of a stirrer's speed. Air that kept up with it would never be left behind as a trail, and
+// the grid is too coarse to shed eddies by itself.
+const WAKE = 0.2;
+const EDDIES = 0.3;
+// Shares of a burst's speed: the gusts that make it ragged, and the jet along a floor.
+const GUSTS = 0.15;
+const FLOOR_JET = 2.0;
 
 // The velocity through each cell's three lower faces, and the expansion that bursts left in it.
 var faces: texture_3d<f32>;
@@ -29,7 +38,7 @@ fn advected(cell: vec3i) -> vec4f {
 }
 
 fn store_faces(cell: vec3i, value: vec4f) {
-    let limits = vec4f(vec3f(MAX_SPEED), fluid.max_expansion);
+    let limits = vec4f(MAX_SPEED, select(MAX_SPEED, 0.0, is_on_floor(cell)), MAX_SPEED, fluid.max_expansion);
     if is_in_window(cell) {
         textureStore(stirred_faces_out, cell, unbiased_f16(clamp(value, -limits, limits), cell, 0u));
     }
@@ -40,6 +49,19 @@ fn advect_velocity(@builtin(global_invocation_id) id: vec3u) {
     store_faces(vec3i(id), advected(vec3i(id)));
 }
 
+fn flow_inside(capsule: Capsule, place: vec3f) -> vec3f {
+    // The eddies stand still in the world, so the stirrer leaves them spinning behind it.
+    let curl = curl_field((place + fluid.moved) / max(1.5 * capsule.radius, 3.0), 0u);
+    // They turn about its axis, and are lost if it is thinner than a cell.
+    let along = capsule.axis / max(length(capsule.axis), 1.0);
+    let eddies = capsule.grip * (curl - along * dot(curl, along));
+    let gusts = GUSTS * capsule.burst * curl_field((place + fluid.moved) / max(0.5 * capsule.radius, 3.0), 1u);
+    // Expansion alone has no spin. This jet gives it the vortex ring that rolls fog up at its rim.
+    let nearness = f32(fluid.is_grounded) * saturate(1.6 - 3.5 * place.y / capsule.radius);
+    let jet = FLOOR_JET * nearness * capsule.burst * from_axis(capsule, place) * vec3f(1.0, 0.0, 1.0) / capsule.radius;
+    return WAKE * capsule.velocity + EDDIES * length(capsule.velocity) * eddies + gusts + jet;
+}
+
 @compute @workgroup_size(8, 4, 4)
 fn stir_velocity(@builtin(global_invocation_id) id: vec3u) {
     let cell = stirred_cell(id);
@@ -47,7 +69,6 @@ fn stir_velocity(@builtin(global_invocation_id) id: vec3u) {
     var velocity = unstirred.xyz;
     let centre = vec3f(cell) + 0.5;
     var expansion = 0.0;
-    var gusts = 0.0;
     var near = capsules_near(id);
     while any(near != vec2u()) {
         let capsule = take_capsule(&near);
@@ -56,11 +77,10 @@ fn stir_velocity(@builtin(global_invocation_id) id: vec3u) {
             share_inside(capsule, centre - 0.5 * vec3f(Y)),
             share_inside(capsule, centre - 0.5 * vec3f(Z)),
         );
-        velocity = mix(velocity, capsule.velocity, capsule.grip * faces_inside);
-        let inside = share_inside(capsule, centre);
-        expansion += inside * capsule.expansion;
-        gusts += inside * capsule.gusts;
+        if any(faces_inside > vec3f()) {
+            velocity = mix(velocity, flow_inside(capsule, centre), capsule.grip * faces_inside);
+        }
+        expansion += share_inside(capsule, centre) * capsule.expansion;
     }
-    velocity += gusts * (2.0 * random3((vec3u(cell) + fluid.corner) / 2u) - 1.0);
     store_faces(cell, vec4f(velocity, select(unstirred.w, expansion, abs(expansion) > abs(unstirred.w))));
 }

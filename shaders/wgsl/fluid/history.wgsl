@@ -3,6 +3,13 @@
 
 #import fluid/stirrers
 
+// Fog piles up to at most this many times its density.
+const DENSEST = 4.0;
+// The share of the air's slowing that squeezes its fog, at a piling of 1.
+const SQUEEZE = 0.7;
+// Per second, the slowing that fog bears unchanged, so that gentle currents let traces fill in.
+const SLACK = 1.0;
+
 var fluid_velocity: texture_3d<f32>;
 var fluid_history: texture_3d<f32>;
 var fluid_history_out: texture_storage_3d<rgba16float, write>;
@@ -33,6 +40,17 @@ fn range_of_four(first: vec3i) -> mat2x4f {
     return mat2x4f(min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
 }
 
+// Droplets bunch up where the air ahead of them is slower, as traffic does, and spread where it is faster.
+fn piled(cleared: f32, centre: vec3f, velocity: vec3f) -> f32 {
+    let size = vec3f(fluid.cells);
+    let ahead = velocity / max(length(velocity), 1e-3);
+    let slowing = textureSampleLevel(fluid_velocity, fluid_sampler, (centre - ahead) / size, 0.0).xyz
+        - textureSampleLevel(fluid_velocity, fluid_sampler, (centre + ahead) / size, 0.0).xyz;
+    let rate = 0.5 * dot(slowing, ahead) / fluid.cell_size;
+    let growth = clamp(SQUEEZE * fluid.piling * fluid.seconds * (rate - clamp(rate, -SLACK, SLACK)), -1.0, 1.0);
+    return max(cleared - (1.0 - cleared) * (exp(growth) - 1.0), 1.0 - DENSEST);
+}
+
 fn advected(cell: vec3i) -> vec4f {
     let centre = vec3f(cell) + 0.5;
     let velocity = load_nearest(fluid_velocity, cell).xyz;
@@ -47,7 +65,7 @@ fn advected(cell: vec3i) -> vec4f {
     let lower = range_of_four(first);
     let upper = range_of_four(first + Z);
     let carried = clamp(corrected, min(lower[0], upper[0]), max(lower[1], upper[1]));
-    return fluid.history_kept * (carried - vec4f(fluid.seconds * velocity, 0.0));
+    return fluid.history_kept * vec4f(carried.xyz - fluid.seconds * velocity, piled(carried.w, centre, velocity));
 }
 
 fn store_history(cell: vec3i, history: vec4f) {
@@ -68,7 +86,9 @@ fn clear_fog(@builtin(global_invocation_id) id: vec3u) {
     var near = capsules_near(id);
     while any(near != vec2u()) {
         let capsule = take_capsule(&near);
-        history.w = max(history.w, capsule.clearing * share_inside(capsule, vec3f(cell) + 0.5));
+        let clearing = capsule.clearing * share_inside(capsule, vec3f(cell) + 0.5);
+        // A pile loses only the share that is cleared, so outside the capsule it stays.
+        history.w = max(history.w, mix(min(history.w, 0.0), 1.0, clearing));
     }
     store_history(cell, history);
 }

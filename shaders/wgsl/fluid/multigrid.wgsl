@@ -1,6 +1,8 @@
 // Solves for the pressure whose six neighbours, less six times itself, give `excess`.
 // A texel holds four cells along x, which quarters the loads.
 
+#import fluid/window
+
 const FOUR = vec4i(0, 1, 2, 3);
 
 struct Level {
@@ -30,6 +32,11 @@ var fine_excess: texture_3d<f32>;
 
 fn texels(size: vec3i) -> vec3i {
     return vec3i((size.x + 3) >> 2u, size.yz);
+}
+
+// Along y and z. The pressure has no slope through a floor.
+fn low_mirrors(open: f32) -> vec2f {
+    return vec2f(select(open, 1.0, fluid.is_grounded != 0u), open);
 }
 
 // Zero beyond a level of this size.
@@ -72,7 +79,7 @@ fn refine(@builtin(global_invocation_id) id: vec3u) {
     let low = vec3i(2 * texel.x - 1, (texel.yz - 1) >> vec2u(1u));
     let along = 0.75 - 0.5 * vec2f(texel.yz & vec2i(1));
     let lower = 1.0 - along + select(vec2f(), along * coarse_level.high_mirror.yz, low.yz == coarse_level.size.yz - 1);
-    let upper = along + select(vec2f(), (1.0 - along) * coarse_level.low_mirror, low.yz < vec2i());
+    let upper = along + select(vec2f(), (1.0 - along) * low_mirrors(coarse_level.low_mirror), low.yz < vec2i());
     let inside = lower.y * (lower.x * coarse_row(low) + upper.x * coarse_row(low + vec3i(0, 1, 0)))
         + upper.y * (lower.x * coarse_row(low + vec3i(0, 0, 1)) + upper.x * coarse_row(low + vec3i(0, 1, 1)));
     let x = low.x + FOUR;
@@ -102,7 +109,7 @@ fn relax(@builtin(global_invocation_id) id: vec3u) {
         + pressure_at(texel - vec3i(0, 0, 1)) + pressure_at(texel + vec3i(0, 0, 1));
     let x = 4 * texel.x + FOUR;
     let mirrored_x = select(vec4f(), vec4f(level.low_mirror), x == vec4i()) + select(vec4f(), level.high_mirror.xxxx, x == level.size.xxxx - 1);
-    let mirrored = select(vec2f(), vec2f(level.low_mirror), texel.yz == vec2i()) + select(vec2f(), level.high_mirror.yz, texel.yz == level.size.yz - 1);
+    let mirrored = select(vec2f(), low_mirrors(level.low_mirror), texel.yz == vec2i()) + select(vec2f(), level.high_mirror.yz, texel.yz == level.size.yz - 1);
     let wanted = textureLoad(excess, texel, 0);
     let balanced = (neighbours - wanted) / (6.0 - mirrored.x - mirrored.y - mirrored_x);
     textureStore(pressure_out, texel, within_row(here + sweep.weight * (balanced - here) - sweep.sharpening * wanted, texel));

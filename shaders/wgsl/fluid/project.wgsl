@@ -1,5 +1,6 @@
-// Removes all divergence but what bursts ask for. The walls are open: the pressure is zero just
-// below the window, and in its last layer of cells, whose upper faces are not stored.
+// Removes all divergence but what bursts ask for. But for a floor, the walls are open:
+// the pressure is zero just below the window, and in its last layer of cells, whose upper faces
+// are not stored.
 
 #import fluid/multigrid
 #import fluid/window
@@ -33,7 +34,8 @@ fn measure_excess(@builtin(global_invocation_id) id: vec3u) {
 fn store_projected(cell: vec3i, gradient: vec3f) {
     if is_in_window(cell) {
         let stirred = textureLoad(stirred_faces, cell, 0);
-        let velocity = clamp(stirred.xyz - gradient, vec3f(-MAX_SPEED), vec3f(MAX_SPEED));
+        var velocity = clamp(stirred.xyz - gradient, vec3f(-MAX_SPEED), vec3f(MAX_SPEED));
+        velocity.y = select(velocity.y, 0.0, is_on_floor(cell));
         textureStore(faces_out, cell, unbiased_f16(vec4f(velocity, stirred.w), cell, 1u));
     }
 }

@@ -17,8 +17,8 @@ struct Capsule {
     grip: f32,
     // Per second, by how much of its volume the air inside grows.
     expansion: f32,
-    // The speed of the gusts that make a burst ragged.
-    gusts: f32,
+    // The speed at which it leaves the surface.
+    burst: f32,
 }
 
 struct StirredTile {
@@ -56,10 +56,14 @@ fn take_capsule(remaining: ptr<function, vec2u>) -> Capsule {
     return capsules[firstTrailingBit(select(bits.y, bits.x, is_low)) % 32u + select(32u, 0u, is_low)];
 }
 
-fn distance_outside(capsule: Capsule, place: vec3f) -> f32 {
+fn from_axis(capsule: Capsule, place: vec3f) -> vec3f {
     let offset = place - capsule.start;
     let along = saturate(dot(offset, capsule.axis) / max(dot(capsule.axis, capsule.axis), 1e-12));
-    return length(offset - along * capsule.axis) - capsule.radius;
+    return offset - along * capsule.axis;
+}
+
+fn distance_outside(capsule: Capsule, place: vec3f) -> f32 {
+    return length(from_axis(capsule, place)) - capsule.radius;
 }
 
 // The edge is one cell wide.

@@ -27,6 +27,11 @@ struct FluidStep {
     travel: f32,
     max_expansion: f32,
     stirrer_count: u32,
+    // Whether the lowest wall is a solid floor.
+    is_grounded: u32,
+    // Added to a place, this gives one that stays the same when the window moves.
+    moved: vec3f,
+    piling: f32,
 }
 
 var<uniform> fluid: FluidStep;
@@ -40,14 +45,26 @@ fn load_nearest(field: texture_3d<f32>, cell: vec3i) -> vec4f {
     return textureLoad(field, clamp(cell, vec3i(), fluid.cells - 1), 0);
 }
 
-// Beyond the walls, the air is still and untouched.
+fn is_on_floor(cell: vec3i) -> bool {
+    return fluid.is_grounded != 0u && cell.y == 0;
+}
+
+// A floor repeats the layer above it, so air slides along it and none comes up through it. On the
+// step in which the window lands, what was below it is still open air.
+fn repeats_below() -> bool {
+    return fluid.is_grounded != 0u && fluid.shift.y == 0;
+}
+
+// Beyond the open walls, the air is still and untouched.
 fn load_or_zero(field: texture_3d<f32>, cell: vec3i) -> vec4f {
-    return select(vec4f(), load_nearest(field, cell), is_in_window(cell));
+    let lifted = vec3i(cell.x, select(cell.y, max(cell.y, 0), repeats_below()), cell.z);
+    return select(vec4f(), load_nearest(field, cell), is_in_window(lifted));
 }
 
 fn sample_or_zero(field: texture_3d<f32>, place: vec3f) -> vec4f {
     let size = vec3f(fluid.cells);
-    let inside = saturate(min(place, size - place) + 0.5);
+    let from_low_walls = vec3f(place.x, select(place.y, 1.0, repeats_below()), place.z);
+    let inside = saturate(min(from_low_walls, size - place) + 0.5);
     return textureSampleLevel(field, fluid_sampler, place / size, 0.0) * (inside.x * inside.y * inside.z);
 }
 

@@ -32,6 +32,7 @@ struct Atmosphere {
     frame: u32,
     enabled: u32,
     has_fluid: u32,
+    fluid_is_grounded: u32,
     // Zero where there is no detail to march through.
     detail_steps: u32,
     has_mist: u32,

@@ -20,7 +20,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     if atmosphere.detail_steps > 0u {
         let stirred = stirring(position);
         let source = position + view.view_from_world * stirred.xyz;
-        density = (density_at(source, edges, billows(source)) + take_mist(id)) * saturate(1.0 - stirred.w);
+        density = (density_at(source, edges, billows(source)) + take_mist(id)) * max(0.0, 1.0 - stirred.w);
     }
     let texel = clamp(finite_or_zero(vec3f(density, density - plain, 0.0)), vec3f(-6e4), vec3f(6e4));
     textureStore(froxel_density_out, id, nearest_f16(vec4f(texel, 0.0)));
