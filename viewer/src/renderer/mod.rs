@@ -19,10 +19,10 @@ use wgpu::TextureFormat::{R32Float, Rgba8Unorm};
 use self::plan::Plan;
 use self::scenery::Scenery;
 use self::targets::{COLOR, DEPTH, clear, target};
-use self::uniforms::{Lamp, MAX_LAMPS, Shot};
+use self::uniforms::{Lamp, Shot};
 use crate::Result;
 use crate::cli::Render;
-use crate::scene::{Scene, Stage};
+use crate::scene::{MAX_LAMPS, Scene, Stage};
 
 pub struct Renderer {
     pub view: View,

@@ -8,8 +8,6 @@ use usva_runtime::{Frame, Light, Source, ViewSettings};
 
 use crate::scene::Stage;
 
-pub const MAX_LAMPS: usize = 64;
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shot {

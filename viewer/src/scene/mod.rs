@@ -6,7 +6,7 @@ mod stage;
 mod wind;
 
 pub use input::{Contents, Input};
-pub use stage::{Camera, Finish, Form, Prop, Stage};
+pub use stage::{Camera, Finish, Form, MAX_LAMPS, Prop, Stage};
 use usva_ingest::Pack;
 use usva_runtime::Effect;
 use usva_runtime::document::Document;

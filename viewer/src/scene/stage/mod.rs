@@ -38,6 +38,8 @@ const PARTS: [&str; 15] = [
     "fluid",
     "effect",
 ];
+/// As many as the solids' shader takes.
+pub const MAX_LAMPS: usize = 64;
 const DEFAULT_BACKDROP: [Vec3; 2] = [Vec3::new(0.012, 0.016, 0.026), Vec3::new(0.034, 0.04, 0.052)];
 
 /// As much of a stage as a file gives.
@@ -67,10 +69,11 @@ impl Stage {
     pub fn add(&mut self, document: &Document) {
         let stages = || document.nodes().filter(|node| node.name() == "stage");
         stages().for_each(|stage| stage.allow_block(0, &[]));
-        // A fluid names props, which may be written after it.
+        // A fluid uses the props and the ground, which may be written after it.
         let (fluids, others): (Vec<_>, Vec<_>) =
             stages().flat_map(Node::children).partition(|node| node.name() == "fluid");
-        others.into_iter().chain(fluids).for_each(|node| self.add_node(node));
+        others.iter().for_each(|node| self.add_node(*node, !fluids.is_empty()));
+        fluids.iter().for_each(|node| self.add_node(*node, true));
     }
 
     pub fn is_lit(&self) -> bool {
@@ -112,10 +115,16 @@ impl Stage {
         self.exposure.unwrap_or(1.0)
     }
 
-    fn add_node(&mut self, node: Node) {
+    fn add_node(&mut self, node: Node, has_fluid: bool) {
         match node.name() {
             "camera" => self.camera = CameraPath::read(node),
-            "sun" | "point-light" | "spot-light" => self.lamps.extend(Lamp::read(node)),
+            "sun" | "point-light" | "spot-light" => {
+                if self.lamps.len() == MAX_LAMPS {
+                    let cause = format!("a stage has at most {MAX_LAMPS} lights");
+                    node.fail(cause, "Remove some, or merge those that are close together.");
+                }
+                self.lamps.extend(Lamp::read(node));
+            }
             "sky" => self.sky = Some(values::gradient(node)),
             "backdrop" => self.backdrop = Some(values::gradient(node)),
             "exposure" => {
@@ -126,16 +135,26 @@ impl Stage {
                 self.exposure = self.exposure.or(exposure);
             }
             "ground" => self.ground = Some(Ground::read(node)),
-            "box" => self.add_prop(node, Form::Box),
-            "sphere" => self.add_prop(node, Form::Sphere),
-            "cylinder" => self.add_prop(node, Form::Cylinder),
-            "capsule" => self.add_prop(node, Form::Capsule),
-            "atmosphere" => self.air = Some(Air::read(node)),
+            "box" => self.add_prop(node, Form::Box, has_fluid),
+            "sphere" => self.add_prop(node, Form::Sphere, has_fluid),
+            "cylinder" => self.add_prop(node, Form::Cylinder, has_fluid),
+            "capsule" => self.add_prop(node, Form::Capsule, has_fluid),
+            "atmosphere" => {
+                if self.air.is_some() {
+                    let remedy = "Merge the two: one can hold height fog and many shapes.";
+                    node.fail("the stage already has an `atmosphere`", remedy);
+                }
+                self.air = Some(Air::read(node));
+            }
             "fluid" => {
+                if self.stirring.is_some() {
+                    let remedy = "Merge the two: one can hold many blasts.";
+                    node.fail("the stage already has a `fluid`", remedy);
+                }
                 if self.air.is_none() {
                     node.fail("the fluid has no fog to stir", "Add an `atmosphere` to the stage.");
                 }
-                self.stirring = Some(Stirring::read(node, &self.props));
+                self.stirring = Some(Stirring::read(node, self));
             }
             "effect" => {
                 let keyed = Keyed::read(node, 0, &[], &["position", "rotation", "scale"]);
@@ -145,8 +164,14 @@ impl Stage {
         }
     }
 
-    fn add_prop(&mut self, node: Node, form: Form) {
+    fn add_prop(&mut self, node: Node, form: Form, has_fluid: bool) {
         let prop = Prop::read(node, form);
+        for (name, amount) in [("stir", prop.stir), ("clearing", prop.clearing)] {
+            if let Some(value) = node.property(name).filter(|_| amount > 0.0 && !has_fluid) {
+                let remedy = format!("Add a `fluid` to the stage, or remove `{name}`.");
+                value.fail(format!("`{name}` does nothing without a fluid"), remedy);
+            }
+        }
         if let Some(name) = &prop.name
             && self.props.iter().any(|other| other.name == prop.name)
         {

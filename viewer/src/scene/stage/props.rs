@@ -49,7 +49,7 @@ pub struct Prop {
     pub form: Form,
     pub placement: Placement,
     pub finish: Finish,
-    /// The share of its velocity that it gives to the fluid.
+    /// Scales the velocity with which it stirs the fluid.
     pub stir: f32,
     /// The share of the fog inside it that vanishes.
     pub clearing: f32,

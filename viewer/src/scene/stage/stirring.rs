@@ -30,8 +30,9 @@ struct Blast {
 }
 
 impl Stirring {
-    pub fn read(node: Node, props: &[Prop]) -> Self {
-        let names = ["follow", "offset", "cells", "cell-size", "refill", "vorticity", "drag"];
+    pub fn read(node: Node, stage: &Stage) -> Self {
+        let names =
+            ["follow", "offset", "cells", "cell-size", "refill", "vorticity", "drag", "piling"];
         node.allow_block(0, &names);
         let mut settings = FluidSettings::default();
         settings.cells = read_cells(node).unwrap_or(settings.cells);
@@ -39,9 +40,11 @@ impl Stirring {
         settings.refill = number(node, "refill", 1e-2..=1e6, settings.refill);
         settings.vorticity = number(node, "vorticity", 0.0..=10.0, settings.vorticity);
         settings.drag = number(node, "drag", 0.0..=100.0, settings.drag);
+        settings.piling = number(node, "piling", 0.0..=10.0, settings.piling);
+        settings.floor = stage.ground.as_ref().map(|ground| ground.height);
         Self {
             settings,
-            leader: read_leader(node, props).unwrap_or(Leader::Origin),
+            leader: read_leader(node, &stage.props).unwrap_or(Leader::Origin),
             offset: node.property("offset").and_then(|value| value.vector()).unwrap_or_default(),
             blasts: node.children().filter_map(Blast::read).collect(),
         }

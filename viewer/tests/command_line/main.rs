@@ -1,5 +1,7 @@
 //! The binary, run as a user runs it.
 
+mod stage;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -251,39 +253,4 @@ fn the_cloud_sample_has_a_bright_rim_and_a_dark_core_and_breaks_up_and_re_forms(
     render("-o cloud.png");
     let file = std::io::BufReader::new(std::fs::File::open(folder.path("cloud.png")).unwrap());
     assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (96, 54));
-}
-
-/// Seen from above: a slab that slides from left to right over the ground, under a slanting sun.
-const YARD: &str = r#"usva 1
-stage {
-    camera position="0, 10, 0" target="0, 0, 0" fov=53.13
-    sun direction="0, -1, 1" intensity=4.443
-    ground color=0.5
-    box size="2, 0.2, 2" color="1, 0, 0" motion="linear" {
-        key 0 position="-2, 1.9, 0"
-        key 2 position="2, 1.9, 0"
-    }
-    atmosphere distance=12 { sphere position="0, 1, -4" size=1.5 density=1 }
-}
-"#;
-
-#[test]
-fn a_stage_without_points_draws_moving_props_with_shadows_and_fog() {
-    let faulty = YARD.replace("key 2 position", "key 2 positon");
-    let folder = Folder::with(&[("yard.kdl", YARD), ("faulty.kdl", &faulty)]);
-    let said = folder
-        .usva("render yard.kdl -o yard.exr --frames 0..1 --fps 0.5 --size 40x40 --downscale 2", 0);
-    assert!(!said.contains("warning"), "{said}");
-    // Four pixels to a metre on the ground.
-    for (name, column, other) in [("yard.0000.exr", 11, 29), ("yard.0001.exr", 29, 11)] {
-        let pixels = folder.exr(name);
-        let [slab, shadow, lit, foggy] =
-            [(column, 20), (column, 28), (other, 28), (20, 6)].map(|(x, y)| pixels[40 * y + x]);
-        assert!((slab[0] - 1.0).abs() < 0.02 && slab[1] == 0.0, "{slab:?}");
-        assert!((slab[4] - 8.0).abs() < 0.01 && (lit[4] - 10.0).abs() < 0.01, "{slab:?} {lit:?}");
-        assert!((lit[1] - 0.5).abs() < 0.01 && shadow[1] < 0.01, "{lit:?} {shadow:?}");
-        assert!(foggy[1] < 0.8 * lit[1] && foggy[3] > 0.99, "{foggy:?}");
-    }
-    let said = folder.usva("check faulty.kdl", 1);
-    assert!(said.contains("faulty.kdl:8:") && said.contains("Did you mean `position`?"), "{said}");
 }
