@@ -58,7 +58,9 @@ fn flow_inside(capsule: Capsule, place: vec3f) -> vec3f {
     let gusts = GUSTS * capsule.burst * curl_field((place + fluid.moved) / max(0.5 * capsule.radius, 3.0), 1u);
     // Expansion alone has no spin. This jet gives it the vortex ring that rolls fog up at its rim.
     let nearness = f32(fluid.is_grounded) * saturate(1.6 - 3.5 * place.y / capsule.radius);
-    let jet = FLOOR_JET * nearness * capsule.burst * from_axis(capsule, place) * vec3f(1.0, 0.0, 1.0) / capsule.radius;
+    // Each face lies half a cell before the centre.
+    let outwards = (from_axis(capsule, place) - 0.5) * vec3f(1.0, 0.0, 1.0) / capsule.radius;
+    let jet = FLOOR_JET * nearness * capsule.burst * outwards;
     return WAKE * capsule.velocity + EDDIES * length(capsule.velocity) * eddies + gusts + jet;
 }
 
