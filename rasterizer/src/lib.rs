@@ -3,8 +3,12 @@
 //! Density is the sum of `density * max(0, 1 - d²/radius²)³` over the points, sampled at
 //! `(i + 0.5) * voxel`. Bricks of 8x8x8 voxels are allocated each frame where points lie, from one
 //! pool that all volumes share. The same points give the same bits on one driver.
+//!
+//! A [`Grid`] keeps its density from one step to the next, and can move it.
 
 mod error;
+mod fill;
+mod grid;
 mod points;
 mod pool;
 mod rasterizer;
@@ -12,6 +16,7 @@ mod stats;
 mod voxels;
 
 pub use error::Error;
+pub use grid::{DrawnGrid, Grid, GridMotion, GridSettings, GridStats};
 pub use points::{Column, Count, Field, PointLayout, Points};
 pub use pool::{Capacity, Channels};
 pub use rasterizer::{Rasterizer, Volume};

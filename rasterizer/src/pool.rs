@@ -16,8 +16,8 @@ const RANKS: u64 = 1024;
 const TILE: u32 = 9;
 const TILES_PER_ROW: u32 = 32;
 
-/// Enough for a chain from root to leaf in every volume.
-const SPARE_NODES: u32 = 4 * MAX_VOLUMES as u32;
+/// Enough for a chain from root to leaf.
+const NODES_PER_VOLUME: u32 = 4;
 const BRICKS_PER_NODE: u32 = 4;
 
 /// What voxels hold besides density. Each takes 6 KB a brick.
@@ -72,13 +72,9 @@ impl Capacity {
             .map(|tiles| tiles * texels)
     }
 
-    pub(crate) fn nodes(&self) -> u32 {
-        SPARE_NODES + self.bricks / BRICKS_PER_NODE
-    }
-
     /// The smallest brick budget that comes with this many nodes.
-    pub(crate) fn bricks_for_nodes(nodes: u32) -> u32 {
-        nodes.saturating_sub(SPARE_NODES).saturating_mul(BRICKS_PER_NODE)
+    pub(crate) fn bricks_for_nodes(nodes: u32, spare_nodes: u32) -> u32 {
+        nodes.saturating_sub(spare_nodes).saturating_mul(BRICKS_PER_NODE)
     }
 }
 
@@ -87,6 +83,7 @@ shared_struct! {
         pub node_capacity: u32,
         pub brick_capacity: u32,
         pub full_weight: f32,
+        pub headroom: f32,
     }
 }
 
@@ -139,6 +136,8 @@ shared_struct! {
 #[derive(Debug)]
 pub(crate) struct Pool {
     pub capacity: Capacity,
+    /// The most that it holds.
+    pub volumes: u32,
     /// Everything, with the colour planes as the vector channel.
     pub shared: Resources,
     /// Shadows the vector channel of `shared`.
@@ -146,22 +145,44 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub fn new(device: &wgpu::Device, capacity: Capacity) -> Result<Self, Error> {
+    /// Only the sums, with no atlas to draw from.
+    pub fn new(device: &wgpu::Device, capacity: Capacity, volumes: u32) -> Result<Self, Error> {
         let (bricks, most) = (capacity.bricks, Capacity::max_bricks(device));
         require((1..=most).contains(&bricks), || {
             format!("the brick budget is {bricks}, but must be from 1 to {most} on this device")
         })?;
-        let what = format!("a pool of {bricks} bricks; lower the brick budget");
-        Ok(checked(device, &what, || Self::allocate(device, capacity))?)
+        Ok(checked(device, &describe(bricks), || Self::allocate(device, capacity, volumes))?)
     }
 
-    fn allocate(device: &wgpu::Device, capacity: Capacity) -> Self {
-        let (bricks, nodes) = (u64::from(capacity.bricks), u64::from(capacity.nodes()));
+    pub fn drawn(device: &wgpu::Device, capacity: Capacity, volumes: u32) -> Result<Self, Error> {
+        let mut pool = Self::new(device, capacity, volumes)?;
+        let (size, format) = (capacity.atlas_size(TILE), wgpu::TextureFormat::Rgba16Float);
+        let create = || storage_texture(device, "atlas", size, format);
+        let atlas = checked(device, &describe(capacity.bricks), create)?;
+        pool.shared.set("atlas", atlas.clone());
+        pool.shared.set("atlas_out", atlas);
+        Ok(pool)
+    }
+
+    pub fn spare_nodes(&self) -> u32 {
+        spare_nodes(self.volumes)
+    }
+
+    pub fn nodes(&self) -> u32 {
+        nodes(self.capacity, self.volumes)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.shared.bytes() + self.velocity.bytes()
+    }
+
+    fn allocate(device: &wgpu::Device, capacity: Capacity, volumes: u32) -> Self {
+        let (bricks, nodes) = (u64::from(capacity.bricks), u64::from(nodes(capacity, volumes)));
         let Channels { color, velocity } = capacity.channels;
         let mut shared = vector_planes(device, Channels::COLOR, if color { bricks } else { 0 });
         for (name, bytes) in [
             ("counts", size_of::<PoolCounts>() as u64),
-            ("surveys", size_of::<[VolumeSurvey; MAX_VOLUMES]>() as u64),
+            ("surveys", u64::from(volumes) * size_of::<VolumeSurvey>() as u64),
             ("pool_groups", 11 * 16),
             ("rank_counts", RANKS * 4),
             ("tree", nodes * NODE_BYTES),
@@ -172,20 +193,25 @@ impl Pool {
         ] {
             shared.set(name, storage_buffer(device, name, bytes));
         }
-        let atlas = storage_texture(
-            device,
-            "atlas",
-            capacity.atlas_size(TILE),
-            wgpu::TextureFormat::Rgba16Float,
-        );
         let shared = shared
             .with("pool", uniform_buffer::<PoolSettings>(device, "pool"))
-            .with("volumes", uniform_buffer::<[VolumeSettings; MAX_VOLUMES]>(device, "volumes"))
-            .with("atlas", atlas.clone())
-            .with("atlas_out", atlas);
+            .with("volumes", uniform_buffer::<[VolumeSettings; MAX_VOLUMES]>(device, "volumes"));
         let velocity = vector_planes(device, Channels::VELOCITY, if velocity { bricks } else { 0 });
-        Self { capacity, shared, velocity }
+        Self { capacity, volumes, shared, velocity }
     }
+}
+
+/// Small volumes often straddle a node's border, so a few get more than one chain each.
+fn spare_nodes(volumes: u32) -> u32 {
+    (NODES_PER_VOLUME * volumes).max(64)
+}
+
+fn nodes(capacity: Capacity, volumes: u32) -> u32 {
+    spare_nodes(volumes) + capacity.bricks / BRICKS_PER_NODE
+}
+
+pub(crate) fn describe(bricks: u32) -> String {
+    format!("a pool of {bricks} bricks; lower the brick budget")
 }
 
 /// A plane for each component, since three together would pass the limit on a binding.

@@ -48,8 +48,8 @@ pub struct Stats {
     pub oversized_points: u32,
 }
 
-impl From<PoolCounts> for Stats {
-    fn from(counts: PoolCounts) -> Self {
+impl Stats {
+    pub(crate) fn new(counts: PoolCounts, spare_nodes: u32) -> Self {
         let nodes = counts.level_start[4];
         Self {
             points: counts.points,
@@ -58,7 +58,7 @@ impl From<PoolCounts> for Stats {
             nodes,
             bricks_wanted: counts
                 .bricks_wanted
-                .max(Capacity::bricks_for_nodes(counts.nodes_wanted)),
+                .max(Capacity::bricks_for_nodes(counts.nodes_wanted, spare_nodes)),
             dropped_bricks: (counts.bricks_wanted - counts.bricks) + (counts.nodes_wanted - nodes),
             raised_threshold: counts.raised_threshold,
             invalid_points: counts.invalid_points,

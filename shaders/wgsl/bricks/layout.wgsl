@@ -45,6 +45,8 @@ struct PoolSettings {
     brick_capacity: u32,
     // The weight of a volume's densest point. All points together cannot overflow a word with it.
     full_weight: f32,
+    // Added to every brick's bound, for density that arrives without a claim.
+    headroom: f32,
 }
 
 struct NodeOrigin {

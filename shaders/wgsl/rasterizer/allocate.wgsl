@@ -110,7 +110,7 @@ fn assign(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         if ((kept >> x) & 1u) != 0u && child < capacity {
             let cell = cell_in_row(row, x);
             if level == LEAF_LEVEL {
-                let exponent = exponent_above(density_bound(volume, tree_entry(address)));
+                let exponent = exponent_above(density_bound(volume, tree_entry(address)) + pool.headroom);
                 bricks[child] = Brick(cell, volume, address, exponent, 0u);
                 entry = leaf_entry(child, exponent);
             } else {

@@ -78,24 +78,11 @@ fn mark_nodes(splat: Splat, level: u32) {
     let low = lowest_cell(splat) >> shift;
     let high = cell_of_voxel(splat.high) >> shift;
     for (var at = low; at.z <= high.z; at = next_in_box(at, low, high)) {
-        var node = splat.volume;
-        var exists = true;
-        for (var above = 0u; above < level; above++) {
-            node = tree_entry(node * NODE_ENTRIES + slot_of(at >> vec3u(3u * (level - above))));
-            exists = exists && node != 0u;
-            node = select(0u, node, exists);
-        }
-        let address = node * NODE_ENTRIES + slot_of(at);
-        if exists && tree_entry(address) == 0u {
+        let address = entry_address(splat.volume, at, level);
+        if address != NO_ADDRESS && tree_entry(address) == 0u {
             atomicStore(&tree[address], 1u);
         }
     }
-}
-
-// Steps through an inclusive box, x first. Past the end, z exceeds `high`.
-fn next_in_box(at: vec3u, low: vec3u, high: vec3u) -> vec3u {
-    let next_row = select(vec3u(low.x, at.y + 1u, at.z), vec3u(low.xy, at.z + 1u), at.y == high.y);
-    return select(vec3u(at.x + 1u, at.yz), next_row, at.x == high.x);
 }
 
 @compute @workgroup_size(LANES)

@@ -17,3 +17,27 @@ fn tree_entry(address: u32) -> u32 {
 fn max_density(volume: u32) -> f32 {
     return bitcast<f32>(atomicLoad(&surveys[volume].max_density));
 }
+
+fn max_color(volume: u32) -> f32 {
+    return bitcast<f32>(atomicLoad(&surveys[volume].max_color));
+}
+
+const NO_ADDRESS = 0xffffffffu;
+
+// Where the entry at these coordinates of a level lies, unless the budget left its node out.
+fn entry_address(volume: u32, at: vec3u, level: u32) -> u32 {
+    var node = volume;
+    var exists = true;
+    for (var above = 0u; above < level; above++) {
+        node = tree_entry(node * NODE_ENTRIES + slot_of(at >> vec3u(3u * (level - above))));
+        exists = exists && node != 0u;
+        node = select(0u, node, exists);
+    }
+    return select(NO_ADDRESS, node * NODE_ENTRIES + slot_of(at), exists);
+}
+
+// Steps through an inclusive box, x first. Past the end, z exceeds `high`.
+fn next_in_box(at: vec3u, low: vec3u, high: vec3u) -> vec3u {
+    let next_row = select(vec3u(low.x, at.y + 1u, at.z), vec3u(low.xy, at.z + 1u), at.y == high.y);
+    return select(vec3u(at.x + 1u, at.yz), next_row, at.x == high.x);
+}

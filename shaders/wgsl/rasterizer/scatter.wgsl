@@ -2,13 +2,7 @@
 // A second run with other planes bound adds the velocities.
 
 #import rasterizer/points
-
-// Which vector goes with the density: HAS_COLOR, or HAS_VELOCITY, which leaves the density alone.
-var<uniform> vector_channel: u32;
-var<storage, read_write> density_sums: array<atomic<u32>>;
-var<storage, read_write> x_sums: array<atomic<u32>>;
-var<storage, read_write> y_sums: array<atomic<u32>>;
-var<storage, read_write> z_sums: array<atomic<u32>>;
+#import rasterizer/sums
 
 @compute @workgroup_size(LANES)
 fn clear_bricks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -29,26 +23,14 @@ fn clear_bricks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     }
 }
 
-// What a point adds to each voxel, apart from the kernel's weight.
-struct Load {
-    density: f32,
-    has_vector: bool,
-    // Relative to the volume's largest, so that it fits the density's scale.
-    vector: vec3f,
-    // Added before rounding down. It varies evenly between points, so that a million equal
-    // contributions do not all round the same way.
-    dither: f32,
-}
-
 fn read_load(splat: Splat, index: u32) -> Load {
     var load = Load(splat.density, (volumes[splat.volume].channels & vector_channel) != 0u, vec3f(), 0.0);
     load.dither = fract(golden_fraction(index) + 0.5);
     if load.has_vector {
-        let volume = &surveys[splat.volume];
         if vector_channel == HAS_COLOR {
-            load.vector = read_color(index) / max(bitcast<f32>(atomicLoad(&(*volume).max_color)), 1e-30);
+            load.vector = read_color(index) / max(max_color(splat.volume), 1e-30);
         } else {
-            load.vector = read_velocity(index) / max(bitcast<f32>(atomicLoad(&(*volume).max_speed)), 1e-30);
+            load.vector = read_velocity(index) / max(bitcast<f32>(atomicLoad(&surveys[splat.volume].max_speed)), 1e-30);
         }
     }
     return load;
@@ -58,22 +40,6 @@ fn kernel_weight(splat: Splat, voxel: vec3i) -> f32 {
     let offset = vec3f(voxel) - splat.centre;
     let falloff = max(0.0, 1.0 - dot(offset, offset) * (1.0 / (splat.radius * splat.radius)));
     return falloff * falloff * falloff;
-}
-
-fn deposit(load: Load, entry: u32, voxel: vec3i, weight: f32) {
-    if weight > 0.0 && entry != 0u {
-        let at = voxel_address(entry, voxel);
-        let amount = load.density * power_of_two(-entry_exponent(entry)) * FIXED_ONE * weight;
-        if vector_channel == HAS_COLOR {
-            atomicAdd(&density_sums[at], u32(amount + load.dither));
-        }
-        if load.has_vector {
-            let amounts = bitcast<vec3u>(vec3i(floor(amount * load.vector + load.dither)));
-            atomicAdd(&x_sums[at], amounts.x);
-            atomicAdd(&y_sums[at], amounts.y);
-            atomicAdd(&z_sums[at], amounts.z);
-        }
-    }
 }
 
 // The kernel's integral over its sum on the grid, so that a small point keeps its mass anywhere.
@@ -106,31 +72,15 @@ fn scatter_narrow(@builtin(global_invocation_id) id: vec3u) {
     }
 
     // Finding the bricks ahead lets all lanes run the same loops, wherever their borders fall.
-    var cursor = new_cursor(splat.volume);
-    let low = cell_of_voxel(splat.low);
-    let high = cell_of_voxel(splat.high);
-    let near = find_layer(&cursor, low.xy, high.xy, low.z);
-    let far = find_layer(&cursor, low.xy, high.xy, high.z);
-    let border = first_voxel(low) + 8;
+    let eight = find_eight(splat.volume, splat.low, splat.high);
     for (var z = splat.low.z; z <= splat.high.z; z++) {
-        let layer = select(near, far, z >= border.z);
         for (var y = splat.low.y; y <= splat.high.y; y++) {
-            let row = select(layer.xy, layer.zw, y >= border.y);
             for (var x = splat.low.x; x <= splat.high.x; x++) {
                 let voxel = vec3i(x, y, z);
-                deposit(load, select(row.x, row.y, x >= border.x), voxel, kernel_weight(splat, voxel));
+                deposit(load, entry_among(eight, voxel), voxel, kernel_weight(splat, voxel));
             }
         }
     }
-}
-
-fn find_layer(cursor: ptr<function, Cursor>, low: vec2u, high: vec2u, z: u32) -> vec4u {
-    return vec4u(
-        find_brick(cursor, vec3u(low.x, low.y, z)),
-        find_brick(cursor, vec3u(high.x, low.y, z)),
-        find_brick(cursor, vec3u(low.x, high.y, z)),
-        find_brick(cursor, vec3u(high.x, high.y, z)),
-    );
 }
 
 // Lanes take neighbouring columns of voxels, so that their atomics land side by side.

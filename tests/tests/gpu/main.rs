@@ -7,6 +7,7 @@ mod fluid;
 mod fog_closed_forms;
 mod fog_reference;
 mod fog_scenes;
+mod grids;
 mod rasterizer;
 mod shaders;
 mod simulation;

@@ -21,7 +21,9 @@ fn every_shader() -> Vec<(String, String)> {
             hosts.push(name);
         }
     }
-    let needs_importer = |name: &str| name == "bricks/cursor" || name.starts_with("effect/");
+    let needs_importer = |name: &str| {
+        ["bricks/cursor", "grids/program"].contains(&name) || name.starts_with("effect/")
+    };
     let names = hosts
         .iter()
         .map(String::as_str)
@@ -31,6 +33,7 @@ fn every_shader() -> Vec<(String, String)> {
         composer.compose(name).unwrap_or_else(|error| panic!("{error}")).source().to_owned()
     };
     let mut shaders: Vec<_> = names.map(|name| (name.to_owned(), compose(name))).collect();
+    shaders.push(("a grid".into(), crate::grids::program("P", "").source().into()));
     for sample in std::fs::read_dir(root.join("samples")).unwrap() {
         let scene = sample.unwrap().path().join("scene.kdl");
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));

@@ -1,0 +1,59 @@
+// Adds a share of one state to the pool that is drawn.
+
+#import grids/state
+#import rasterizer/sums
+
+struct Pouring {
+    // Copy i goes into the pool's volume first + i * stride.
+    first: u32,
+    stride: u32,
+    copies: u32,
+    share: f32,
+}
+
+var<uniform> pouring: Pouring;
+
+@compute @workgroup_size(LANES)
+fn claim_poured(@builtin(global_invocation_id) id: vec3u) {
+    let number = invocation_index(id);
+    if number == 0u {
+        old_claims.count = old_bricks.count;
+    }
+    if number < old_bricks.count {
+        let brick = old_bricks.list[number];
+        var claim = living_box(brick, pouring.first + brick.copy * pouring.stride);
+        // Filtering carries a voxel into the brick below it.
+        claim.low = max(claim.low - 1, vec3i(-i32(REACH)));
+        claim.high = min(claim.high, vec3i(i32(REACH)));
+        claim.density *= pouring.share;
+        if brick.copy >= pouring.copies {
+            claim = Claim();
+        }
+        old_claims.list[number] = claim;
+    }
+}
+
+// A lane adds a row.
+@compute @workgroup_size(LANES)
+fn pour(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let number = group_index(group);
+    if number >= old_bricks.count {
+        return;
+    }
+    let brick = old_bricks.list[number];
+    if brick.planes == 0u || brick.copy >= pouring.copies {
+        return;
+    }
+    let volume = pouring.first + brick.copy * pouring.stride;
+    var cursor = new_cursor(volume);
+    let entry = find_brick(&cursor, brick.cell);
+    let color_scale = 1.0 / max(max_color(volume), 1e-30);
+    for (var slot = 8u * lane; slot < 8u * lane + 8u; slot++) {
+        let at = vec3i(unflatten(slot, vec3u(8u)));
+        var load = Load(grid_texel(old_density, number + 1u, at).x, grid_has(GRID_HAS_COLOR), vec3f(), 0.5);
+        if load.has_vector {
+            load.vector = saturate(grid_texel(old_color, number + 1u, at).rgb * color_scale);
+        }
+        deposit(load, entry, at, select(0.0, pouring.share, load.density >= grid_step.threshold));
+    }
+}

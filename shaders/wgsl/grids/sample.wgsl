@@ -1,0 +1,69 @@
+// Reads a grid as one step left it. It is all textures, of which a shader may bind more than of buffers.
+//
+//   index    the pool's tree, with a brick's number + 1 in the leaves
+//   density  8x8x8 voxels a brick, in 32 bits
+//   color    the same voxels' mean colour
+//   flow     5x5x5 nodes a brick, on every second corner of its voxels: velocity, and the rate of spin
+//
+// A place is in voxels from the origin, so the centre of a voxel ends in .5.
+
+#import bricks/layout
+#import core/dispatch
+
+const GRID_INDEX_WIDTH = 8192u;
+const FLOW_TILE = 5u;
+const FLOW_NODES = 125u;
+
+var grid_sampler: sampler;
+
+fn grid_index_texel(address: u32) -> vec2u {
+    return vec2u(address % GRID_INDEX_WIDTH, address / GRID_INDEX_WIDTH);
+}
+
+fn grid_entry(index: texture_2d<f32>, node: u32, coordinates: vec3u) -> u32 {
+    return u32(textureLoad(index, grid_index_texel(node * NODE_ENTRIES + slot_of(coordinates)), 0).x);
+}
+
+// The number of the brick at `cell` + 1, or zero.
+fn grid_brick(index: texture_2d<f32>, copy: u32, cell: vec3u) -> u32 {
+    let upper = grid_entry(index, copy, cell >> vec3u(9u));
+    let lower = grid_entry(index, upper, cell >> vec3u(6u));
+    let leaf = grid_entry(index, lower, cell >> vec3u(3u));
+    let exists = all(vec3u(upper, lower, leaf) != vec3u()) && all(cell < vec3u(CELLS_ACROSS));
+    return select(0u, grid_entry(index, leaf, cell), exists);
+}
+
+// A voxel of the brick that `grid_brick` found.
+fn grid_texel(field: texture_3d<f32>, found: u32, at: vec3i) -> vec4f {
+    let texel = textureLoad(field, tile_of(max(found, 1u) - 1u) * 8u + vec3u(at & vec3i(7)), 0);
+    return select(vec4f(), texel, found != 0u);
+}
+
+// A place that is not finite, or far away, moves to where there are no bricks.
+fn within_grid(place: vec3f) -> vec3f {
+    return clamp(select(vec3f(1e6), place, finite_components(place)), vec3f(-1e6), vec3f(1e6));
+}
+
+// The mean colour and the density. With the density bound as `color` too, only that is meaningful.
+fn grid_fog(index: texture_2d<f32>, density: texture_3d<f32>, color: texture_3d<f32>, copy: u32, place: vec3f) -> vec4f {
+    let centred = within_grid(place) - 0.5;
+    let low = floor(centred);
+    var sum = vec4f();
+    for (var corner = 0u; corner < 8u; corner++) {
+        let offset = vec3f(unflatten(corner, vec3u(2u)));
+        let weights = 1.0 - abs(centred - low - offset);
+        let at = vec3i(low + offset);
+        let found = grid_brick(index, copy, cell_of_voxel(at));
+        sum += weights.x * weights.y * weights.z * grid_texel(density, found, at).x * vec4f(grid_texel(color, found, at).rgb, 1.0);
+    }
+    return vec4f(select(vec3f(1.0), sum.rgb / sum.a, sum.a > 0.0), sum.a);
+}
+
+// Zero outside the bricks.
+fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, copy: u32, place: vec3f) -> vec4f {
+    let bounded = within_grid(place);
+    let cell = cell_of_voxel(vec3i(floor(bounded)));
+    let found = grid_brick(index, copy, cell);
+    let texel = vec3f(tile_of(max(found, 1u) - 1u) * FLOW_TILE) + 0.5 * (bounded - vec3f(first_voxel(cell))) + 0.5;
+    return select(vec4f(), textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0), found != 0u);
+}
