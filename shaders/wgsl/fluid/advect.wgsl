@@ -5,10 +5,10 @@
 
 // Shares of a stirrer's speed. Air that kept up with it would never be left behind as a trail, and
 // the grid is too coarse to shed eddies by itself.
-const WAKE = 0.2;
+const WAKE = 0.14;
 const EDDIES = 0.3;
 // Shares of a burst's speed: the gusts that make it ragged, and the jet along a floor.
-const GUSTS = 0.15;
+const GUSTS = 0.2;
 const FLOOR_JET = 2.0;
 
 // The velocity through each cell's three lower faces, and the expansion that bursts left in it.
@@ -55,13 +55,13 @@ fn flow_inside(capsule: Capsule, place: vec3f) -> vec3f {
     // They turn about its axis, and are lost if it is thinner than a cell.
     let along = capsule.axis / max(length(capsule.axis), 1.0);
     let eddies = capsule.grip * (curl - along * dot(curl, along));
-    let gusts = GUSTS * capsule.burst * curl_field((place + fluid.moved) / max(0.5 * capsule.radius, 3.0), 1u);
+    let gusts = GUSTS * curl_field((place + fluid.moved) / max(0.35 * capsule.radius, 3.0), 1u);
     // Expansion alone has no spin. This jet gives it the vortex ring that rolls fog up at its rim.
     let nearness = f32(fluid.is_grounded) * saturate(1.6 - 3.5 * place.y / capsule.radius);
     // Each face lies half a cell before the centre.
     let outwards = (from_axis(capsule, place) - 0.5) * vec3f(1.0, 0.0, 1.0) / capsule.radius;
-    let jet = FLOOR_JET * nearness * capsule.burst * outwards;
-    return WAKE * capsule.velocity + EDDIES * length(capsule.velocity) * eddies + gusts + jet;
+    let jet = FLOOR_JET * nearness * (1.0 + 2.0 * gusts.y) * outwards;
+    return WAKE * capsule.velocity + EDDIES * length(capsule.velocity) * eddies + capsule.burst * (gusts + jet);
 }
 
 @compute @workgroup_size(8, 4, 4)

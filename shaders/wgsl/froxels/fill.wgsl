@@ -5,6 +5,8 @@
 #import froxels/mist_sums
 #import froxels/stirring
 
+const FOLD_TAPS = 4.0;
+
 var froxel_density_out: texture_storage_3d<rgba16float, write>;
 
 @compute @workgroup_size(4, 4, 4)
@@ -13,17 +15,29 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let cell = visible_cell(id);
-    let position = cell.centre;
-    let edges = cell.edges;
-    let plain = density_at(position, edges, 0.0);
+    let plain = density_at(cell.centre, cell.edges, 0.0);
     var density = plain;
     if atmosphere.detail_steps > 0u {
-        let stirred = stirring(position);
-        let source = position + view.view_from_world * stirred.xyz;
-        density = (density_at(source, edges, billows(source)) + take_mist(id)) * max(0.0, 1.0 - stirred.w);
+        density = stirred_density(cell, take_mist(id));
     }
     let texel = clamp(finite_or_zero(vec3f(density, density - plain, 0.0)), vec3f(-6e4), vec3f(6e4));
     textureStore(froxel_density_out, id, nearest_f16(vec4f(texel, 0.0)));
+}
+
+// The fluid folds fog into sheets thinner than a slice, which one sample would show as stripes.
+fn stirred_density(cell: Cell, mist: f32) -> f32 {
+    let along = cell.edges[2];
+    let change = stirring(cell.centre + 0.5 * along) - stirring(cell.centre - 0.5 * along);
+    let taps = select(1.0, FOLD_TAPS, length(change.xyz) > 0.3 * length(along) || abs(change.w) > 0.1);
+    let edges = mat3x3f(cell.edges[0], cell.edges[1], along / taps);
+    var sum = 0.0;
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        let position = cell.centre + (tap / taps - 0.5) * along;
+        let stirred = stirring(position);
+        let source = position + view.view_from_world * stirred.xyz;
+        sum += (density_at(source, edges, billows(source)) + mist) * max(0.0, 1.0 - stirred.w);
+    }
+    return sum / taps;
 }
 
 fn billows(position: vec3f) -> f32 {
