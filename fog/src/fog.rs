@@ -1,40 +1,25 @@
 //! The light pool, and the order of the passes.
 
-use std::sync::OnceLock;
-
 use glam::Mat4;
 use usva_rasterizer::{MAX_VOLUMES, Rasterizer};
-use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, checked};
+use usva_shaders::{Commands, Composer, Resources, checked};
 use usva_shaders::{storage_buffer, storage_texture, uniform_buffer};
 
+use crate::passes::{Kernels, Passes, Sets};
 use crate::uniforms::{self, FogVolume, Placement, view_uniform};
-use crate::{Error, Frame, MAX_LIGHTS, MAX_SHAPES, MarchStats, Medium, View, froxels, lighting};
+use crate::{Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, View, froxels, lighting};
 
 const SKY_TEXELS: u32 = 3;
-
-/// Compiled on first use, since not every view asks for it.
-type Lazy<T> = OnceLock<Result<T, usva_shaders::Error>>;
-
-fn ready<T>(
-    lazy: &Lazy<T>,
-    compile: impl FnOnce() -> Result<T, usva_shaders::Error>,
-) -> Result<&T, Error> {
-    Ok(lazy.get_or_init(compile).as_ref().map_err(Clone::clone)?)
-}
+/// As in `fog/eye_grid`.
+const EYE_GRID: [u32; 3] = [16, 12, 12];
 
 /// Lights and draws the atmosphere and the volumes of a [`Rasterizer`]. One serves any number of views.
 #[derive(Debug)]
 pub struct Fog {
     device: wgpu::Device,
-    place: Kernel,
-    light_from_sky: Kernel,
-    light_from_lights: Kernel,
-    march_pixels: Kernel,
-    march_slices: Lazy<Kernel>,
-    upsample: Lazy<Kernel>,
-    shadow_surfaces: Lazy<Kernel>,
-    froxels: Lazy<froxels::Passes>,
-    composer: Composer,
+    kernels: Kernels,
+    /// Whether the host has replaced the lights, so that any of them may be local.
+    has_own_lights: bool,
     resources: Resources,
     /// Where the sky pass and the light pass write.
     probe_targets: [Resources; 2],
@@ -45,7 +30,7 @@ pub struct Fog {
 impl Fog {
     /// Compiles the passes, with the built-in lights.
     pub fn new(device: &wgpu::Device) -> Result<Self, Error> {
-        Self::compile(device, &Composer::new())
+        Self::compile(device, Composer::new(), false)
     }
 
     /// Compiles the passes with a host's own lights and shadows. In view space, `wgsl` defines:
@@ -54,7 +39,8 @@ impl Fog {
     /// // struct Incident { direction: vec3f, distance: f32, irradiance: vec3f }
     /// #import fog/incident
     /// fn light_count() -> u32
-    /// fn light_bounds(index: u32) -> vec4f // A sphere outside which it is dark.
+    /// // Its position and its range, which is 1e9 or more only for a directional light.
+    /// fn light_bounds(index: u32) -> vec4f
     /// fn light_at(index: u32, position: vec3f) -> Incident
     /// // `bands` scale the first and second bands of its spherical harmonics.
     /// fn sky_radiance(direction: vec3f, bands: vec2f) -> vec3f
@@ -63,11 +49,14 @@ impl Fog {
     /// Its resources come from [`Frame::light_resources`]; up to four may be storage buffers.
     /// The atmosphere uses the first 256 lights.
     pub fn with_lights(device: &wgpu::Device, wgsl: &str) -> Result<Self, Error> {
-        Self::compile(device, &Composer::new().with("fog/lights", wgsl))
+        Self::compile(device, Composer::new().with("fog/lights", wgsl), true)
     }
 
-    fn compile(device: &wgpu::Device, composer: &Composer) -> Result<Self, Error> {
-        let light = composer.compose("fog/light")?;
+    fn compile(
+        device: &wgpu::Device,
+        composer: Composer,
+        has_own_lights: bool,
+    ) -> Result<Self, Error> {
         let trilinear = device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("trilinear"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -107,15 +96,8 @@ impl Fog {
         }
         Ok(Self {
             device: device.clone(),
-            place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
-            light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
-            light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
-            march_pixels: Kernel::new(device, &composer.compose("fog/march")?, "march_pixels")?,
-            march_slices: Lazy::new(),
-            upsample: Lazy::new(),
-            shadow_surfaces: Lazy::new(),
-            froxels: Lazy::new(),
-            composer: composer.clone(),
+            kernels: Kernels::new(device, composer)?,
+            has_own_lights,
             resources,
             probe_targets: Default::default(),
             light_pool: (0, 0),
@@ -151,29 +133,8 @@ impl Fog {
             "an atmosphere needs a view whose settings have `froxels`".into()
         })?;
         self.fit_light_pool(rasterizer, view)?;
-        let settings = &view.settings;
-        let kernel = |wanted: bool, lazy, module, entry| {
-            wanted
-                .then(|| {
-                    ready(lazy, || {
-                        Kernel::new(&self.device, &self.composer.compose(module)?, entry)
-                    })
-                })
-                .transpose()
-        };
-        let slices =
-            kernel(settings.slices.is_some(), &self.march_slices, "fog/march", "march_slices")?;
-        let upsample = kernel(settings.downscale > 1, &self.upsample, "fog/upsample", "upsample")?;
-        let shadow = kernel(
-            settings.shadow_light.is_some(),
-            &self.shadow_surfaces,
-            "fog/surface_shadow",
-            "shadow_surfaces",
-        )?;
-        let froxels = frame
-            .atmosphere
-            .map(|_| ready(&self.froxels, || froxels::Passes::new(&self.device, &self.composer)))
-            .transpose()?;
+        let has_glow = self.has_own_lights || frame.lighting.has_local_light();
+        let passes = self.kernels.choose(&view.settings, frame.atmosphere.is_some(), has_glow)?;
 
         let mut of_frame = Resources::new();
         for (name, texture) in
@@ -181,67 +142,41 @@ impl Fog {
         {
             texture.inspect(|texture| of_frame.set(name, (*texture).clone()));
         }
+        let sets = self.sets(rasterizer, view, frame, &of_frame, &passes);
+        passes.check(&sets)?;
+
+        commands.stage("light");
+        self.upload(commands, rasterizer, world_from_volume, view, frame, has_glow)?;
+        passes.place(commands, &sets, world_from_volume.len());
+        passes.atmosphere(commands, &sets, view, frame);
+        passes.light(commands, &sets, view, self.resources.buffer("light_groups"));
+        passes.march(commands, &sets, view);
+        Ok(())
+    }
+
+    fn sets<'a>(
+        &'a self,
+        rasterizer: &'a Rasterizer,
+        view: &'a View,
+        frame: &Frame<'a>,
+        of_frame: &'a Resources,
+        passes: &Passes<'a>,
+    ) -> Sets<'a> {
         let optional = [
             view.froxels.as_ref().map(froxels::Grid::turn),
             frame.fluid.map(|fluid| fluid.resources()),
-            froxels.map(|passes| &passes.resources),
+            passes.resources(),
         ];
-        let sets: Vec<_> = [&view.resources, &of_frame]
+        let plain: Vec<_> = [&view.resources, of_frame]
             .into_iter()
             .chain(optional.into_iter().flatten())
             .chain([&self.resources, rasterizer.resources()])
             .collect();
         // The host's names come before ours, which its module has replaced.
-        let light_sets = |target| {
-            sets[..1]
-                .iter()
-                .copied()
-                .chain([target])
-                .chain(frame.light_resources)
-                .chain(sets[1..].iter().copied())
-                .collect::<Vec<_>>()
-        };
-        let [sky_sets, light_sets] = self.probe_targets.each_ref().map(light_sets);
-        for kernel in [&self.light_from_sky, &self.light_from_lights]
-            .into_iter()
-            .chain(shadow)
-            .chain(froxels.map(|passes| &passes.light))
-        {
-            kernel.check(&light_sets)?;
-        }
-
-        commands.stage("light");
-        self.upload(commands, rasterizer, world_from_volume, view, frame)?;
-        commands.dispatch(
-            &self.place,
-            &sets,
-            Groups::covering(world_from_volume.len().max(1) as u32),
-        );
-        if let Some(grid) = &view.froxels {
-            froxels.inspect(|passes| passes.run(commands, grid, frame, &sets, &light_sets));
-            grid.advance(frame);
-        }
-        commands.stage("light");
-        let light_groups = self.resources.buffer("light_groups");
-        commands.dispatch(&self.light_from_sky, &sky_sets, Groups::Indirect(light_groups, 0));
-        commands.dispatch(&self.light_from_lights, &light_sets, Groups::Indirect(light_groups, 1));
-        let tiles = |size: &[u32]| Groups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
-        shadow.inspect(|kernel| commands.dispatch(kernel, &light_sets, tiles(&settings.size)));
-
-        commands.stage("march");
-        commands.dispatch(&self.march_pixels, &sets, tiles(&settings.rays()));
-        upsample.inspect(|kernel| commands.dispatch(kernel, &sets, tiles(&settings.size)));
-        slices
-            .zip(settings.slices)
-            .inspect(|(kernel, slices)| commands.dispatch(kernel, &sets, tiles(&slices.size)));
-        if settings.count_samples {
-            let (counts, stats) = (view.resources.buffer("march_counts"), view.stats.clone());
-            commands.download(counts, 0..size_of::<MarchStats>() as u64, move |bytes| {
-                *stats.lock() = bytemuck::pod_read_unaligned(bytes);
-            });
-            commands.encoder().clear_buffer(counts, 0, None);
-        }
-        Ok(())
+        let [sky, lit] = self.probe_targets.each_ref().map(|target| {
+            [&plain[..1], &[target], frame.light_resources.as_slice(), &plain[1..]].concat()
+        });
+        Sets { plain, sky, lit }
     }
 
     /// Checks everything that the host gave, and only then records it.
@@ -252,13 +187,14 @@ impl Fog {
         world_from_volume: &[Mat4],
         view: &View,
         frame: &Frame,
+        has_glow: bool,
     ) -> Result<(), Error> {
         let (volumes, placed) = (rasterizer.volumes(), world_from_volume.len());
         Error::unless(volumes.len() == placed, || {
             format!("the rasterizer holds {} volumes, but {placed} are placed", volumes.len())
         })?;
         let view_from_world = frame.camera.view_from_world.as_dmat4();
-        let uniform = view_uniform(&view.settings, frame, placed)?;
+        let uniform = view_uniform(&view.settings, frame, placed, has_glow)?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
         let air = frame
             .atmosphere
@@ -289,15 +225,9 @@ impl Fog {
         }
         let atlases = checked(&self.device, "the light pool; lower the brick budget", || {
             [("sky_atlas", SKY_TEXELS), ("light_atlas", texels)].map(|(name, texels)| {
-                (
-                    name,
-                    storage_texture(
-                        &self.device,
-                        name,
-                        capacity.atlas_size(texels),
-                        wgpu::TextureFormat::Rgba16Float,
-                    ),
-                )
+                let [x, y, z] = capacity.atlas_size(texels);
+                let size = [x, y.max(EYE_GRID[1]), z + EYE_GRID[2]];
+                (name, storage_texture(&self.device, name, size, wgpu::TextureFormat::Rgba16Float))
             })
         })?;
         for ((name, atlas), target) in atlases.into_iter().zip(&mut self.probe_targets) {

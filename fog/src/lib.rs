@@ -14,6 +14,7 @@ mod frame;
 mod froxels;
 mod lighting;
 mod medium;
+mod passes;
 mod quality;
 mod uniforms;
 mod view;

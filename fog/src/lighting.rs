@@ -83,7 +83,8 @@ impl Light {
         let turn = |vector: Vec3| {
             view_from_world.transform_vector3(vector.as_dvec3()).normalize().as_vec3()
         };
-        let range = self.range.clamp(1e-9, 1e18);
+        // From 1e9 metres on, the fog takes a light for directional.
+        let range = self.range.clamp(1e-9, 1e8);
         let (position, range, axis, inner_angle, outer_angle) = match self.source {
             Source::Directional { direction } => (turn(-direction), 0.0, Vec3::X, 0.0, 0.0),
             Source::Point { position } => (place(position), range, Vec3::X, PI, 2.0 * PI),
@@ -174,6 +175,10 @@ impl Lighting {
     /// These lights under this sky.
     pub fn new(lights: Vec<Light>, sky: Sky) -> Self {
         Self { lights, sky, shadow_maps: None }
+    }
+
+    pub(crate) fn has_local_light(&self) -> bool {
+        self.lights.iter().any(|light| !matches!(light.source, Source::Directional { .. }))
     }
 
     pub(crate) fn in_view(

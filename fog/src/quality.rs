@@ -23,6 +23,9 @@ pub(crate) struct Effort {
     pub sky_directions: u32,
     pub light_texels: u32,
     pub detail_steps: u32,
+    /// As a share of the distance to the light.
+    pub glow_step: f32,
+    pub glow_readings: f32,
 }
 
 impl Quality {
@@ -33,6 +36,20 @@ impl Quality {
                 Self::Medium => (1.0, 1.5, 3.0, 12, 5, 10),
                 Self::High | Self::Reference => (0.5, 1.0, 2.0, 24, 5, 16),
             };
-        Effort { march_step, shadow_step, sky_step, sky_directions, light_texels, detail_steps }
+        let (glow_step, glow_readings) = match self {
+            Self::Low => (0.6, 3.0),
+            Self::Medium => (0.4, 4.0),
+            Self::High | Self::Reference => (0.3, 6.0),
+        };
+        Effort {
+            march_step,
+            shadow_step,
+            sky_step,
+            sky_directions,
+            light_texels,
+            detail_steps,
+            glow_step,
+            glow_readings,
+        }
     }
 }

@@ -22,6 +22,10 @@ shared_struct! {
         slice_range: [f32; 2],
         has_depth: u32,
         shadow_light: u32,
+        has_glow: u32,
+        glow_step: f32,
+        glow_readings: f32,
+        _padding: u32,
         view_from_world: [f32; 12],
     }
 }
@@ -42,6 +46,9 @@ shared_struct! {
         high: Vec3,
         color_scale: f32,
         medium: Medium,
+        eye_grid: u32,
+        eye_reach: f32,
+        _padding: [u32; 2],
     }
 }
 
@@ -63,6 +70,7 @@ pub(crate) fn view_uniform(
     settings: &ViewSettings,
     frame: &Frame,
     volumes: usize,
+    has_glow: bool,
 ) -> Result<View, Error> {
     let (view_from_clip, near_depth) = frame.camera.unprojection()?;
     let effort = settings.quality.effort();
@@ -83,6 +91,10 @@ pub(crate) fn view_uniform(
         slice_range: settings.slices.map_or([0.0; 2], |slices| [slices.near, slices.far]),
         has_depth: frame.depth.is_some().into(),
         shadow_light: settings.shadow_light.unwrap_or_default(),
+        has_glow: has_glow.into(),
+        glow_step: effort.glow_step,
+        glow_readings: effort.glow_readings,
+        _padding: 0,
         view_from_world: std::array::from_fn(|index| rotation[index]),
     })
 }

@@ -217,6 +217,9 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
         }
         resources.set(&format!("{name}_out"), marched);
     }
+    let glow = storage_texture(device, "glow", settings.rays(), Rgba16Float);
+    resources.set("glow", glow.clone());
+    resources.set("glow_out", glow);
     if settings.shadow_light.is_some() {
         resources.set(
             "surface_shadow_out",
@@ -227,6 +230,9 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
         for name in SLICES {
             resources.set(name, storage_texture(device, name, slices.size, Rgba16Float));
         }
+        let glow = storage_texture(device, "glow slices", slices.size, Rgba16Float);
+        resources.set("glow_slices", glow.clone());
+        resources.set("glow_slices_out", glow);
     }
     resources
 }

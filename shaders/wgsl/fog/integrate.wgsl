@@ -7,6 +7,7 @@
 // atmosphere's light is only the part behind it: so each sample adds back the part in front, and
 // `merged` adds the whole, dimmed by all samples. Nothing is counted twice.
 
+#import fog/eye_grid
 #import fog/light_texel
 #import fog/volumes
 #import froxels/lookup
@@ -136,6 +137,11 @@ fn march_volume(volume: ptr<function, Active>, limit: f32) -> Part {
     let extinction = (medium.scattering + medium.absorption) * step;
     let scattering = medium.scattering * tint;
     let emission = medium.emission * tint * view.exposure;
+    // Rays leave the grid around the eye at different distances, so that its end does not show.
+    let eye_reach = fog_volumes[index].eye_reach;
+    let eye_end = eye_reach * mix(0.7, 1.0, march.offset);
+    let eye_start = eye_grid_place(fog_volumes[index].eye_grid, vec3f(march.screen, 0.0), textureDimensions(light_atlas));
+    let eye_stride = eye_grid_place(fog_volumes[index].eye_grid, vec3f(march.screen, 1.0), textureDimensions(light_atlas)) - eye_start;
 
     // `next` may be a sample's own distance; the margin keeps rounding from passing that sample.
     var walk = begin_walk(index, march.ray, step, march.offset, vec2f((*volume).next - 0.25 * step, (*volume).exit));
@@ -158,13 +164,15 @@ fn march_volume(volume: ptr<function, Active>, limit: f32) -> Part {
             let fog = sample_tile(atlas, density_tile, place) * unit;
             march.samples++;
             if fog.a > 0.0 {
-                let light = decode_light(sample_tile(light_atlas, light_tile, place));
+                let distance = (sample + march.offset) * step;
+                let texel = select(light_tile.offset + place * light_tile.scale, eye_start + distance / max(eye_reach, 1e-20) * eye_stride, distance < eye_end);
+                let light = decode_light(textureSampleLevel(light_atlas, trilinear, texel, 0.0));
                 let depth = min(extinction * fog.a, vec3f(1e15));
                 let seen = transmittance * mean_transmittance(depth);
-                let veil = veil_until(march.screen, march.ray, (sample + march.offset) * step);
+                let veil = veil_until(march.screen, march.ray, distance);
                 part.light += seen * (veil.transmittance * fog.rgb * (scattering * light + emission) + veil.light * depth);
                 part.optical_depth += depth;
-                part.distance_sum += mean(seen * depth) * (sample + march.offset) * step;
+                part.distance_sum += mean(seen * depth) * distance;
                 transmittance = max(transmittance - seen * depth, vec3f());
             }
         }

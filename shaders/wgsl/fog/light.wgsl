@@ -1,9 +1,10 @@
 // Fills the light volumes: for each brick, a coarse tile of the light that scatters towards this
 // view's eye, with every light shadowed by all fog. The march then needs one texel per sample,
-// however many lights there are.
+// however many lights there are. What lies close to a local light is left to `fog/glow`.
 
 #import fog/light_texel
 #import fog/lights
+#import fog/near
 #import fog/probe
 #import fog/shadow
 
@@ -40,9 +41,12 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
     let medium = fog_volumes[probe.volume].medium;
     let from_eye = seen_along(probe.position);
     var light = vec3f();
-    let spacing = length(fog_volumes[probe.volume].view_from_grid[0]) * 8.0 / f32(view.light_texels - 1u);
+    let spacing = voxel_size(fog_volumes[probe.volume].view_from_grid) * 8.0 / f32(view.light_texels - 1u);
+    let near_radius = near_radius_in_volume(fog_volumes[probe.volume].view_from_grid);
     for (var index = 0u; index < light_count(); index++) {
-        let incident = light_at(index, probe.position);
+        let bounds = light_bounds(index);
+        var incident = light_at(index, probe.position);
+        incident.irradiance *= far_share(bounds, near_radius, distance(probe.position, bounds.xyz));
         if largest(incident.irradiance) > 0.0 {
             let ray = Ray(probe.position, incident.direction);
             let depth = atmosphere_shadow(ray, incident.distance, atmosphere.detail_steps)
@@ -50,7 +54,11 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
             light += softened(incident, spacing) * scattered_share(medium, dot(ray.direction, from_eye), depth);
         }
     }
-    let from_sky = sample_tile(sky_atlas, find_tile(probe.entry, SKY_TEXELS, textureDimensions(sky_atlas)), probe.place);
+    let sky_size = textureDimensions(sky_atlas);
+    var from_sky = sample_tile(sky_atlas, find_tile(probe.entry, SKY_TEXELS, sky_size), probe.place);
+    if probe.entry == 0u {
+        from_sky = textureLoad(sky_atlas, eye_grid_corner(fog_volumes[probe.volume].eye_grid, sky_size) + probe.texel, 0);
+    }
     store_probe(probe, view.light_texels, encode_light(light * view.exposure + decode_light(from_sky)));
 }
 

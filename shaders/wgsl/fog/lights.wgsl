@@ -36,7 +36,7 @@ fn light_count() -> u32 {
     return sky.light_count;
 }
 
-// The centre and radius of a sphere outside which the light is dark.
+// The light's position, and the distance beyond which it is dark.
 fn light_bounds(index: u32) -> vec4f {
     return vec4f(lights[index].position, select(lights[index].range, FAR, lights[index].range == 0.0));
 }

@@ -1,6 +1,7 @@
 // The march's outputs: one ray for each pixel, and a coarser record by depth.
 
 #import fog/integrate
+#import fog/rays
 #import fog/scene_depth
 
 // Each a low and a high word.
@@ -9,6 +10,8 @@ struct MarchStats {
     lookups: array<atomic<u32>, 2>,
 }
 
+var glow: texture_2d<f32>;
+var glow_slices: texture_3d<f32>;
 var inscatter_out: texture_storage_2d<rgba16float, write>;
 var transmittance_out: texture_storage_2d<rgba16float, write>;
 var depth_out: texture_storage_2d<r32float, write>;
@@ -26,7 +29,10 @@ fn march_pixels(@builtin(global_invocation_id) id: vec3u) {
     let ray = march.ray;
     let limit = distance_to_scene(screen, ray);
     march_until(limit);
-    let fog = merged(limit);
+    var fog = merged(limit);
+    if view.has_glow != 0u {
+        fog.light += textureLoad(glow, id.xy, 0).rgb;
+    }
 
     let opacity = 1.0 - mean(march.transmittance);
     let centre = ray.origin + ray.direction * march.distance_sum / max(opacity, 1e-20);
@@ -38,7 +44,6 @@ fn march_pixels(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Slice i holds the fog in front of a plane; the planes are evenly spaced in log(depth).
 @compute @workgroup_size(8, 8)
 fn march_slices(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(inscatter_slices_out);
@@ -47,10 +52,12 @@ fn march_slices(@builtin(global_invocation_id) id: vec3u) {
     }
     begin_march((vec2f(id.xy) + 0.5) / vec2f(size.xy), 0.5);
     for (var slice = 0u; slice < size.z; slice++) {
-        let depth = view.slice_range.x * pow(view.slice_range.y / view.slice_range.x, f32(slice) / f32(size.z - 1u));
-        let limit = (depth - abs(march.ray.origin.z)) / abs(march.ray.direction.z);
+        let limit = distance_to_slice(march.ray, slice, size.z);
         march_until(limit);
-        let fog = merged(limit);
+        var fog = merged(limit);
+        if view.has_glow != 0u {
+            fog.light += textureLoad(glow_slices, vec3u(id.xy, slice), 0).rgb;
+        }
         textureStore(inscatter_slices_out, vec3u(id.xy, slice), inscatter_texel(fog));
         textureStore(transmittance_slices_out, vec3u(id.xy, slice), transmittance_texel(fog));
     }
@@ -62,11 +69,6 @@ fn inscatter_texel(fog: Veil) -> vec4f {
 
 fn transmittance_texel(fog: Veil) -> vec4f {
     return nearest_f16(vec4f(fog.transmittance, mean(fog.transmittance)));
-}
-
-// The R2 sequence over the screen: it turns the bands of a fixed step into fine, even grain.
-fn step_offset(pixel: vec2u) -> f32 {
-    return f32((pixel.x * 3242174889u + pixel.y * 2447445414u) >> 16u) / 65536.0;
 }
 
 fn add_to_counts() {

@@ -2,6 +2,7 @@
 
 #import bricks/layout
 #import core/dispatch
+#import fog/eye_grid
 #import fog/light_texel
 #import fog/view
 
@@ -24,12 +25,22 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     let index = id.x;
     if index == 0u {
         let texels = view.light_texels;
-        light_groups[0] = groups_covering(counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS);
-        light_groups[1] = groups_covering(counts.bricks * texels * texels * texels);
+        let around_eye = min(view.volume_count, EYE_GRIDS) * EYE_GRID_PROBES;
+        light_groups[0] = groups_covering(counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS + around_eye);
+        light_groups[1] = groups_covering(counts.bricks * texels * texels * texels + around_eye);
     }
     if index >= view.volume_count {
         return;
     }
+    var volume = placed_volume(index);
+    for (var earlier = 0u; earlier < index && volume.eye_reach > 0.0; earlier++) {
+        volume.eye_grid += u32(placed_volume(earlier).eye_reach > 0.0);
+        volume.eye_reach *= f32(volume.eye_grid < EYE_GRIDS);
+    }
+    fog_volumes[index] = volume;
+}
+
+fn placed_volume(index: u32) -> FogVolume {
     var down: vec3u;
     var up: vec3u;
     for (var axis = 0; axis < 3; axis++) {
@@ -41,7 +52,7 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     let placement = placements[index];
     // The host's transform was singular or not finite if these are all zero.
     let placed = any(placement.grid_from_view[0] != vec3f());
-    fog_volumes[index] = FogVolume(
+    var volume = FogVolume(
         placement.grid_from_view,
         placement.view_from_grid,
         vec3f(first_voxel(CELLS_ACROSS - down)),
@@ -49,7 +60,15 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
         vec3f(first_voxel(up)),
         select(1.0, bitcast<f32>(atomicLoad(&surveys[index].max_color)), has_color),
         medium,
+        0u,
+        0.0,
     );
+    let eye = placement.grid_from_view[3];
+    let is_perspective = view.view_from_clip[2].w != 0.0;
+    if volume.drawn != 0u && is_perspective && distance(eye, clamp(eye, volume.low, volume.high)) < EYE_GRID_VOXELS {
+        volume.eye_reach = max(0.0, EYE_GRID_VOXELS * voxel_size(placement.view_from_grid) - length(camera_ray(vec2f(0.5)).origin));
+    }
+    return volume;
 }
 
 // Media may come from expressions on the GPU, so this is the first place that sees them all.

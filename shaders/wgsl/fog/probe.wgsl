@@ -1,9 +1,11 @@
-// The points at which light is computed: a lattice over each brick, corners included.
+// The points at which light is computed: a lattice over each brick, corners included, and then
+// the grids around the eye.
 //
 // Up to eight tiles share a point on a border. The brick that it lies in computes it for all of
 // them; only where that brick is empty does each compute its own.
 
 #import core/dispatch
+#import fog/eye_grid
 #import fog/volumes
 
 var<storage> bricks: array<Brick>;
@@ -12,6 +14,7 @@ var probes_out: texture_storage_3d<rgba16float, write>;
 
 struct Probe {
     wanted: bool,
+    // Zero in a grid around the eye.
     entry: u32,
     volume: u32,
     cell: vec3u,
@@ -54,11 +57,31 @@ fn find_probe(invocation: u32, texels: u32) -> Probe {
         let owner = find_brick(&cursor, brick.cell + probe.texel / (texels - 1u));
         let unshared = owner == probe.entry || (owner & VISIBLE) == 0u;
         probe.wanted = unshared && (probe.entry & VISIBLE) != 0u && fog_volumes[brick.volume].drawn != 0u;
+    } else {
+        probe = find_eye_probe(invocation - counts.bricks * per_tile);
+    }
+    return probe;
+}
+
+fn find_eye_probe(index: u32) -> Probe {
+    var probe = Probe();
+    probe.texel = unflatten(index % EYE_GRID_PROBES, EYE_GRID);
+    let place = vec3f(probe.texel) / vec3f(EYE_GRID - 1u);
+    let ray = camera_ray(place.xy);
+    for (var volume = 0u; volume < view.volume_count && !probe.wanted; volume++) {
+        let reach = fog_volumes[volume].eye_reach;
+        probe.wanted = reach > 0.0 && fog_volumes[volume].eye_grid == index / EYE_GRID_PROBES;
+        probe.volume = volume;
+        probe.position = ray.origin + place.z * reach * ray.direction;
     }
     return probe;
 }
 
 fn store_probe(probe: Probe, texels: u32, value: vec4f) {
+    if probe.entry == 0u {
+        textureStore(probes_out, eye_grid_corner(fog_volumes[probe.volume].eye_grid, textureDimensions(probes_out)) + probe.texel, value);
+        return;
+    }
     let owned = all(probe.texel < vec3u(texels - 1u));
     var cursor = new_cursor(probe.volume);
     for (var index = 0u; index < 8u; index++) {

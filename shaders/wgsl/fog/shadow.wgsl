@@ -6,35 +6,44 @@
 // The optical depth of the brick volumes along a ray, or at least `dark` in every channel.
 fn volume_shadow(ray: Ray, reach: f32, step_voxels: f32, dark: f32) -> vec3f {
     var depth = vec3f();
-    let atlas_size = textureDimensions(atlas);
     for (var index = 0u; index < view.volume_count; index++) {
-        let inside = min(clip_to_volume(index, ray), vec2f(reach));
-        let step = step_length(index, ray, step_voxels);
-        let extinction = shadow_extinction(fog_volumes[index].medium) * step;
-        var walk = begin_walk(index, ray, step, 0.5, inside);
-        while walk.next < walk.end && smallest(depth) < dark {
-            let run = next_run(&walk, view.shortcuts != 0u);
-            if run.entry != 0u {
-                let tile = find_tile(run.entry, TILE, atlas_size);
-                var sum = 0.0;
-                for (var sample = run.first; sample < run.end; sample += 1.0) {
-                    sum += sample_tile(atlas, tile, place_in_brick(run, walk.stride, sample)).a;
-                }
-                depth += extinction * (sum * atlas_unit(run.entry));
+        let extinction = shadow_extinction(fog_volumes[index].medium);
+        depth = deepen(depth, index, extinction, ray, reach, step_length(index, ray, step_voxels), dark);
+    }
+    return depth;
+}
+
+// Adds one volume to an optical depth, in steps of `step` metres.
+fn deepen(start: vec3f, volume: u32, extinction: vec3f, ray: Ray, reach: f32, step: f32, dark: f32) -> vec3f {
+    var depth = start;
+    let atlas_size = textureDimensions(atlas);
+    var walk = begin_walk(volume, ray, step, 0.5, min(clip_to_volume(volume, ray), vec2f(reach)));
+    while walk.next < walk.end && smallest(depth) < dark {
+        let run = next_run(&walk, view.shortcuts != 0u);
+        if run.entry != 0u {
+            let tile = find_tile(run.entry, TILE, atlas_size);
+            var sum = 0.0;
+            for (var sample = run.first; sample < run.end; sample += 1.0) {
+                sum += sample_tile(atlas, tile, place_in_brick(run, walk.stride, sample)).a;
             }
+            depth += extinction * step * (sum * atlas_unit(run.entry));
         }
     }
     return depth;
 }
 
-// Direction `index` of `count` on a Fibonacci spiral, which covers the sphere evenly.
-fn sphere_direction(index: u32, count: u32) -> vec3f {
-    let height = 1.0 - (2.0 * f32(index) + 1.0) / f32(count);
+// Direction `index` on a Fibonacci spiral around +Z, at this height along it.
+fn spiral_direction(index: u32, height: f32) -> vec3f {
     let angle = f32(index) * 2.39996323;
-    return vec3f(cos(angle), 0.0, sin(angle)) * sqrt(1.0 - height * height) + vec3f(0.0, height, 0.0);
+    return vec3f(vec2f(cos(angle), sin(angle)) * sqrt(1.0 - height * height), height);
 }
 
-// The same spiral around `axis`, crowded as the phase is, so that each direction carries an equal share.
+// Direction `index` of `count` that cover the sphere evenly, from +Y down.
+fn sphere_direction(index: u32, count: u32) -> vec3f {
+    return spiral_direction(index, 1.0 - (2.0 * f32(index) + 1.0) / f32(count)).xzy;
+}
+
+// The spiral around `axis`, crowded as the phase is, so that each direction carries an equal share.
 fn phase_direction(medium: Medium, axis: vec3f, index: u32, count: u32) -> vec3f {
     let share = (f32(index) + 0.5) / f32(count);
     var cosine = 0.0;
@@ -42,8 +51,7 @@ fn phase_direction(medium: Medium, axis: vec3f, index: u32, count: u32) -> vec3f
         let below = mix(share_below(medium.g1, cosine), share_below(medium.g2, cosine), medium.blend);
         cosine += select(-step, step, below < share);
     }
-    let angle = f32(index) * 2.39996323;
-    let around_z = vec3f(vec2f(cos(angle), sin(angle)) * sqrt(1.0 - cosine * cosine), cosine);
+    let around_z = spiral_direction(index, cosine);
     // This mirror takes +Z to the axis, smoothly everywhere but straight behind the eye.
     let normal = vec3f(0.0, 0.0, 1.0) - axis;
     return around_z - 2.0 * normal * dot(normal, around_z) / max(dot(normal, normal), 1e-12);

@@ -25,6 +25,11 @@ struct View {
     has_depth: u32,
     // The light whose shadow falls on the host's geometry.
     shadow_light: u32,
+    // Zero if no light is local.
+    has_glow: u32,
+    // A step past a local light, as a share of the distance to it, and the readings in each.
+    glow_step: f32,
+    glow_readings: f32,
     // Fixes the sky's directions to the world, so that turning the camera changes nothing.
     view_from_world: mat3x3f,
 }
@@ -40,9 +45,17 @@ struct FogVolume {
     // What a texel's colour is relative to.
     color_scale: f32,
     medium: Medium,
+    // Its grid of probes around the eye, and the metres that it reaches: zero if it has none.
+    eye_grid: u32,
+    eye_reach: f32,
 }
 
 var<uniform> view: View;
+
+// Metres along the longest edge of a voxel.
+fn voxel_size(view_from_grid: mat4x3f) -> f32 {
+    return largest(vec3f(length(view_from_grid[0]), length(view_from_grid[1]), length(view_from_grid[2])));
+}
 
 struct Ray {
     origin: vec3f,

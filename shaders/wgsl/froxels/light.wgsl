@@ -1,16 +1,16 @@
 // Finds the light that scatters towards the eye in each froxel, and blends it with its history.
 //
 // The smooth fog shadows each light exactly. The detail and the brick volumes are marched only once,
-// towards the lights' dominant direction.
+// towards the lights' dominant direction. What lies close to a local light is left to `fog/glow`.
 
 #import core/dispatch
 #import fog/lights
+#import fog/near
 #import fog/shadow
 #import froxels/cell
 
 const NOISE_TILE = 32u;
 const EDGE_TAPS = 16.0;
-const MAX_CULLED_LIGHTS = 256u;
 // Depths are capped here, so that the ratio of two shadows stays defined.
 const DEEPEST = 40.0;
 
@@ -19,7 +19,7 @@ var froxel_history: texture_3d<f32>;
 var froxel_light_out: texture_storage_3d<rgba16float, write>;
 
 // A bit for each light that reaches this workgroup's froxels.
-var<workgroup> nearby_lights: array<atomic<u32>, MAX_CULLED_LIGHTS / 32u>;
+var<workgroup> nearby_lights: array<atomic<u32>, MAX_FROXEL_LIGHTS / 32u>;
 
 @compute @workgroup_size(4, 4, 4)
 fn light_froxels(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -51,7 +51,7 @@ fn cull_lights(group: vec3u, lane: u32) {
         low = min(low, position);
         high = max(high, position);
     }
-    for (var index = lane; index < min(light_count(), MAX_CULLED_LIGHTS); index += LANES) {
+    for (var index = lane; index < min(light_count(), MAX_FROXEL_LIGHTS); index += LANES) {
         let bounds = light_bounds(index);
         if distance(clamp(bounds.xyz, low, high), bounds.xyz) <= bounds.w {
             atomicOr(&nearby_lights[index / 32u], 1u << (index % 32u));
@@ -65,18 +65,21 @@ fn jitter(column: vec2u) -> f32 {
     return fract(blue_noise[column.x % NOISE_TILE + column.y % NOISE_TILE * NOISE_TILE] + turn);
 }
 
-fn irradiance_in(cell: Cell, light: u32, offset: vec3f) -> vec3f {
-    return softened(light_at(light, cell.centre + cell.edges * offset), length(cell.edges[0]));
+fn irradiance_in(cell: Cell, light: u32, near_radius: f32, offset: vec3f) -> vec3f {
+    let position = cell.centre + cell.edges * offset;
+    let bounds = light_bounds(light);
+    return softened(light_at(light, position), length(cell.edges[0])) * far_share(bounds, near_radius, distance(position, bounds.xyz));
 }
 
 // A light's mean over the cell. One jittered sample would flicker at so low a history weight, so
 // where the light changes across the cell, as at a shadow's edge, it takes many.
 fn mean_irradiance(cell: Cell, light: u32, jitter: f32) -> vec3f {
+    let near_radius = near_radius_in_froxels(light_bounds(light).xyz);
     var sum = vec3f();
     var least = FAR;
     var most = 0.0;
     for (var along = -0.5; along < 0.75; along += 0.5) {
-        let irradiance = irradiance_in(cell, light, along * vec3f(0.7, 0.7, 1.0));
+        let irradiance = irradiance_in(cell, light, near_radius, along * vec3f(0.7, 0.7, 1.0));
         sum += irradiance * select(1.0, 4.0, along == 0.0) / 6.0;
         least = min(least, largest(irradiance));
         most = max(most, largest(irradiance));
@@ -87,7 +90,7 @@ fn mean_irradiance(cell: Cell, light: u32, jitter: f32) -> vec3f {
     sum = vec3f();
     for (var tap = 0.0; tap < EDGE_TAPS; tap += 1.0) {
         let across = 0.7 * (fract(0.5 + tap * vec2f(0.7548777, 0.5698403)) - 0.5);
-        sum += irradiance_in(cell, light, vec3f(across, (tap + jitter) / EDGE_TAPS - 0.5));
+        sum += irradiance_in(cell, light, near_radius, vec3f(across, (tap + jitter) / EDGE_TAPS - 0.5));
     }
     return sum / EDGE_TAPS;
 }
@@ -100,7 +103,7 @@ fn from_lights(cell: Cell, jitter: f32) -> vec3f {
     var dominant = vec3f();
     // Weighted sums of 1, the smooth density towards each light, and its nearness.
     var sums = vec3f();
-    for (var word = 0u; 32u * word < min(light_count(), MAX_CULLED_LIGHTS); word++) {
+    for (var word = 0u; 32u * word < min(light_count(), MAX_FROXEL_LIGHTS); word++) {
         for (var bits = atomicLoad(&nearby_lights[word]); bits != 0u; bits &= bits - 1u) {
             let index = 32u * word + firstTrailingBit(bits);
             let irradiance = mean_irradiance(cell, index, jitter);

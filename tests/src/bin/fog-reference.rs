@@ -7,6 +7,8 @@ use clap::{Parser, ValueEnum};
 use usva_tests::reference::{Error, FROXEL_FRAMES, Scene};
 use usva_tests::{Gpu, Studio, npy};
 
+const QUADRATURE_STEPS: u32 = 96;
+
 /// Draws a scene in the form of those in tests/data. If the folder has a radiance.npy, prints the
 /// error against it and the ratio of the means.
 #[derive(Parser)]
@@ -29,6 +31,8 @@ struct Arguments {
 enum System {
     March,
     Froxel,
+    /// No fog system, but a slow integration on the CPU to compare them with
+    Quadrature,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -55,11 +59,11 @@ fn run(arguments: &Arguments) -> Result<(), Error> {
         Quality::Medium => usva_fog::Quality::Medium,
         Quality::High => usva_fog::Quality::High,
     };
-    Gpu::adapter()?;
-    let mut studio = Studio::new(1);
+    let studio = || Gpu::adapter().map(|_| Studio::new(1));
     let picture = match arguments.path {
-        System::March => scene.march(&mut studio, quality)?.inscatter,
-        System::Froxel => scene.froxels(&mut studio, quality, FROXEL_FRAMES)?.inscatter,
+        System::March => scene.march(&mut studio()?, quality)?.inscatter,
+        System::Froxel => scene.froxels(&mut studio()?, quality, FROXEL_FRAMES)?.inscatter,
+        System::Quadrature => scene.integrate(QUADRATURE_STEPS),
     };
     std::fs::write(&arguments.output, npy::encode(&picture, scene.size))
         .map_err(|error| format!("{}: {error}", arguments.output.display()))?;

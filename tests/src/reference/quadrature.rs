@@ -4,7 +4,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Quat, Vec3, vec3};
+use glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec2, vec3};
 use usva_fog::{Light, Source};
 
 use super::{Density, Scene};
@@ -12,29 +12,60 @@ use crate::{Image, Point};
 
 const SKY_DIRECTIONS: u32 = 96;
 
+/// Close to a local light, no patch of a pixel is wider than this share of its distance from it,
+const PATCH_SHARE: f32 = 0.1;
+/// down to this many pixels,
+const FINEST_PATCH: f32 = 1.0 / 512.0;
+/// and no step is longer than this share.
+const STEP_SHARE: f32 = 0.04;
+
 impl Scene {
-    /// One ray through the centre of each pixel, which crosses the fog's bounds in this many steps.
+    /// The mean over each pixel of rays that cross the fog's bounds in this many steps. A pixel takes
+    /// one ray, or four if the fog has edges, and both rays and steps crowd towards local lights.
     pub fn integrate(&self, steps: u32) -> Image {
-        let world_from_view = self.camera.view_from_world.inverse();
-        let projection = self.camera.clip_from_view;
         let [width, height] = self.size;
-        let bounds = self.density.bounds();
-        let pixel = |index: u32| {
-            let x = 2.0 * ((index % width) as f32 + 0.5) / width as f32 - 1.0;
-            let y = 1.0 - 2.0 * ((index / width) as f32 + 0.5) / height as f32;
-            let ray = vec3(x / projection.x_axis.x, y / projection.y_axis.y, -1.0).normalize();
-            let (eye, ray) =
-                (world_from_view.w_axis.truncate(), world_from_view.transform_vector3(ray));
-            let (enter, length) = chord(bounds, eye, ray, f32::INFINITY);
-            self.radiance_along(eye + enter * ray, ray, length / steps as f32, steps)
-        };
-        Image((0..width * height).map(pixel).collect())
+        let centre = |index: u32| uvec2(index % width, index / width).as_vec2() + 0.5;
+        Image((0..width * height).map(|index| self.patch(centre(index), 1.0, steps)).collect())
     }
 
-    fn radiance_along(&self, start: Vec3, ray: Vec3, step: f32, steps: u32) -> Vec3 {
-        let (mut radiance, mut in_front) = (Vec3::ZERO, 0.0);
-        for index in 0..steps {
-            let from = start + index as f32 * step * ray;
+    /// The mean radiance over a square, in pixels.
+    fn patch(&self, centre: Vec2, side: f32, steps: u32) -> Vec3 {
+        let (eye, ray) = self.ray_through(centre);
+        let spread = ray.distance(self.ray_through(centre + side * Vec2::X).1);
+        let is_coarse = |bulb: Vec3| spread > PATCH_SHARE * ray.distance((bulb - eye).normalize());
+        let has_edges = matches!(self.density, Density::Box { .. });
+        if (side == 1.0 && has_edges) || (side > FINEST_PATCH && self.bulbs().any(is_coarse)) {
+            let corners = [vec2(-1.0, -1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), Vec2::ONE];
+            let quarter = |corner| self.patch(centre + 0.25 * side * corner, 0.5 * side, steps);
+            return 0.25 * corners.into_iter().map(quarter).sum::<Vec3>();
+        }
+        let (enter, length) = chord(self.density.bounds(), eye, ray, f32::INFINITY);
+        self.radiance_along(eye + enter * ray, ray, length, length / steps as f32)
+    }
+
+    /// The eye, and the direction through a place in pixels.
+    pub fn ray_through(&self, place: Vec2) -> (Vec3, Vec3) {
+        let world_from_view = self.camera.view_from_world.inverse();
+        let projection = self.camera.clip_from_view;
+        let clip = 2.0 * place / UVec2::from(self.size).as_vec2() - 1.0;
+        let ray = vec3(clip.x / projection.x_axis.x, -clip.y / projection.y_axis.y, -1.0);
+        (world_from_view.w_axis.truncate(), world_from_view.transform_vector3(ray.normalize()))
+    }
+
+    fn bulbs(&self) -> impl Iterator<Item = Vec3> {
+        self.lights.iter().filter_map(|light| match light.source {
+            Source::Point { position } | Source::Spot { position, .. } => Some(position),
+            _ => None,
+        })
+    }
+
+    fn radiance_along(&self, start: Vec3, ray: Vec3, length: f32, longest: f32) -> Vec3 {
+        let (mut radiance, mut in_front, mut travelled) = (Vec3::ZERO, 0.0, 0.0);
+        while travelled < 0.9999 * length {
+            let from = start + travelled * ray;
+            let step = (self.bulbs().map(|bulb| STEP_SHARE * bulb.distance(from)))
+                .fold(longest.min(length - travelled), f32::min)
+                .max(1e-6 * length);
             let column = self.column(from, ray, step);
             if column > 0.0 {
                 let light = self.light_towards_eye(from + 0.5 * step * ray, ray);
@@ -44,6 +75,7 @@ impl Scene {
                     * light;
                 in_front += column;
             }
+            travelled += step;
         }
         radiance
     }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use glam::{Mat4, Vec3, uvec2, vec2, vec3};
+use glam::{Mat4, Vec3, vec2, vec3};
 use serde_json::{Value, json};
 use usva_fog::{Light, Quality, Source};
-use usva_tests::reference::{FROXEL_FRAMES, Scene};
+use usva_tests::reference::{Density, FROXEL_FRAMES, Scene};
 use usva_tests::{Image, Studio, npy};
 
 const BOXES: [&str; 2] = ["box_isotropic", "box_backlit"];
@@ -21,33 +21,16 @@ struct Case {
     name: &'static str,
     scene: Scene,
     expected: Image,
-    /// A bulb in the fog. Radiance is unbounded towards it, which no grid of light can follow, so
-    /// the limit on the error leaves out the pixels around it. The limit on the mean does not.
-    pole: Option<Vec3>,
 }
 
 impl Case {
     fn path_traced(name: &'static str) -> Self {
         let scene = Scene::named(name);
-        Self { name, expected: scene.radiance.clone().unwrap(), scene, pole: None }
+        Self { name, expected: scene.radiance.clone().unwrap(), scene }
     }
 
     fn integrated(name: &'static str, scene: Scene, steps: u32) -> Self {
-        Self { name, expected: scene.integrate(steps), scene, pole: None }
-    }
-
-    fn away_from(&self, pole: Vec3, picture: &Image) -> Image {
-        let (camera, [width, height]) = (self.scene.camera, self.scene.size);
-        let clip = (camera.clip_from_view * camera.view_from_world).project_point3(pole);
-        let centre = 0.5 * vec2(1.0 + clip.x, 1.0 - clip.y) * uvec2(width, height).as_vec2() - 0.5;
-        let is_away = |index| uvec2(index % width, index / width).as_vec2().distance(centre) > 2.0;
-        Image(
-            (0..)
-                .zip(&picture.0)
-                .filter(|(index, _)| is_away(*index))
-                .map(|(_, pixel)| *pixel)
-                .collect(),
-        )
+        Self { name, expected: scene.integrate(steps), scene }
     }
 }
 
@@ -66,11 +49,7 @@ impl Report {
 
     fn compare(&mut self, case: &Case, method: &str, picture: &Image, limit: f32) {
         let what = format!("{}, {method}", case.name);
-        let (mut error, bias) = Self::print(&what, picture, &case.expected);
-        if let Some(pole) = case.pole {
-            error = case.away_from(pole, picture).error(&case.away_from(pole, &case.expected));
-            println!("{what}: {:.2}% error away from the bulb", 100.0 * error);
-        }
+        let (error, bias) = Self::print(&what, picture, &case.expected);
         if error > limit || bias > MEAN_LIMIT {
             self.0.push(format!("{what}: the error is {error}, and a mean is off by {bias}"));
         }
@@ -129,7 +108,7 @@ fn the_quadrature_matches_the_path_tracer() {
 
 /// A scene from `tests/data`, small and with other lights.
 fn relit(name: &str, lights: &[Light], sky: Vec3) -> Scene {
-    Scene { size: [40, 30], lights: lights.to_vec(), sky, radiance: None, ..Scene::named(name) }
+    Scene { size: [64, 48], lights: lights.to_vec(), sky, radiance: None, ..Scene::named(name) }
 }
 
 fn seen_from_inside(mut scene: Scene) -> Scene {
@@ -155,20 +134,23 @@ fn three_lights() -> [Light; 3] {
 #[test]
 fn boxes_under_other_lights_match_the_quadrature() {
     let [sun, bulb, _] = three_lights();
-    let pole = vec3(0.2, 0.1, -0.1);
-    let buried = relit("box_isotropic", &[Light::point(pole, Vec3::ONE)], Vec3::ZERO);
+    let ahead = Light::directional(vec3(1.0, 0.1, 0.2), Vec3::ONE);
     let sky = vec3(0.25, 0.4, 0.7);
     let (mut studio, mut report) = (Studio::new(1), Report::default());
     let cases = [
-        Case::integrated("bulb outside", relit("box_backlit", &[bulb], Vec3::ZERO), 128),
-        Case { pole: Some(pole), ..Case::integrated("bulb inside", buried, 1024) },
+        Case::integrated("bulb outside", relit("box_backlit", &[bulb], Vec3::ZERO), 64),
         Case::integrated("sky", relit("box_backlit", &[], sky), 32),
         Case::integrated(
             "camera inside",
             seen_from_inside(relit("box_backlit", &[sun], Vec3::ZERO)),
-            128,
+            64,
         ),
-        Case::integrated("three lights", relit("box_backlit", &three_lights(), Vec3::ZERO), 128),
+        Case::integrated(
+            "facing the sun",
+            seen_from_inside(relit("box_backlit", &[ahead], Vec3::ZERO)),
+            64,
+        ),
+        Case::integrated("three lights", relit("box_backlit", &three_lights(), Vec3::ZERO), 64),
     ];
     report.march(&mut studio, &cases);
     // More frames only average out the jitter, and each is slow without a GPU.
@@ -177,8 +159,54 @@ fn boxes_under_other_lights_match_the_quadrature() {
 }
 
 #[test]
+fn boxes_with_a_light_in_or_beside_them_match_the_quadrature() {
+    let lit = |name, light| relit(name, &[light], Vec3::ZERO);
+    let bulb = |position| Light::point(position, Vec3::ONE);
+    let spot = |inner_angle, outer_angle| {
+        let (position, direction) = (vec3(-0.4, 0.3, 0.1), vec3(1.0, -0.5, -0.2));
+        Light::new(Source::Spot { position, direction, inner_angle, outer_angle }, Vec3::ONE)
+    };
+    let behind = |pixel| {
+        let (eye, ray) = relit("box_backlit", &[], Vec3::ZERO).ray_through(pixel);
+        bulb(eye + 3.9 * ray)
+    };
+    let inside = |position| seen_from_inside(lit("box_backlit", bulb(position)));
+    let cases = [
+        ("bulb on a pixel's centre", lit("box_isotropic", behind(vec2(34.5, 20.5)))),
+        ("bulb on a pixel's corner", lit("box_backlit", behind(vec2(34.0, 20.0)))),
+        ("wide spot inside", lit("box_backlit", spot(0.35, 0.5))),
+        ("narrow spot inside", lit("box_isotropic", spot(0.1, 0.2))),
+        ("bulb and camera inside", inside(vec3(-0.4, 0.05, 0.1))),
+        ("bulb just outside, camera inside", inside(vec3(-1.15, 0.05, 0.1))),
+        ("bulb on the camera", inside(vec3(0.3, 0.15, 0.3))),
+    ]
+    .map(|(name, scene)| Case::integrated(name, scene, 64));
+    let (mut studio, mut report) = (Studio::new(1), Report::default());
+    report.march(&mut studio, &cases);
+    report.froxels(&mut studio, &cases, 1);
+    report.finish();
+}
+
+#[test]
+fn a_cloud_with_two_bulbs_in_it_matches_the_quadrature() {
+    let bulbs = [
+        Light::point(vec3(0.1, 0.1, 0.1), vec3(1.0, 0.5, 0.2)),
+        Light::point(vec3(-0.3, 0.0, 0.0), vec3(0.2, 0.5, 1.0)),
+    ];
+    let mut scene = relit("cloud_side", &bulbs, Vec3::ZERO);
+    if let Density::Points { points, .. } = &mut scene.density {
+        // Fewer and denser, since the quadrature visits every point at every step.
+        *points = points.iter().step_by(8).copied().collect();
+        points.iter_mut().for_each(|point| point.density *= 3.0);
+    }
+    let mut report = Report::default();
+    report.march(&mut Studio::new(1), &[Case::integrated("two bulbs in a cloud", scene, 64)]);
+    report.finish();
+}
+
+#[test]
 fn a_cloud_under_several_lights_matches_the_quadrature_from_outside_and_inside() {
-    let outside = relit("cloud_side", &three_lights(), Vec3::ZERO);
+    let outside = Scene { size: [40, 30], ..relit("cloud_side", &three_lights(), Vec3::ZERO) };
     let inside = Scene { size: [20, 15], ..seen_from_inside(outside.clone()) };
     let cases =
         [Case::integrated("cloud", outside, 64), Case::integrated("in the cloud", inside, 192)];
@@ -190,6 +218,7 @@ fn a_cloud_under_several_lights_matches_the_quadrature_from_outside_and_inside()
 #[test]
 fn a_thin_cloud_as_mist_matches_the_quadrature() {
     let mut scene = relit("cloud_side", &three_lights()[..1], Vec3::ZERO);
+    scene.size = [40, 30];
     scene.medium.scattering *= 0.1;
     scene.medium.absorption *= 0.1;
     let picture = scene.froxels(&mut Studio::new(1), Quality::Low, 2).unwrap().inscatter;

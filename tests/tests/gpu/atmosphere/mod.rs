@@ -1,6 +1,7 @@
 //! Froxels against formulas, against the bricks, and over time.
 
 mod closed_forms;
+mod glow;
 mod history;
 mod merge;
 

@@ -1,0 +1,173 @@
+//! The kernels that draw a view, and which of them a frame needs.
+
+use std::sync::OnceLock;
+
+use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
+
+use crate::{Error, Frame, MarchStats, View, ViewSettings, froxels};
+
+/// Compiled on first use, since not every view asks for it.
+type Lazy<T> = OnceLock<Result<T, usva_shaders::Error>>;
+
+fn ready_if<T>(
+    wanted: bool,
+    lazy: &Lazy<T>,
+    compile: impl FnOnce() -> Result<T, usva_shaders::Error>,
+) -> Result<Option<&T>, usva_shaders::Error> {
+    wanted.then(|| lazy.get_or_init(compile).as_ref().map_err(Clone::clone)).transpose()
+}
+
+#[derive(Debug)]
+pub(crate) struct Kernels {
+    device: wgpu::Device,
+    composer: Composer,
+    place: Kernel,
+    light_from_sky: Kernel,
+    light_from_lights: Kernel,
+    march_pixels: Kernel,
+    march_slices: Lazy<Kernel>,
+    glow_pixels: Lazy<Kernel>,
+    glow_by_depth: Lazy<Kernel>,
+    upsample: Lazy<Kernel>,
+    shadow_surfaces: Lazy<Kernel>,
+    froxels: Lazy<froxels::Passes>,
+}
+
+impl Kernels {
+    pub fn new(device: &wgpu::Device, composer: Composer) -> Result<Self, Error> {
+        let light = composer.compose("fog/light")?;
+        Ok(Self {
+            device: device.clone(),
+            place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
+            light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
+            light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
+            march_pixels: Kernel::new(device, &composer.compose("fog/march")?, "march_pixels")?,
+            march_slices: Lazy::new(),
+            glow_pixels: Lazy::new(),
+            glow_by_depth: Lazy::new(),
+            upsample: Lazy::new(),
+            shadow_surfaces: Lazy::new(),
+            froxels: Lazy::new(),
+            composer,
+        })
+    }
+
+    pub fn choose(
+        &self,
+        settings: &ViewSettings,
+        has_atmosphere: bool,
+        has_glow: bool,
+    ) -> Result<Passes<'_>, Error> {
+        let Self { device, composer, .. } = self;
+        let kernel = |wanted, lazy, module, entry| {
+            ready_if(wanted, lazy, || Kernel::new(device, &composer.compose(module)?, entry))
+        };
+        let (sliced, shadows) = (settings.slices.is_some(), settings.shadow_light.is_some());
+        Ok(Passes {
+            always: self,
+            march_slices: kernel(sliced, &self.march_slices, "fog/march", "march_slices")?,
+            glow_pixels: kernel(has_glow, &self.glow_pixels, "fog/glow", "glow_pixels")?,
+            glow_by_depth: kernel(
+                has_glow && sliced,
+                &self.glow_by_depth,
+                "fog/glow",
+                "glow_by_depth",
+            )?,
+            upsample: kernel(settings.downscale > 1, &self.upsample, "fog/upsample", "upsample")?,
+            shadow_surfaces: kernel(
+                shadows,
+                &self.shadow_surfaces,
+                "fog/surface_shadow",
+                "shadow_surfaces",
+            )?,
+            froxels: ready_if(has_atmosphere, &self.froxels, || {
+                froxels::Passes::new(device, composer)
+            })?,
+        })
+    }
+}
+
+/// Where the passes look for their resources.
+pub(crate) struct Sets<'a> {
+    pub plain: Vec<&'a Resources>,
+    /// With the host's lights, and the sky's probes as the target.
+    pub sky: Vec<&'a Resources>,
+    /// With the host's lights, and the light volumes as the target.
+    pub lit: Vec<&'a Resources>,
+}
+
+/// The kernels of one view in one frame.
+pub(crate) struct Passes<'a> {
+    always: &'a Kernels,
+    march_slices: Option<&'a Kernel>,
+    glow_pixels: Option<&'a Kernel>,
+    glow_by_depth: Option<&'a Kernel>,
+    upsample: Option<&'a Kernel>,
+    shadow_surfaces: Option<&'a Kernel>,
+    froxels: Option<&'a froxels::Passes>,
+}
+
+impl<'a> Passes<'a> {
+    pub fn resources(&self) -> Option<&'a Resources> {
+        self.froxels.map(|passes| &passes.resources)
+    }
+
+    /// Fails if the host's lights name a resource that it has not given.
+    pub fn check(&self, sets: &Sets) -> Result<(), usva_shaders::Error> {
+        let froxel_light = self.froxels.map(|passes| &passes.light);
+        [self.shadow_surfaces, self.glow_pixels, self.glow_by_depth, froxel_light]
+            .into_iter()
+            .flatten()
+            .chain([&self.always.light_from_sky, &self.always.light_from_lights])
+            .try_for_each(|kernel| kernel.check(&sets.lit))
+    }
+
+    pub fn place(&self, commands: &mut Commands, sets: &Sets, volumes: usize) {
+        commands.dispatch(&self.always.place, &sets.plain, Groups::covering(volumes.max(1) as u32));
+    }
+
+    pub fn atmosphere(&self, commands: &mut Commands, sets: &Sets, view: &View, frame: &Frame) {
+        if let Some(grid) = &view.froxels {
+            self.froxels
+                .inspect(|passes| passes.run(commands, grid, frame, &sets.plain, &sets.lit));
+            grid.advance(frame);
+        }
+    }
+
+    /// `groups` cover the sky's probes, and then the lights'.
+    pub fn light(&self, commands: &mut Commands, sets: &Sets, view: &View, groups: &wgpu::Buffer) {
+        let settings = &view.settings;
+        commands.stage("light");
+        commands.dispatch(&self.always.light_from_sky, &sets.sky, Groups::Indirect(groups, 0));
+        commands.dispatch(&self.always.light_from_lights, &sets.lit, Groups::Indirect(groups, 1));
+        cover(commands, self.shadow_surfaces, &sets.lit, settings.size);
+        cover(commands, self.glow_pixels, &sets.lit, settings.rays());
+        cover(commands, self.glow_by_depth, &sets.lit, slice_columns(settings));
+    }
+
+    pub fn march(&self, commands: &mut Commands, sets: &Sets, view: &View) {
+        let settings = &view.settings;
+        commands.stage("march");
+        cover(commands, Some(&self.always.march_pixels), &sets.plain, settings.rays());
+        cover(commands, self.upsample, &sets.plain, settings.size);
+        cover(commands, self.march_slices, &sets.plain, slice_columns(settings));
+        if settings.count_samples {
+            let (counts, stats) = (view.resources.buffer("march_counts"), view.stats.clone());
+            commands.download(counts, 0..size_of::<MarchStats>() as u64, move |bytes| {
+                *stats.lock() = bytemuck::pod_read_unaligned(bytes);
+            });
+            commands.encoder().clear_buffer(counts, 0, None);
+        }
+    }
+}
+
+/// Runs a kernel, if it is wanted, over an image of this size.
+fn cover(commands: &mut Commands, kernel: Option<&Kernel>, sets: &[&Resources], size: [u32; 2]) {
+    if let Some(kernel) = kernel {
+        commands.dispatch(kernel, sets, Groups::Grid(size[0].div_ceil(8), size[1].div_ceil(8)));
+    }
+}
+
+fn slice_columns(settings: &ViewSettings) -> [u32; 2] {
+    settings.slices.map_or([0; 2], |slices| [slices.size[0], slices.size[1]])
+}
