@@ -33,8 +33,9 @@ struct Passage {
     light: u32,
     bounds: vec4f,
     near_radius: f32,
-    // Metres along the ray to its closest approach.
+    // Metres along the ray to its closest approach, and from there to the ends of the near part.
     closest: f32,
+    stretch: vec2f,
     footprint: Footprint,
 }
 
@@ -71,45 +72,58 @@ fn glow_by_depth(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn glow_between(stretch: vec2f) -> vec3f {
-    let ray = beam.ray;
     var glow = vec3f();
     for (var index = 0u; index < view.volume_count + atmosphere.enabled; index++) {
         let volume = select(index, AIR, index == view.volume_count);
-        var inside = vec2f(0.0, atmosphere.far / abs(ray.direction.z));
-        var count = min(light_count(), MAX_FROXEL_LIGHTS);
-        var near_radius = 0.0;
+        var inside = vec2f(0.0, atmosphere.far / abs(beam.ray.direction.z));
         if volume != AIR {
-            inside = clip_to_volume(volume, ray);
-            count = light_count();
-            near_radius = near_radius_in_volume(fog_volumes[volume].view_from_grid);
+            inside = clip_to_volume(volume, beam.ray);
         }
         inside = overlap(inside, stretch);
-        for (var light = 0u; light < count && inside.x < inside.y; light++) {
-            let bounds = light_bounds(light);
-            if volume == AIR {
-                near_radius = near_radius_in_froxels(bounds.xyz);
-            }
-            let closest = dot(bounds.xyz - ray.origin, ray.direction);
-            let miss = ray.origin + closest * ray.direction - bounds.xyz;
-            let radius = min(near_radius, bounds.w);
-            let half_chord = sqrt(max(0.0, radius * radius - dot(miss, miss)));
-            let near = overlap(inside - closest, vec2f(-half_chord, half_chord));
-            if is_local(bounds) && near.x < near.y {
-                var footprint = find_footprint(beam, bounds.xyz);
-                footprint.miss = max(footprint.miss, 1e-5 * radius);
-                glow += finite_or_zero(glow_along(Passage(volume, light, bounds, near_radius, closest, footprint), near) * view.exposure);
-            }
+        var passage = next_passage(volume, 0u, inside);
+        while passage.stretch.x < passage.stretch.y {
+            passage.footprint = find_footprint(beam, passage.bounds.xyz);
+            passage.footprint.miss = max(passage.footprint.miss, 1e-5 * passage.near_radius);
+            glow += finite_or_zero(glow_along(passage) * view.exposure);
+            passage = next_passage(volume, passage.light + 1u, inside);
         }
     }
     return max(glow, vec3f());
+}
+
+// The next light whose near part the ray crosses while `inside`; with an empty stretch if there is none.
+// The search is a loop of its own, so that lanes with different lights integrate them together.
+fn next_passage(volume: u32, first_light: u32, inside: vec2f) -> Passage {
+    let ray = beam.ray;
+    var count = min(light_count(), MAX_FROXEL_LIGHTS);
+    var near_radius = 0.0;
+    if volume != AIR {
+        count = light_count();
+        near_radius = near_radius_in_volume(fog_volumes[volume].view_from_grid);
+    }
+    for (var light = first_light; light < count && inside.x < inside.y; light++) {
+        let bounds = light_bounds(light);
+        if volume == AIR {
+            near_radius = near_radius_in_froxels(bounds.xyz);
+        }
+        let closest = dot(bounds.xyz - ray.origin, ray.direction);
+        let miss = ray.origin + closest * ray.direction - bounds.xyz;
+        let radius = min(near_radius, bounds.w);
+        let half_chord = sqrt(max(0.0, radius * radius - dot(miss, miss)));
+        let stretch = overlap(inside - closest, vec2f(-half_chord, half_chord));
+        if is_local(bounds) && stretch.x < stretch.y {
+            return Passage(volume, light, bounds, near_radius, closest, stretch, Footprint());
+        }
+    }
+    return Passage();
 }
 
 fn overlap(a: vec2f, b: vec2f) -> vec2f {
     return vec2f(max(a.x, b.x), min(a.y, b.y));
 }
 
-// `stretch` is in metres from the closest approach.
-fn glow_along(passage: Passage, stretch: vec2f) -> vec3f {
+fn glow_along(passage: Passage) -> vec3f {
+    let stretch = passage.stretch;
     let ray = passage.footprint.ray;
     let miss = passage.footprint.miss;
     var medium = atmosphere.medium;
