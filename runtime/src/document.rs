@@ -2,11 +2,10 @@
 //!
 //! A host can keep its own nodes in an effect file, inside `stage`, and read them with this.
 
-use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
 use kdl::{KdlDocument, KdlEntry, KdlNode, KdlValue};
@@ -22,8 +21,10 @@ const VERSION: i128 = 1;
 #[derive(Debug)]
 pub struct Document {
     source: Arc<Source>,
-    kdl: KdlDocument,
-    problems: RefCell<Vec<Problem>>,
+    kdl: Arc<KdlDocument>,
+    /// What comes before the file names in it: nothing, or an imported file's folder.
+    pub(crate) folder: String,
+    problems: Mutex<Vec<Problem>>,
 }
 
 impl Document {
@@ -41,10 +42,11 @@ impl Document {
     /// Parses `text`. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, Problems> {
         let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
-        let mut document = Self { source, kdl: KdlDocument::new(), problems: RefCell::default() };
+        let mut document =
+            Self { source, kdl: Arc::default(), folder: String::new(), problems: Mutex::default() };
         match KdlDocument::parse_v2(text) {
             Ok(kdl) => {
-                document.kdl = kdl;
+                document.kdl = Arc::new(kdl);
                 document.check_version();
             }
             // The parser's later findings mostly follow from its first.
@@ -73,11 +75,25 @@ impl Document {
 
     /// Returns the faults reported so far, if there are any.
     pub fn finish(&self) -> Result<(), Problems> {
-        Problems::unless_empty(self.problems.take())
+        Problems::unless_empty(std::mem::take(&mut self.problems()))
     }
 
     pub(crate) fn report(&self, problem: Problem) {
-        self.problems.borrow_mut().push(problem);
+        self.problems().push(problem);
+    }
+
+    /// The same text, with faults of its own.
+    pub(crate) fn reopen(&self) -> Self {
+        let (source, kdl) = (Arc::clone(&self.source), Arc::clone(&self.kdl));
+        Self { source, kdl, folder: self.folder.clone(), problems: Mutex::default() }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    fn problems(&self) -> MutexGuard<'_, Vec<Problem>> {
+        self.problems.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn span(&self, start: usize, length: usize) -> Span {
@@ -171,6 +187,10 @@ impl<'a> Node<'a> {
         self.document.report(self.span().problem(cause, remedy));
     }
 
+    pub(crate) fn report(self, problem: Problem) {
+        self.document.report(problem);
+    }
+
     pub(crate) fn span(self) -> Span {
         let span = self.kdl.name().span();
         self.document.span(span.offset(), span.len())
@@ -221,6 +241,20 @@ impl<'a> Value<'a> {
         )
     }
 
+    /// A whole number within `range`.
+    pub fn count(self, range: RangeInclusive<u32>) -> Option<u32> {
+        let count = self.wgsl().trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0);
+        let (low, high) = range.into_inner();
+        let count = count.filter(|count| (low.into()..=high.into()).contains(count));
+        let wanted = format!("a whole number from {low} to {high}");
+        self.or_fail(count.map(|count| count as u32), wanted, "Write a plain number in that range.")
+    }
+
+    /// `#true` or `#false`.
+    pub fn flag(self) -> Option<bool> {
+        self.or_fail(self.kdl.value().as_bool(), "#true or #false", "Write it without quotes.")
+    }
+
     /// Three numbers as `"x, y, z"`, or one for all three.
     pub fn vector(self) -> Option<Vec3> {
         let vector = self.components().and_then(|list| match list[..] {
@@ -234,6 +268,13 @@ impl<'a> Value<'a> {
     /// Reports a fault at this value.
     pub fn fail(self, cause: impl Into<String>, remedy: impl Into<String>) {
         self.document.report(self.span().problem(cause, remedy));
+    }
+
+    /// The name of a file, as the resolver knows it.
+    pub(crate) fn file_name(self) -> Option<String> {
+        let name = self.text()?;
+        let is_absolute = Path::new(name).is_absolute();
+        Some(format!("{}{name}", if is_absolute { "" } else { &self.document.folder }))
     }
 
     /// The one of `choices` that the value names.
@@ -258,6 +299,10 @@ impl<'a> Value<'a> {
             .and_then(|call| call.split_once('(')?.1.strip_suffix(')'));
         let parse = |word: &str| word.trim().parse().ok().filter(|number: &f32| number.is_finite());
         inside.unwrap_or(&text).split(',').map(parse).collect()
+    }
+
+    pub(crate) fn as_flag(self) -> Option<bool> {
+        self.kdl.value().as_bool()
     }
 
     /// The value as WGSL.

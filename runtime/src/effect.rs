@@ -8,10 +8,10 @@ use usva_ingest::{ImportOptions, Pack};
 use usva_rasterizer::Volume;
 use usva_shaders::Shader;
 
-use crate::codegen::{SystemProgram, compile_media};
+use crate::codegen::{Compiler, Linked, ShaderId, SplatPass, SystemProgram, compile_media};
 use crate::document::Document;
-use crate::language::Description;
-use crate::{Error, Param, Problems};
+use crate::language::{Description, Role, Simulation, Sources};
+use crate::{Error, Param, Problem, Problems};
 
 /// Finds the files that an effect names.
 pub trait Resolver {
@@ -21,6 +21,11 @@ pub trait Resolver {
         name: &str,
         options: &ImportOptions,
     ) -> Result<Pack, Box<dyn std::error::Error>>;
+
+    /// The contents of any other file, such as an import. By default there are none.
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        Err(format!("The host offers no file `{name}`.").into())
+    }
 }
 
 /// Finds files on disk, relative to this folder.
@@ -42,6 +47,13 @@ impl Resolver for Folder {
     ) -> Result<Pack, Box<dyn std::error::Error>> {
         Ok(usva_ingest::load(&self.0.join(name), options)?)
     }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        let path = self.0.join(name);
+        let remedy = "A name is relative to the file that it stands in.";
+        Ok(std::fs::read(&path)
+            .map_err(|error| format!("{}: {error}. {remedy}", path.display()))?)
+    }
 }
 
 /// A pack stands for every name.
@@ -57,12 +69,51 @@ pub struct Effect(pub(crate) Arc<Program>);
 
 #[derive(Debug)]
 pub(crate) struct Program {
+    pub simulation: Simulation,
     pub params: Vec<Param>,
     pub systems: Vec<SystemProgram>,
+    /// The systems in the order in which they step.
+    pub order: Vec<usize>,
     pub volumes: Vec<Volume>,
     /// Where each volume's grid lies in the effect's space.
     pub origins: Vec<Vec3>,
-    pub media: Option<Shader>,
+    pub splats: Vec<SplatPass>,
+    pub media: Option<ShaderId>,
+    shaders: Vec<Shader>,
+}
+
+impl Program {
+    pub fn shader(&self, id: ShaderId) -> &Shader {
+        &self.shaders[id.0]
+    }
+
+    fn compile(description: &Description) -> Result<Self, Vec<Problem>> {
+        let mut compiler = Compiler::new(description);
+        let (mut volumes, mut splats) = (Vec::new(), Vec::new());
+        for (number, described) in description.volumes.iter().enumerate() {
+            let mut volume = Volume::new(described.voxel);
+            volume.threshold = described.threshold;
+            for splat in &described.splats {
+                let pass = SplatPass::compile(&mut compiler, number, splat);
+                volume.channels |= pass.channels;
+                splats.push(pass);
+            }
+            volumes.push(volume);
+        }
+        let media = compile_media(&mut compiler);
+        let Linked { shaders, systems, order } = compiler.link()?;
+        Ok(Self {
+            simulation: description.simulation,
+            params: description.params.clone(),
+            systems,
+            order,
+            volumes,
+            origins: description.volumes.iter().map(|volume| volume.origin).collect(),
+            splats,
+            media,
+            shaders,
+        })
+    }
 }
 
 impl Effect {
@@ -73,27 +124,11 @@ impl Effect {
 
     /// Reads the effect in `document`. The error also has any faults reported to it earlier.
     pub fn new(document: &Document, resolver: &dyn Resolver) -> Result<Self, Problems> {
-        let description = Description::read(document, resolver);
-        let report =
-            |problems: Vec<_>| problems.into_iter().for_each(|problem| document.report(problem));
-        let systems = description.systems.iter().enumerate().filter_map(|(index, system)| {
-            SystemProgram::compile(&description, index, system.pack.as_ref()?).map_err(report).ok()
-        });
-        let systems: Vec<_> = systems.collect();
-        let media = compile_media(&description).map_err(report).unwrap_or_default();
-        document.finish()?;
-
-        let mut volumes = Vec::new();
-        for described in &description.volumes {
-            let mut volume = Volume::new(described.voxel);
-            volume.threshold = described.threshold;
-            volumes.push(volume);
-        }
-        for splat in systems.iter().flat_map(|system| &system.splats) {
-            volumes[splat.volume].channels |= splat.channels;
-        }
-        let origins = description.volumes.iter().map(|volume| volume.origin).collect();
-        Ok(Self(Arc::new(Program { params: description.params, systems, volumes, origins, media })))
+        let sources = Sources::open(document, resolver);
+        let program = Program::compile(&Description::read(&sources, resolver))
+            .map_err(|problems| problems.into_iter().for_each(|problem| document.report(problem)));
+        sources.finish()?;
+        Ok(Self(Arc::new(program.expect("a program fails only with a fault"))))
     }
 
     /// Its parameters, in the order of the file.
@@ -101,13 +136,14 @@ impl Effect {
         &self.0.params
     }
 
-    /// The name of each `points` node, with the pack that it starts from.
-    pub fn points(&self) -> impl Iterator<Item = (&str, &Pack)> {
-        self.0.systems.iter().map(|system| (system.name.as_str(), &system.pack))
+    /// The name of each `points` node, with its file if it has one.
+    pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> {
+        let points = self.0.systems.iter().filter(|system| system.role == Role::Points);
+        points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
     }
 
     /// The complete WGSL generated for it, one shader at a time.
     pub fn shaders(&self) -> impl Iterator<Item = &str> {
-        self.0.systems.iter().map(|system| &system.shader).chain(&self.0.media).map(Shader::source)
+        self.0.shaders.iter().map(Shader::source)
     }
 }

@@ -37,8 +37,8 @@ pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
 pub use runtime::{EffectId, InstanceId, Runtime, Settings};
-pub use simulation::PendingPoints;
-pub use stats::Stats;
+pub use simulation::{Collider, Event, PendingPoints};
+pub use stats::{Loss, Stats};
 pub use usva_fog::{
     Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Light, Lighting, MarchStats,
     Medium, Noise,

@@ -54,6 +54,10 @@ impl Problem {
         &self.remedy
     }
 
+    fn order(&self) -> (&str, usize, &str) {
+        (self.file(), self.span.bytes.start, &self.cause)
+    }
+
     fn around(&self) -> (&str, &str) {
         let text = &self.span.source.text;
         text.split_at(text.floor_char_boundary(self.span.bytes.start))
@@ -84,9 +88,13 @@ pub struct Problems(Vec<Problem>);
 
 impl Problems {
     pub(crate) fn unless_empty(mut problems: Vec<Problem>) -> Result<(), Self> {
-        problems.sort_by_key(|problem| problem.span.bytes.start);
+        problems.sort_by(|a, b| a.order().cmp(&b.order()));
         problems.dedup();
         if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
+    }
+
+    pub(crate) fn into_list(self) -> Vec<Problem> {
+        self.0
     }
 
     /// The faults; there is at least one.
@@ -103,14 +111,19 @@ impl fmt::Display for Problems {
 
 impl std::error::Error for Problems {}
 
-/// Names the known word that `word` is probably a slip for, or else lists them all.
+/// The known word that `word` is probably a slip for.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let distance =
+        |name: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase());
+    known.into_iter().min_by_key(distance).filter(|name| distance(name) <= word.len() / 3)
+}
+
+/// Names the [`nearest`] word, or else lists them all.
 pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    let distance =
-        |name: &str| strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase());
-    match known.iter().min_by_key(|name| distance(name)) {
-        None => "There are none here.".to_owned(),
-        Some(name) if distance(name) <= word.len() / 3 => format!("Did you mean `{name}`?"),
-        Some(_) => format!("Known here: {}.", known.join(", ")),
+    match nearest(word, known.iter().copied()) {
+        Some(name) => format!("Did you mean `{name}`?"),
+        None if known.is_empty() => "There are none here.".to_owned(),
+        None => format!("Known here: {}.", known.join(", ")),
     }
 }

@@ -3,11 +3,13 @@
 use usva_rasterizer::{MAX_RADIUS, REACH};
 
 /// What the runtime uses and loses. Counts from the GPU are those of the newest finished frame.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Live points in all instances.
+    /// Points in all instances, with those that died in the newest step.
     pub points: u64,
+    /// What each `points` and `event` has lost for want of room, since its effect was loaded.
+    pub losses: Vec<Loss>,
     /// The brick pool's use, demand and losses.
     pub pool: usva_rasterizer::Stats,
     /// GPU memory held, without the views.
@@ -18,13 +20,21 @@ pub struct Stats {
     pub skipped_steps: u64,
 }
 
+/// Points or events that were not born, because their `capacity` or `pool` was full.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// Of the `points` or the `event`.
+    pub name: String,
+    /// How many.
+    pub dropped: u64,
+}
+
 impl Stats {
-    /// Bricks lost to the budget, and points lost to a volume's limits.
+    /// Points, events and bricks lost to their budgets, and points lost to a volume's limits.
     pub fn dropped(&self) -> u64 {
-        [self.pool.dropped_bricks, self.pool.distant_points, self.pool.oversized_points]
-            .map(u64::from)
-            .iter()
-            .sum()
+        let pool = [self.pool.dropped_bricks, self.pool.distant_points, self.pool.oversized_points];
+        pool.map(u64::from).into_iter().chain(self.losses.iter().map(|loss| loss.dropped)).sum()
     }
 
     /// A sentence for each thing that is missing from the picture, with its remedy.
@@ -42,10 +52,14 @@ impl Stats {
             (pool.distant_points, format!("point(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
             (pool.invalid_points, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),
         ];
+        let unborn = self.losses.iter().map(|Loss { name, dropped }| {
+            format!("{dropped} of `{name}` found no room. Raise its `capacity` or `pool`, or make fewer.")
+        });
         losses
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{count} {what}"))
+            .chain(unborn)
             .collect()
     }
 }

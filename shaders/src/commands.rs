@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::staging::Staging;
+use crate::staging::{CHUNK_BYTES, Staging};
 use crate::timer::Timer;
 use crate::{Kernel, Resources, ScreenPass};
 
@@ -95,10 +95,12 @@ impl Commands<'_> {
 
     /// Writes `values` into `buffer`, starting `offset` bytes in.
     pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
-        if !values.is_empty() {
+        // In pieces that fit the recycled buffers, so that no write creates one.
+        let pieces = bytemuck::cast_slice(values).chunks(CHUNK_BYTES as usize);
+        for (piece, offset) in pieces.zip((offset..).step_by(CHUNK_BYTES as usize)) {
             self.pass = None;
             let Recorder { device, staging, .. } = self.recorder;
-            staging.upload(device, self.encoder, buffer, offset, bytemuck::cast_slice(values));
+            staging.upload(device, self.encoder, buffer, offset, piece);
         }
     }
 

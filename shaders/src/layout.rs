@@ -102,6 +102,7 @@ fn texture_type(
                     naga::StorageFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
                     naga::StorageFormat::Rgba16Float => wgpu::TextureFormat::Rgba16Float,
                     naga::StorageFormat::Rgba32Float => wgpu::TextureFormat::Rgba32Float,
+                    naga::StorageFormat::Rgba32Uint => wgpu::TextureFormat::Rgba32Uint,
                     _ => return None,
                 },
                 view_dimension,

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use wgpu::{BufferUsages, MapMode};
 
-/// The size of the buffers that are recycled. Larger transfers get one of their own.
-const CHUNK_BYTES: u64 = 1 << 16;
+/// The size of the buffers that are recycled. Larger downloads get one of their own.
+pub(crate) const CHUNK_BYTES: u64 = 1 << 16;
 
 /// The newest of a series of values that arrive from the GPU some frames late.
 #[derive(Debug, Default)]

@@ -61,6 +61,25 @@ impl PointTable {
         }
     }
 
+    /// These points, in this order and as often as they are named. One past the last has zeros.
+    #[must_use]
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let select = |column: &Column| {
+            let (attribute, schema) = (Attribute::new(column, 0..self.count), &column.schema);
+            let (mut values, mut ends) = (Bytes::zeroed(0), Vec::new());
+            for row in rows.iter().map(|row| *row as usize) {
+                match attribute.bytes(row..row + 1) {
+                    [] if !schema.array => values.extend(&vec![0u8; schema.tuple_size()]),
+                    tuples => values.extend(tuples),
+                }
+                ends.extend(schema.array.then(|| (values.len() / schema.tuple_size()) as u64));
+            }
+            Column { values: values.into(), ends: Bytes::copy_of(&ends).into(), ..column.clone() }
+        };
+        let columns = self.columns.iter().map(select).collect();
+        Self { count: rows.len(), columns, transform: self.transform, inputs: self.inputs.clone() }
+    }
+
     /// Adds or replaces an attribute, from `width` numbers for each point. `P`, `v`, `N` and
     /// `pscale` follow the transform, and `Cd` is linear.
     pub fn set_f32(&mut self, name: &str, width: usize, values: Vec<f32>) -> Result<()> {

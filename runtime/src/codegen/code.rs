@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use usva_shaders::{Composer, Shader};
 
-use super::Snippet;
-use crate::language::{Param, Type};
-use crate::problem::{Problem, Span, suggest};
+use super::{Snippet, advice};
+use crate::problem::{Problem, Span};
 
 const GENERATED: &str = "generated";
+/// WGSL faults reported from one shader.
+const MOST_FAULTS: usize = 12;
 
 /// A member's name in WGSL. Authors may use words that WGSL reserves, such as `target`.
 pub(super) fn member(name: &str) -> String {
@@ -20,139 +21,88 @@ pub(super) fn member(name: &str) -> String {
 #[derive(Default)]
 pub(super) struct Code {
     text: String,
-    params: Vec<String>,
-    /// Where each copied run lies in `text`, and its snippet with the run's offset in it.
-    copied: Vec<(Range<usize>, Snippet, usize)>,
-    problems: Vec<Problem>,
+    /// Where each run of an author's text lies in `text`, with its snippet and its bytes in that.
+    copied: Vec<(Range<usize>, Snippet, Range<usize>)>,
+    /// Stretches that stay valid when emptied: statements, and the arguments of a constructor.
+    removable: Vec<Range<usize>>,
 }
 
 impl Code {
-    /// Starts with the engine's `module` and the effect's parameters.
-    pub fn new(module: &str, params: &[Param]) -> Self {
-        let mut code = Self {
-            params: params.iter().map(|param| param.name.replace('-', "_")).collect(),
-            ..Self::default()
-        };
-        let (mut members, mut reads) = (String::new(), String::new());
-        for (index, (name, param)) in
-            code.params.iter().map(|name| member(name)).zip(params).enumerate()
-        {
-            let width = param.default.len();
-            let _ = write!(members, "{name}: {}, ", Type::floats(width as u32));
-            let _ = write!(
-                reads,
-                "param.{name} = effect_params[instance * {}u + {index}u].{}; ",
-                params.len(),
-                &"xyzw"[..width]
-            );
-        }
-        if params.is_empty() {
-            members.push_str("none: u32 ");
-        }
-        writeln!(
-            code,
-            "#import {module}\nstruct Params {{ {members}}}\nfn read_params(instance: u32) {{ {reads}}}"
-        );
-        code
-    }
-
     /// Makes `write!` work, without a result to handle.
     pub fn write_fmt(&mut self, arguments: fmt::Arguments) {
         let _ = self.text.write_fmt(arguments);
     }
 
-    /// Copies an author's statements, checking the parameters that they name.
-    pub fn statements(&mut self, snippet: &Snippet) {
-        let mut done = 0;
-        for reference in snippet.references() {
-            if reference.owner == "param"
-                && !self.params.iter().any(|name| name == reference.member)
-            {
-                let remedy = suggest(reference.member, self.params.iter().map(String::as_str));
-                let cause = format!("there is no parameter `{}`", reference.member);
-                self.report(snippet.locate(reference.bytes.clone()).problem(cause, remedy));
-            }
-            self.copy(snippet, done..reference.bytes.end);
-            self.text.push_str(&member(reference.member)[reference.member.len()..]);
-            done = reference.bytes.end;
-        }
-        self.copy(snippet, done..snippet.text.len());
-        // The snippet may end in a comment.
-        self.text.push('\n');
+    pub fn end(&self) -> usize {
+        self.text.len()
     }
 
-    /// Copies an author's expression, or else `default`, converted to `ty`. So one number makes a
-    /// whole vector, and so does `1, 2, 3`.
-    pub fn expression(&mut self, ty: Type, snippet: Option<&Snippet>, default: &str) {
-        write!(self, "{ty}(");
-        match snippet {
-            Some(snippet) if snippet.text.trim().is_empty() => {
-                self.report(snippet.span.problem(
-                    "the expression is empty",
-                    "Write a value, or leave the setting out.",
-                ));
-            }
-            Some(snippet) => {
-                let numbers: Option<Vec<f32>> =
-                    snippet.text.split(',').map(|word| word.trim().parse().ok()).collect();
-                if let Some(found) = numbers
-                    .map(|numbers| numbers.len() as u32)
-                    .filter(|found| ![1, ty.width].contains(found))
-                {
-                    let remedy = format!("Its type is {ty}.");
-                    self.report(snippet.span.problem(
-                        format!("this takes {} number(s), not {found}", ty.width),
-                        remedy,
-                    ));
-                }
-                self.statements(snippet);
-            }
-            None => self.text.push_str(default),
-        }
-        self.text.push(')');
+    /// Writes `text` in the place of these bytes of the snippet.
+    pub fn stand_in(&mut self, snippet: &Snippet, bytes: Range<usize>, text: &str) {
+        let start = self.end();
+        self.text.push_str(text);
+        self.copied.push((start..self.end(), snippet.clone(), bytes));
     }
 
-    pub fn report(&mut self, problem: Problem) {
-        self.problems.push(problem);
+    pub fn copy(&mut self, snippet: &Snippet, bytes: Range<usize>) {
+        self.stand_in(snippet, bytes.clone(), &snippet.text[bytes]);
     }
 
-    /// Validates the code. An error outside any snippet is shown at `owner`.
-    pub fn compile(self, owner: &Span) -> Result<Shader, Vec<Problem>> {
-        if !self.problems.is_empty() {
-            return Err(self.problems);
+    /// Notes that everything since `start` can go, and empties it at once if it has a known fault.
+    pub fn close_removable(&mut self, start: usize, is_faulty: bool) {
+        if is_faulty {
+            self.empty(start..self.end());
+        } else {
+            self.removable.push(start..self.end());
         }
-        Composer::new().with(GENERATED, self.text.as_str()).compose(GENERATED).map_err(|error| {
-            let (cause, span) = match error {
-                usva_shaders::Error::Wgsl { message, places } => {
-                    let mut generated = places.iter().filter(|place| place.module == GENERATED);
-                    (message, generated.find_map(|place| self.locate(&place.bytes)))
-                }
-                other => (other.to_string(), None),
+    }
+
+    /// Validates the code. Each faulty snippet is taken out in turn, so that one run finds them all.
+    /// A fault outside any snippet is shown at `owner`. `names` are the author's own, for advice.
+    pub fn compile(mut self, owner: &Span, names: &[String]) -> Result<Shader, Vec<Problem>> {
+        let mut problems = Vec::new();
+        while problems.len() < MOST_FAULTS {
+            let composer = Composer::new().with(GENERATED, self.text.as_str());
+            let (message, places) = match composer.compose(GENERATED) {
+                Ok(shader) if problems.is_empty() => return Ok(shader),
+                Ok(_) => break,
+                Err(usva_shaders::Error::Wgsl { message, places }) => (message, places),
+                Err(other) => (other.to_string(), Vec::new()),
             };
-            let remedy = if cause.contains('@') {
-                "Write `p.name` for the attribute that VEX calls `@name`."
-            } else if cause.contains("Abstract") || cause.contains("can't work with") {
-                "WGSL never mixes integers and floats: convert one, as in `f32(p.id) * 0.1`."
-            } else {
-                "This is WGSL: types must match exactly, and statements end in `;`."
-            };
-            vec![span.as_ref().unwrap_or(owner).problem(cause, remedy)]
-        })
+            let mut generated = places.iter().filter(|place| place.module == GENERATED);
+            let found = generated.find_map(|place| self.locate(&place.bytes));
+            let (cause, remedy) = advice::explain(&message, names);
+            problems.push(found.as_ref().map_or(owner, |(span, _)| span).problem(cause, remedy));
+            // Inner stretches were closed first.
+            let holds = |stretch: &Range<usize>| found.iter().any(|(_, at)| stretch.contains(at));
+            let Some(stretch) = self.removable.iter().position(holds) else { break };
+            let stretch = self.removable.remove(stretch);
+            self.empty(stretch);
+        }
+        Err(problems)
     }
 
-    fn copy(&mut self, snippet: &Snippet, bytes: Range<usize>) {
-        let start = self.text.len();
-        self.text.push_str(&snippet.text[bytes.clone()]);
-        self.copied.push((start..self.text.len(), snippet.clone(), bytes.start));
+    fn empty(&mut self, stretch: Range<usize>) {
+        self.text.replace_range(stretch.clone(), &" ".repeat(stretch.len()));
+        self.copied.retain(|(run, ..)| !stretch.contains(&run.start));
     }
 
-    /// The first of the author's text in `bytes`, or the end of a snippet that stops just short of them.
-    fn locate(&self, bytes: &Range<usize>) -> Option<Span> {
+    /// The first of the author's text in `bytes`, or the end of a snippet that stops just short of
+    /// them; and where in the code that is.
+    fn locate(&self, bytes: &Range<usize>) -> Option<(Span, usize)> {
         let near = |run: &Range<usize>| run.start < bytes.end && bytes.start <= run.end + 1;
         let inside = self.copied.iter().find(|(run, ..)| run.contains(&bytes.start));
-        let (run, snippet, offset) = inside.or(self.copied.iter().find(|(run, ..)| near(run)))?;
-        let start = bytes.start.clamp(run.start, run.end);
-        let length = (bytes.end - start).min(snippet.text.len() - (offset + start - run.start));
-        Some(snippet.locate(offset + start - run.start..offset + start - run.start + length))
+        let (run, snippet, written) = inside.or(self.copied.iter().find(|(run, ..)| near(run)))?;
+        let at = bytes.start.clamp(run.start, run.end);
+        let skipped = if run.len() == written.len() { at - run.start } else { 0 };
+        let start = written.start + skipped;
+        let last = self
+            .copied
+            .iter()
+            .rfind(|(other, same, _)| other.start < bytes.end && same.span == snippet.span);
+        let end = last.map_or(start, |(run, _, written)| {
+            written.end.min(written.start + bytes.end - run.start)
+        });
+        Some((snippet.locate(start..end.max(start)), at))
     }
 }

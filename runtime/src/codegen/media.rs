@@ -1,41 +1,22 @@
 //! The shader that evaluates an effect's `fog` settings.
 
-use usva_shaders::Shader;
-
-use super::code::Code;
-use crate::language::{Description, MEDIUM_SETTINGS};
-use crate::problem::Problem;
+use super::{Compiler, ShaderId};
+use crate::language::MEDIUM_SETTINGS;
 
 /// Nothing for an effect without volumes.
-pub(crate) fn compile_media(effect: &Description) -> Result<Option<Shader>, Vec<Problem>> {
-    let Some(first) = effect.volumes.first() else { return Ok(None) };
-    let mut code = Code::new("effect/media", &effect.params);
-    writeln!(
-        code,
-        "const VOLUMES = {}u;\nfn medium_of(volume: u32) -> Medium {{",
-        effect.volumes.len()
-    );
-    for (index, volume) in effect.volumes.iter().enumerate() {
+pub(crate) fn compile_media(compiler: &mut Compiler) -> Option<ShaderId> {
+    let volumes = &compiler.effect.volumes;
+    let mut unit = compiler.unit("effect/media", None, &volumes.first()?.span);
+    writeln!(unit, "fn medium_of(number_: u32) -> Medium {{");
+    for (index, volume) in volumes.iter().enumerate() {
         let Some(medium) = &volume.medium else { continue };
-        write!(code, "if volume == {index}u {{ return make_medium(");
+        write!(unit, "if number_ == {index}u {{ return make_medium(");
         for (given, (_, ty, default)) in medium.iter().zip(MEDIUM_SETTINGS) {
-            if let Some(snippet) = given {
-                for reference in
-                    snippet.references().into_iter().filter(|reference| reference.owner == "p")
-                {
-                    let remedy = "Vary fog by point with the `density` and `color` of its `splat`.";
-                    code.report(
-                        snippet
-                            .locate(reference.bytes)
-                            .problem("`fog` cannot read a point's attributes", remedy),
-                    );
-                }
-            }
-            code.expression(ty, given.as_ref(), default);
-            write!(code, ", ");
+            unit.expression(ty, given.as_ref(), default);
+            write!(unit, ", ");
         }
-        writeln!(code, "); }}");
+        writeln!(unit, "); }}");
     }
-    writeln!(code, "return Medium();\n}}");
-    code.compile(&first.span).map(Some)
+    writeln!(unit, "return Medium();\n}}");
+    Some(unit.finish())
 }

@@ -1,12 +1,25 @@
 //! Turns a description into WGSL, and WGSL's errors back into places in the author's file.
 
+mod accessors;
+mod advice;
 mod attributes;
+mod behaviour;
 mod code;
+mod compiler;
+mod emitters;
 mod media;
-mod points;
+mod prelude;
+mod references;
 mod snippet;
+mod splat;
+mod system;
+mod tokens;
+mod unit;
 
-pub(crate) use attributes::Layout;
+pub(crate) use attributes::{Attribute, Layout};
+pub(crate) use compiler::{Compiler, Linked, ShaderId};
 pub(crate) use media::compile_media;
-pub(crate) use points::SystemProgram;
 pub(crate) use snippet::Snippet;
+pub(crate) use splat::SplatPass;
+pub(crate) use system::SystemProgram;
+pub(crate) use unit::Unit;

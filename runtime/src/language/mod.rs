@@ -1,83 +1,101 @@
 //! The effect language: from a document to a checked description of points, volumes and fog.
 
+mod action;
+mod emitter;
+mod event;
+mod input;
 mod module;
 mod param;
 mod points;
+mod ramp;
+mod settings;
+mod sources;
+mod template;
 mod value_type;
 mod volume;
 
+pub(crate) use action::{Action, Call};
+pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
+pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
 pub use param::Param;
-pub(crate) use points::{Action, System};
+pub(crate) use points::{Budget, Declared, Role, System};
+pub(crate) use ramp::{Interpolation, Ramp};
+pub(crate) use settings::Simulation;
+pub(crate) use sources::Sources;
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
 
 use crate::Resolver;
-use crate::document::{Document, Node};
+use crate::codegen::Snippet;
+use crate::document::Node;
 
-#[derive(Debug, Default)]
+/// `stage` belongs to the host.
+const NODES: &[&str] = &[
+    "import",
+    "simulation",
+    "quality",
+    "param",
+    "ramp",
+    "functions",
+    "module",
+    "template",
+    "event",
+    "points",
+    "volume",
+    "fog",
+    "mist",
+    "stage",
+];
+
+#[derive(Debug)]
 pub(crate) struct Description {
+    pub simulation: Simulation,
     pub params: Vec<Param>,
-    pub modules: Vec<Module>,
+    pub ramps: Vec<Ramp>,
+    /// WGSL declarations that any expression may use. A later one hides an earlier one.
+    pub functions: Vec<Snippet>,
+    /// The `points`, and then the events.
     pub systems: Vec<System>,
     pub volumes: Vec<Volume>,
 }
 
 impl Description {
-    /// Faults go to the document. Order in the file does not matter.
-    pub fn read(document: &Document, resolver: &dyn Resolver) -> Self {
-        // `stage` belongs to the host.
-        const NODES: [&str; 7] = ["param", "module", "points", "volume", "fog", "mist", "stage"];
-        for node in document.nodes().filter(|node| !NODES.contains(&node.name())) {
-            node.unknown("top-level node", NODES);
+    /// Faults go to the documents. Order in a file does not matter.
+    pub fn read(sources: &Sources, resolver: &dyn Resolver) -> Self {
+        for node in sources.nodes().filter(|node| !NODES.contains(&node.name())) {
+            node.unknown("top-level node", NODES.iter().copied());
         }
-        let params =
-            named(document, "param").filter_map(|(name, node)| Param::read(name, node)).collect();
-        let mut modules = module::library();
-        for (name, node) in named(document, "module") {
-            modules.retain(|module| module.name != name);
-            modules.push(Module::read(name, node));
+        let named = |kind| sources.named(kind).into_iter();
+        let functions = sources.all("functions").filter_map(|node| {
+            node.allow(1, &[]);
+            let example = "functions \"fn twice(x: f32) -> f32 { return 2.0 * x; }\"";
+            Some(node.subject(example)?.snippet())
+        });
+        let systems = points::read_all(sources, resolver);
+        let mut volumes: Vec<_> =
+            named("volume").map(|(name, node)| Volume::read(name, node, &systems)).collect();
+        named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
+        volumes.extend(sources.all("mist").map(|node| volume::read_mist(node, &systems)));
+        Self {
+            simulation: Simulation::read(sources),
+            params: named("param").filter_map(|(name, node)| Param::read(name, node)).collect(),
+            ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),
+            functions: functions.collect(),
+            systems,
+            volumes,
         }
-        let systems = named(document, "points")
-            .map(|(name, node)| System::read(name, node, &modules, resolver));
-        let systems: Vec<_> = systems.collect();
-        let mut volumes: Vec<_> = named(document, "volume")
-            .map(|(name, node)| Volume::read(name, node, &systems))
-            .collect();
-        for (_, node) in named(document, "fog") {
-            volume::read_fog(node, &mut volumes);
-        }
-        volumes.extend(
-            document
-                .nodes()
-                .filter(|node| node.name() == "mist")
-                .map(|node| volume::read_mist(node, &systems)),
-        );
-        Self { params, modules, systems, volumes }
     }
 }
 
-/// The nodes of one kind with their names, which must differ.
-fn named<'a>(document: &'a Document, kind: &'a str) -> impl Iterator<Item = (&'a str, Node<'a>)> {
-    let mut taken = Vec::new();
-    document.nodes().filter(move |node| node.name() == kind).filter_map(move |node| {
-        let subject = node.subject(&format!("{kind} \"name\""))?;
-        let name = subject.text()?;
-        if taken.contains(&name) {
-            subject.fail(
-                format!("there is already a `{kind}` named `{name}`"),
-                "Rename or remove one of them.",
-            );
-            return None;
-        }
-        taken.push(name);
-        Some((name, node))
-    })
+/// The name as expressions spell it.
+pub(crate) fn spelling(name: &str) -> String {
+    name.replace('-', "_")
 }
 
-/// The name as expressions spell it, with `_` for `-`. Reports a name that they cannot spell.
+/// Like [`spelling`], and reports a name that expressions cannot spell.
 fn identifier(name: &str, node: Node) -> Option<String> {
-    let spelt = name.replace('-', "_");
+    let spelt = spelling(name);
     let valid = spelt.starts_with(|first: char| first.is_ascii_alphabetic())
         && spelt.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if !valid {
@@ -87,4 +105,9 @@ fn identifier(name: &str, node: Node) -> Option<String> {
         );
     }
     valid.then_some(spelt)
+}
+
+/// The node's `doc`, or nothing.
+fn doc(node: Node) -> String {
+    node.property("doc").and_then(|value| value.text()).unwrap_or_default().to_owned()
 }

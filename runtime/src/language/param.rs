@@ -1,7 +1,10 @@
 //! Values that a host sets while the effect runs.
 
-use super::identifier;
+use super::{Scalar, Type, doc, identifier};
 use crate::document::Node;
+
+/// Parameters travel as floats.
+const LARGEST_WHOLE: f32 = 16_777_216.0;
 
 /// A value that the host can set on each instance, with no recompiling.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,26 +20,40 @@ pub struct Param {
     pub max: f32,
     /// The author's description.
     pub doc: String,
+    pub(crate) ty: Type,
 }
 
 impl Param {
     pub(super) fn read(name: &str, node: Node) -> Option<Self> {
-        node.allow(2, &["min", "max", "doc"]);
+        node.allow(2, &["type", "min", "max", "doc"]);
         identifier(name, node)?;
         let limit = |name| node.property(name).and_then(|value| value.number(f32::MIN..=f32::MAX));
-        let default = node.arguments().nth(1).and_then(|value| value.components());
-        let default = default.filter(|numbers| numbers.len() <= 4).unwrap_or_else(|| {
+        let written = node.arguments().nth(1);
+        let ty = Type::declared(node, written);
+        let default = written
+            .and_then(|value| value.as_flag().map(|flag| vec![flag.into()]).or(value.components()));
+        let mut default = default.filter(|numbers| numbers.len() <= 4).unwrap_or_else(|| {
             let remedy =
                 format!("For example: param \"{name}\" 0.5, or param \"{name}\" \"1, 0, 0\"");
             node.fail("a parameter needs a default of one to four plain numbers", remedy);
             vec![0.0]
         });
+        if let [all] = default[..] {
+            default = vec![all; ty.width as usize];
+        }
+        let (least, most) = match ty.scalar {
+            Scalar::F32 => (f32::MIN, f32::MAX),
+            Scalar::I32 => (-LARGEST_WHOLE, LARGEST_WHOLE),
+            Scalar::U32 => (0.0, LARGEST_WHOLE),
+            Scalar::Bool => (0.0, 1.0),
+        };
         let param = Self {
             name: name.to_owned(),
             default,
-            min: limit("min").unwrap_or(f32::MIN),
-            max: limit("max").unwrap_or(f32::MAX),
-            doc: node.property("doc").and_then(|value| value.text()).unwrap_or_default().to_owned(),
+            min: limit("min").unwrap_or(least).max(least),
+            max: limit("max").unwrap_or(most).min(most),
+            doc: doc(node),
+            ty,
         };
         if let Err(cause) = param.accept(&param.default) {
             node.fail(cause, "Change the default, or its min and max.");
@@ -44,9 +61,14 @@ impl Param {
         Some(param)
     }
 
+    /// Whether it takes only whole numbers. A `bool` takes 0 and 1.
+    pub fn is_whole(&self) -> bool {
+        self.ty.scalar != Scalar::F32
+    }
+
     /// Checks `value` and pads it as the GPU stores it. One number stands for all components.
     pub(crate) fn accept(&self, value: &[f32]) -> Result<[f32; 4], String> {
-        let (name, width) = (&self.name, self.default.len());
+        let (name, width) = (&self.name, self.ty.width as usize);
         if value.len() != width && value.len() != 1 {
             return Err(format!(
                 "the parameter `{name}` has {width} number(s), not {}",
@@ -61,6 +83,9 @@ impl Param {
                 (min, max) => format!("from {min} to {max}"),
             };
             return Err(format!("the parameter `{name}` must be {wanted}, not {outside}"));
+        }
+        if let Some(part) = value.iter().find(|number| self.is_whole() && number.fract() != 0.0) {
+            return Err(format!("the parameter `{name}` must be a whole number, not {part}"));
         }
         Ok(std::array::from_fn(|index| value[index.min(value.len() - 1)]))
     }

@@ -1,23 +1,57 @@
 //! The `points` node: where points come from, and what happens to them.
 
+use std::sync::Arc;
+
 use usva_ingest::{ImportOptions, Pack, Up};
 
-use super::{Module, Type, identifier};
+use super::action::Context;
+use super::template::{Layers, subject};
+use super::{Action, Argument, Emitter, MAX_EMITTERS, Module, Sources, Type, event, identifier};
 use crate::Resolver;
 use crate::codegen::Snippet;
-use crate::document::Node;
-use crate::problem::Span;
+use crate::document::{Node, Value};
+use crate::problem::{Span, suggest};
+
+const DEFAULT_CAPACITY: u32 = 100_000;
+const MAX_POINTS: u32 = 1 << 24;
 
 #[derive(Debug)]
 pub(crate) struct System {
     pub name: String,
     pub span: Span,
-    /// Missing only after a reported fault.
+    pub role: Role,
     pub pack: Option<Pack>,
+    /// Whether it names a file that could not be read, so that its attributes are not known.
+    pub is_broken: bool,
+    pub budget: Budget,
+    /// Of its template.
+    pub inputs: Vec<Argument>,
     pub declared: Vec<Declared>,
+    /// With none, it starts with the points of its file.
+    pub emitters: Vec<Emitter>,
     pub spawn: Vec<Action>,
-    /// Without an `update` block the points never move.
     pub update: Option<Vec<Action>>,
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Points,
+    Event { is_reported: bool },
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Budget {
+    /// The most points in one instance.
+    pub capacity: u32,
+    /// The most in all instances, if they are not each to have their capacity.
+    pub pool: Option<u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stage {
+    pub iterations: u32,
+    pub actions: Vec<Action>,
 }
 
 /// An attribute that the author adds.
@@ -25,78 +59,197 @@ pub(crate) struct System {
 pub(crate) struct Declared {
     pub name: String,
     pub ty: Type,
+    /// Whether the author wrote the type.
+    pub is_typed: bool,
     pub span: Span,
     pub initial: Option<Snippet>,
 }
 
-#[derive(Debug)]
-pub(crate) enum Action {
-    Call { module: usize, arguments: Vec<Snippet> },
-    Set { attribute: String, value: Snippet },
-    Wgsl(Snippet),
+/// The `points`, and then the events.
+pub(super) fn read_all(sources: &Sources, resolver: &dyn Resolver) -> Vec<System> {
+    let modules = sources.named("module").into_iter();
+    let modules: Vec<_> = modules.map(|(name, node)| Arc::new(Module::read(name, node))).collect();
+    let [templates, points, events] = ["template", "points", "event"].map(|it| sources.named(it));
+    let names: Vec<_> = points.iter().chain(&events).map(|(name, _)| *name).zip(0..).collect();
+    for (name, node) in events.iter().filter(|event| points.iter().any(|it| it.0 == event.0)) {
+        node.fail(format!("there are already `points` named `{name}`"), "Rename one of them.");
+    }
+
+    let (mut systems, mut sends) = (Vec::new(), Vec::new());
+    for (number, (name, node)) in points.iter().enumerate() {
+        let layers = Layers::of(*node, &templates);
+        let inputs = layers.arguments(&["template", "capacity", "pool", "doc"]);
+        let context = Context { modules: &modules, systems: &names, inputs: &inputs };
+        let mut system = System::new(name, *node, Role::Points);
+        system.read_origin(*node, &layers, number, context, resolver);
+        system.read_behaviour(*node, &layers, context);
+        let lines = layers.by_subject("send").into_iter();
+        sends.extend(
+            lines.filter_map(|line| Some((line, event::read_send(line, number, context)?))),
+        );
+        systems.push(System { inputs, ..system });
+    }
+    systems.extend(events.iter().map(|(name, node)| event::read(name, *node)));
+    for (line, (target, emitter)) in sends {
+        let System { name, role, emitters, .. } = &mut systems[target];
+        if *role == Role::Points {
+            line.fail(format!("`{name}` is not an event"), "In those points, write emit from=...");
+        } else if emitters.len() == MAX_EMITTERS {
+            let cause = format!("an event has at most {} `send` lines", MAX_EMITTERS - 1);
+            line.fail(cause, "Join their conditions with `||`, or add a second event.");
+        } else {
+            emitters.push(emitter);
+        }
+    }
+    systems
 }
 
 impl System {
-    pub(super) fn read(
-        name: &str,
-        node: Node,
-        modules: &[Module],
-        resolver: &dyn Resolver,
-    ) -> Self {
-        node.allow_block(1, &[]);
-        let mut system = Self {
+    pub(super) fn new(name: &str, node: Node, role: Role) -> Self {
+        Self {
             name: name.to_owned(),
             span: node.span(),
+            role,
             pack: None,
+            is_broken: false,
+            budget: Budget::default(),
+            inputs: Vec::new(),
             declared: Vec::new(),
+            emitters: Vec::new(),
             spawn: Vec::new(),
             update: None,
-        };
-        let mut sources = 0;
-        for child in node.children() {
+            stages: Vec::new(),
+        }
+    }
+
+    /// Every action, in the order in which a point first meets it.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let emitted = self.emitters.iter().flat_map(|emitter| &emitter.actions);
+        self.spawn.iter().chain(emitted).chain(self.stepped_actions())
+    }
+
+    pub fn stepped_actions(&self) -> impl Iterator<Item = &Action> {
+        self.update.iter().flatten().chain(self.stages.iter().flat_map(|stage| &stage.actions))
+    }
+
+    pub(super) fn read_budget<'a>(
+        &mut self,
+        setting: impl Fn(&str) -> Option<Value<'a>>,
+        usual: u32,
+    ) {
+        let [capacity, pool] =
+            ["capacity", "pool"].map(|name| setting(name)?.count(1..=MAX_POINTS));
+        // An author who states no budget should not pay for the usual one a thousand times.
+        let shared = capacity.is_none().then_some(usual.saturating_mul(10).min(MAX_POINTS));
+        self.budget =
+            Budget { capacity: capacity.or(pool).unwrap_or(usual), pool: pool.or(shared) };
+    }
+
+    fn read_origin(
+        &mut self,
+        node: Node,
+        layers: &Layers,
+        number: usize,
+        context: Context,
+        resolver: &dyn Resolver,
+    ) {
+        let (files, emits) = (layers.last("from"), layers.last("emit"));
+        if let Some(second) = files.get(1) {
+            let remedy = "Join files with `usva import A B -o both.usva`.";
+            second.fail("points come from one file", remedy);
+        }
+        if let Some(extra) = emits.get(MAX_EMITTERS) {
+            let cause = format!("points have at most {MAX_EMITTERS} `emit` lines");
+            extra.fail(cause, "Split them into two `points` with one template.");
+        }
+        if files.is_empty() && emits.is_empty() {
+            let remedy = "Add a line such as emit rate=100, or from \"scan.ply\".";
+            node.fail(format!("the points `{}` come from nowhere", self.name), remedy);
+        }
+        self.pack = files.first().and_then(|file| read_file(*file, resolver));
+        self.is_broken = self.pack.is_none() && !files.is_empty();
+        let read = |line: &Node| Emitter::read(*line, number, !files.is_empty(), context);
+        self.emitters = emits.iter().take(MAX_EMITTERS).filter_map(read).collect();
+        self.read_budget(|name| layers.property(name), DEFAULT_CAPACITY);
+        if let Some(pack) = self.pack.as_ref().filter(|_| emits.is_empty()) {
+            let pool = layers.property("pool").and(self.budget.pool);
+            self.budget = Budget { capacity: pack.point_count() as u32, pool };
+        }
+    }
+
+    fn read_behaviour(&mut self, node: Node, layers: &Layers, context: Context) {
+        const PARTS: [&str; 8] =
+            ["from", "emit", "attribute", "spawn", "update", "stage", "send", "input"];
+        for child in layers.children() {
             match child.name() {
-                "from" if sources > 0 => {
-                    child.fail(
-                        "points come from one file",
-                        "Join files with `usva import A B -o both.usva`.",
-                    );
-                }
-                "from" => {
-                    sources += 1;
-                    system.pack = read_source(child, resolver);
-                }
-                "attribute" => system.declared.extend(Declared::read(child)),
-                "spawn" => system.spawn.extend(read_actions(child, modules)),
-                "update" => {
-                    system.update.get_or_insert_default().extend(read_actions(child, modules))
-                }
-                _ => child.unknown("part of `points`", ["from", "attribute", "spawn", "update"]),
+                "spawn" | "update" => child.allow_block(0, &[]),
+                "stage" => child.allow_block(1, &["iterations"]),
+                name if context.modules.iter().any(|module| module.name == name) => child.fail(
+                    format!("`{name}` is a module"),
+                    "Put it in a `spawn` or `update` block.",
+                ),
+                name if !PARTS.contains(&name) => child.unknown("part of `points`", PARTS),
+                _ => {}
             }
         }
-        if sources == 0 {
-            node.fail(
-                format!("the points `{name}` come from nowhere"),
-                "Add a line such as: from \"scan.ply\"",
-            );
+        let block = |name: &str| layers.blocks(|node| node.name() == name);
+        self.declared =
+            layers.by_subject("attribute").into_iter().filter_map(Declared::read).collect();
+        self.spawn = context.read_actions(&block("spawn"), true);
+        if !layers.last("update").is_empty() {
+            self.update = Some(context.read_actions(&block("update"), false));
         }
-        system
+        let mut names = Vec::new();
+        for stage in layers.by_subject("stage") {
+            stage.subject("stage \"relax\" iterations=4");
+            if names.contains(&subject(&stage)) {
+                stage.fail("there is already a stage with this name", "Rename one of them.");
+            }
+            names.push(subject(&stage));
+            let is_same =
+                |other: &Node| other.name() == "stage" && subject(other) == subject(&stage);
+            let stated =
+                layers.children().filter(is_same).filter_map(|it| it.property("iterations"));
+            self.stages.push(Stage {
+                iterations: stated.last().and_then(|value| value.count(1..=1000)).unwrap_or(1),
+                actions: context.read_actions(&layers.blocks(is_same), false),
+            });
+        }
+        self.check_requirements(node, context);
+    }
+
+    fn check_requirements(&self, node: Node, context: Context) {
+        let calls: Vec<_> = self.actions().filter_map(Action::call).collect();
+        for (index, call) in calls.iter().enumerate() {
+            let is_met =
+                |name: &&Snippet| calls[..index].iter().any(|it| it.module.name == name.text);
+            for wanted in call.module.requires.iter().filter(|name| !is_met(name)) {
+                let (name, known) =
+                    (&wanted.text, context.modules.iter().map(|it| it.name.as_str()));
+                node.report(if known.clone().any(|known| known == name) {
+                    let cause = format!("`{}` needs `{name}` to run before it", call.module.name);
+                    call.span.problem(cause, format!("Put a `{name}` line above this one."))
+                } else {
+                    wanted
+                        .span
+                        .problem(format!("there is no module `{name}`"), suggest(name, known))
+                });
+            }
+        }
     }
 }
 
-fn read_source(node: Node, resolver: &dyn Resolver) -> Option<Pack> {
+fn read_file(node: Node, resolver: &dyn Resolver) -> Option<Pack> {
     node.allow(1, &["up", "scale", "resample", "scatter"]);
     let file = node.subject("from \"scan.ply\"")?;
+    let length = |name| node.property(name).and_then(|value| value.number(1e-9..=1e9)).map(decimal);
     let mut options = ImportOptions::default();
     options.up =
         node.property("up").and_then(|value| value.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
-    options.scale = node.property("scale").and_then(|value| value.number(1e-9..=1e9)).map(decimal);
-    options.resample =
-        node.property("resample").and_then(|value| value.number(1e-9..=1e9)).map(decimal);
-    options.scatter = node
-        .property("scatter")
-        .and_then(|value| value.number(1.0..=1e7))
-        .map(|count| count as usize);
-    let pack = resolver.points(file.text()?, &options);
+    (options.scale, options.resample) = (length("scale"), length("resample"));
+    options.scatter =
+        node.property("scatter").and_then(|value| Some(value.count(1..=10_000_000)? as usize));
+    let pack = resolver.points(&file.file_name()?, &options);
     pack.map_err(|error| file.fail("these points cannot be read", error.to_string())).ok()
 }
 
@@ -106,50 +259,17 @@ fn decimal(number: f32) -> f64 {
 }
 
 impl Declared {
-    fn read(node: Node) -> Option<Self> {
-        node.allow(2, &["type"]);
-        let name = identifier(node.subject("attribute \"heat\" 0.0")?.text()?, node)?;
+    pub(super) fn read(node: Node) -> Option<Self> {
+        node.allow(2, &["type", "doc"]);
+        let example = format!("{} \"heat\" 0.0", node.name());
+        let name = identifier(node.subject(&example)?.text()?, node)?;
         let initial = node.arguments().nth(1);
         Some(Self {
             name,
             ty: Type::declared(node, initial),
+            is_typed: node.property("type").is_some(),
             span: node.span(),
             initial: initial.map(|value| value.snippet()),
         })
     }
-}
-
-fn read_actions(block: Node, modules: &[Module]) -> Vec<Action> {
-    block.allow_block(0, &[]);
-    let mut actions = Vec::new();
-    for node in block.children() {
-        match (node.name(), modules.iter().position(|module| module.name == node.name())) {
-            ("set", _) => {
-                node.allow(0, &node.properties().map(|(name, _)| name).collect::<Vec<_>>());
-                actions.extend(node.properties().filter_map(|(name, value)| {
-                    Some(Action::Set { attribute: identifier(name, node)?, value: value.snippet() })
-                }));
-            }
-            ("wgsl", _) => {
-                node.allow(1, &[]);
-                actions.extend(
-                    node.subject("wgsl \"p.v.y = 0.0;\"").map(|code| Action::Wgsl(code.snippet())),
-                );
-            }
-            (name, Some(module)) if block.name() == "spawn" && modules[module].spawn.is_none() => {
-                node.fail(
-                    format!("`{name}` does nothing at spawn"),
-                    "Move it into the `update` block.",
-                );
-            }
-            (_, Some(module)) => {
-                actions.push(Action::Call { module, arguments: modules[module].arguments(node) })
-            }
-            (_, None) => node.unknown(
-                "module",
-                modules.iter().map(|module| module.name.as_str()).chain(["set", "wgsl"]),
-            ),
-        }
-    }
-    actions
 }

@@ -9,6 +9,7 @@ pub(crate) enum Scalar {
     F32,
     I32,
     U32,
+    Bool,
 }
 
 /// A WGSL scalar, or a vector of up to four.
@@ -21,6 +22,8 @@ pub(crate) struct Type {
 impl Type {
     pub const F32: Self = Self::floats(1);
     pub const VEC3: Self = Self::floats(3);
+    pub const VEC4: Self = Self::floats(4);
+    pub const BOOL: Self = Self { scalar: Scalar::Bool, width: 1 };
     pub const I32: Self = Self { scalar: Scalar::I32, width: 1 };
     pub const U32: Self = Self { scalar: Scalar::U32, width: 1 };
 
@@ -28,19 +31,31 @@ impl Type {
         Self { scalar: Scalar::F32, width }
     }
 
-    /// The node's `type`, or else as many floats as its default value has.
+    pub const NAMED: [(&str, Self); 7] = [
+        ("f32", Self::F32),
+        ("vec2f", Self::floats(2)),
+        ("vec3f", Self::VEC3),
+        ("vec4f", Self::VEC4),
+        ("i32", Self::I32),
+        ("u32", Self::U32),
+        ("bool", Self::BOOL),
+    ];
+
+    /// The node's `type`, or else that of its default value.
     pub fn declared(node: Node, default: Option<Value>) -> Self {
-        let choices = [
-            ("f32", Self::F32),
-            ("vec2f", Self::floats(2)),
-            ("vec3f", Self::VEC3),
-            ("vec4f", Self::floats(4)),
-            ("i32", Self::I32),
-            ("u32", Self::U32),
-        ];
-        let written = node.property("type").and_then(|value| value.choice("type", &choices));
-        let width = default.and_then(Value::components).map_or(1, |numbers| numbers.len().min(4));
-        written.unwrap_or(Self::floats(width as u32))
+        let written = node.property("type").and_then(|value| value.choice("type", &Self::NAMED));
+        written.unwrap_or(default.map_or(Self::F32, Self::of))
+    }
+
+    /// As far as a value shows it: a flag, plain numbers or a `vec3f(...)`. Otherwise one float.
+    pub fn of(value: Value) -> Self {
+        if value.as_flag().is_some() {
+            return Self::BOOL;
+        }
+        let text = value.snippet().text;
+        let constructed = Self::NAMED[1..4].iter().find(|(name, _)| text.trim().starts_with(name));
+        let listed = || Self::floats(value.snippet().arguments().clamp(1, 4) as u32);
+        constructed.map_or_else(listed, |(_, ty)| *ty)
     }
 }
 
@@ -50,6 +65,7 @@ impl fmt::Display for Type {
             Scalar::F32 => 'f',
             Scalar::I32 => 'i',
             Scalar::U32 => 'u',
+            Scalar::Bool => return f.write_str("bool"),
         };
         match self.width {
             1 => write!(f, "{letter}32"),

@@ -38,6 +38,21 @@ impl Clock {
         (1.0 + self.rounded()) as f32
     }
 
+    /// Whether the drawn moment is the newest step, so that the one before is no longer needed.
+    pub fn is_on_step(&self) -> bool {
+        self.rounded() == 0.0
+    }
+
+    /// Of the newest step.
+    pub fn seconds(&self) -> f64 {
+        f64::from(self.step) / self.rate
+    }
+
+    /// The steps that `seconds` last.
+    pub fn steps_in(&self, seconds: f32) -> u32 {
+        (f64::from(seconds) * self.rate).round() as u32
+    }
+
     fn rounded(&self) -> f64 {
         (self.moment * TICKS_PER_STEP).round() / TICKS_PER_STEP
     }

@@ -1,92 +1,105 @@
 //! Brings one instance's points back to the CPU.
 
 use usva_ingest::PointTable;
-use usva_shaders::{Commands, Latest};
+use usva_shaders::{Commands, Groups, Kernel, Latest, Resources};
 
-use super::Clock;
-use super::system::LoadedPage;
+use super::splats::Page;
 use crate::language::Scalar;
 use crate::{Effect, Error};
+
+/// The instance of a copied point that is not alive.
+const NO_POINT: u32 = u32::MAX;
 
 /// Points on their way from the GPU. They arrive once it has run the submission that asked for them.
 #[derive(Debug)]
 pub struct PendingPoints {
     effect: Effect,
     system: usize,
-    blend: f32,
-    arrivals: Latest<Arrivals>,
+    /// The records of each page, once they have arrived. No pages if the file says it all.
+    pages: Latest<Vec<Option<Vec<u32>>>>,
 }
 
-#[derive(Debug, Default)]
-struct Arrivals {
-    /// For each attribute that the effect changes: its words at the older and the newer step.
-    columns: Vec<[Vec<u32>; 2]>,
-    missing: usize,
+/// The live records in the bytes that `copy_points` wrote for `page`.
+pub(super) fn records(bytes: &[u8], page: Page, words: u32) -> impl Iterator<Item = &[u32]> {
+    let all: &[u32] = bytemuck::cast_slice(bytes);
+    let count = all[0].saturating_sub(page.first).min(page.room);
+    all[1..]
+        .chunks_exact(words as usize)
+        .take(count as usize)
+        .filter(|record| record[0] != NO_POINT)
 }
 
 impl PendingPoints {
+    /// Points that are as their file has them.
+    pub(super) fn unchanged(effect: &Effect, system: usize) -> Self {
+        Self { effect: effect.clone(), system, pages: Latest::default() }
+    }
+
+    /// Has `copy` write the points of the instance in `slot`.
     pub(super) fn request(
-        commands: &mut Commands,
-        effect: &Effect,
-        system: usize,
-        pages: &[LoadedPage],
-        slot: u32,
-        clock: &Clock,
+        self,
+        (device, commands): (&wgpu::Device, &mut Commands),
+        (copy, effect): (&Kernel, &Resources),
+        slot: usize,
     ) -> Self {
-        let program = &effect.0.systems[system];
-        let arrivals = Latest::<Arrivals>::default();
-        for (index, (column, attribute)) in program.layout.state().enumerate() {
-            let width = attribute.ty.width;
-            let words = vec![0; program.pack.point_count() * width as usize];
-            arrivals.lock().columns.push([words.clone(), words]);
-            for (page, age) in pages.iter().flat_map(|page| [(page, 0), (page, 1)]) {
-                let (extent, half) = (page.extent, (clock.step ^ age ^ 1) & 1);
-                let first_column = half * program.layout.state_words() + column;
-                let start =
-                    4 * u64::from(first_column * extent.slots + slot * extent.points * width);
-                let arrivals = arrivals.clone();
-                arrivals.lock().missing += 1;
-                let bytes = start..start + 4 * u64::from(extent.points * width);
-                commands.download(page.resources.buffer("state_words"), bytes, move |bytes| {
-                    let mut arrivals = arrivals.lock();
-                    let target = &mut arrivals.columns[index][age as usize]
-                        [extent.first_point as usize * width as usize..];
-                    bytemuck::cast_slice_mut(target)[..bytes.len()].copy_from_slice(bytes);
-                    arrivals.missing -= 1;
-                });
-            }
+        let system = &self.effect.0.systems[self.system];
+        let words = system.layout.copied_words();
+        for (index, page) in
+            Page::cut(device, system.budget.capacity, words, slot as u32).enumerate()
+        {
+            let resources = page.resources(device, "copied_words", words);
+            commands.dispatch(copy, &[&resources, effect], Groups::covering(page.room.max(1)));
+            let (buffer, pages) = (resources.buffer("copied_words"), self.pages.clone());
+            pages.lock().push(None);
+            commands.download(buffer, 0..buffer.size(), move |bytes| {
+                pages.lock()[index] =
+                    Some(records(bytes, page, words).flatten().copied().collect());
+            });
         }
-        Self { effect: effect.clone(), system, blend: clock.blend(), arrivals }
+        self
     }
 
     /// Whether they have arrived.
     pub fn is_ready(&self) -> bool {
-        self.arrivals.lock().missing == 0
+        self.pages.lock().iter().all(Option::is_some)
     }
 
-    /// The points at the drawn moment, in the effect's own space, with every attribute of their file.
+    /// The live points at the drawn moment, in the space of the simulation. They have every attribute
+    /// that the effect writes, and every one of their file.
     pub fn finish(self) -> Result<PointTable, Error> {
         if !self.is_ready() {
             return Err(Error::Request(
                 "the points have not arrived; submit the encoder and poll the device".into(),
             ));
         }
-        let program = &self.effect.0.systems[self.system];
-        let mut table = PointTable::from_pack(&program.pack);
-        let columns = std::mem::take(&mut self.arrivals.lock().columns);
-        for ((_, attribute), [older, newer]) in program.layout.state().zip(columns) {
-            let (name, width) = (&attribute.name, attribute.ty.width as usize);
-            if attribute.ty.scalar != Scalar::F32 {
-                table.set_i32(name, width, bytemuck::cast_vec(newer))?;
-                continue;
-            }
-            let mut values: Vec<f32> = bytemuck::cast_vec(newer);
-            if self.blend < 1.0 {
-                for (value, older) in values.iter_mut().zip(older.into_iter().map(f32::from_bits)) {
-                    *value = older + (*value - older) * self.blend;
+        let layout = &self.effect.0.systems[self.system].layout;
+        let file = layout.pack.as_ref().map_or(PointTable::new(0), PointTable::from_pack);
+        let pages = std::mem::take(&mut *self.pages.lock());
+        if pages.is_empty() {
+            return Ok(file);
+        }
+        let column = |first: u32, width: u32| -> Vec<u32> {
+            let records = pages
+                .iter()
+                .flatten()
+                .flat_map(|page| page.chunks_exact(layout.copied_words() as usize));
+            records
+                .flat_map(|record| &record[first as usize..][..width as usize])
+                .copied()
+                .collect()
+        };
+        let (mut table, mut first) = (file.select(&column(1, 1)), 2);
+        for attribute in layout.copied() {
+            let (name, width) = (&attribute.name, attribute.ty.width);
+            match attribute.ty.scalar {
+                Scalar::F32 => {
+                    table.set_f32(name, width as usize, bytemuck::cast_vec(column(first, width)))?
+                }
+                _ => {
+                    table.set_i32(name, width as usize, bytemuck::cast_vec(column(first, width)))?
                 }
             }
-            table.set_f32(name, width, values)?;
+            first += width;
         }
         Ok(table)
     }

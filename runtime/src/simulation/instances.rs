@@ -1,112 +1,242 @@
 //! The instances of one effect: their slots, seeds, places and parameters.
 
-use glam::Mat4;
-use usva_shaders::{Commands, Resources, shared_struct};
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3, Vec4};
+use usva_shaders::{Commands, shared_struct, storage_buffer};
+
+use crate::{Effect, Error};
 
 const FREE: u32 = 0;
 const STARTING: u32 = 1;
 const RUNNING: u32 = 2;
 
+/// In voxels. A world-space volume's grid moves by whole leaps, which leaves every voxel where it was.
+const GRID_LEAP: f32 = 2048.0;
+
 shared_struct! {
-    pub(super) struct Instance in "effect/instance" {
+    struct Instance in "effect/instance" {
+        path_start: [Vec4; 3],
+        path_end: [Vec4; 3],
+        velocity: Vec3,
         status: u32,
         seed: u32,
         start_step: u32,
+        run: u32,
+        is_emitting: u32,
     }
 }
 
 #[derive(Debug, Default)]
+struct Slot {
+    record: Instance,
+    transform: Mat4,
+    /// Where the newest step left it.
+    stepped: Mat4,
+    /// Its parameters, and then the origin of each of its volumes.
+    values: Vec<Vec4>,
+}
+
+#[derive(Debug)]
 pub(crate) struct Instances {
-    // One for each slot up to the highest live one.
-    records: Vec<Instance>,
-    serials: Vec<u64>,
-    pub transforms: Vec<Mat4>,
-    /// Slot after slot.
-    params: Vec<[f32; 4]>,
-    defaults: Vec<[f32; 4]>,
-    capacity: usize,
+    pub buffer: wgpu::Buffer,
+    /// Up to the highest live one.
+    slots: Vec<Slot>,
+    /// Who has each slot. Events on their way from the GPU keep the list of their own step.
+    pub serials: Arc<Vec<u64>>,
+    effect: Effect,
+    defaults: Vec<Vec4>,
+    room: u32,
+    runs: u32,
+    /// The host's seconds since the newest step.
+    unstepped: f64,
     changed: bool,
 }
 
+fn rows(transform: Mat4) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| transform.row(row))
+}
+
 impl Instances {
-    pub fn new(capacity: u32, defaults: Vec<[f32; 4]>) -> Self {
-        Self { capacity: capacity as usize, defaults, ..Self::default() }
+    pub fn new(device: &wgpu::Device, effect: &Effect, room: u32) -> Result<Self, Error> {
+        let params =
+            effect.params().iter().map(|param| param.accept(&param.default).map(Vec4::from));
+        let mut defaults = params.collect::<Result<Vec<_>, _>>().map_err(Error::Request)?;
+        defaults.extend(effect.0.origins.iter().map(|origin| origin.extend(0.0)));
+        defaults.resize(defaults.len().max(1), Vec4::ZERO);
+        let bytes = (size_of::<Instance>() + size_of_val(&defaults[..])) as u64 * u64::from(room);
+        Ok(Self {
+            buffer: storage_buffer(device, "instances", bytes),
+            slots: Vec::new(),
+            serials: Arc::default(),
+            effect: effect.clone(),
+            defaults,
+            room,
+            runs: 0,
+            unstepped: 0.0,
+            changed: false,
+        })
     }
 
-    pub fn capacity(&self) -> usize {
-        self.capacity
+    /// The most that there can be.
+    pub fn room(&self) -> u32 {
+        self.room
     }
 
     /// One more than the highest live slot.
     pub fn slots(&self) -> u32 {
-        self.records.len() as u32
+        self.slots.len() as u32
     }
 
     pub fn live(&self) -> usize {
-        self.records.iter().filter(|record| record.status != FREE).count()
+        self.slots.len() - self.count(FREE)
+    }
+
+    pub fn any_starting(&self) -> bool {
+        self.count(STARTING) > 0
+    }
+
+    pub fn any_running(&self) -> bool {
+        self.count(RUNNING) > 0
+    }
+
+    pub fn is_running(&self, slot: usize) -> bool {
+        self.slots[slot].record.status == RUNNING
     }
 
     pub fn holds(&self, slot: usize, serial: u64) -> bool {
-        self.records
+        self.slots
             .get(slot)
-            .is_some_and(|record| record.status != FREE && self.serials[slot] == serial)
+            .is_some_and(|it| it.record.status != FREE && self.serials[slot] == serial)
     }
 
     /// Takes the lowest free slot, if there is one.
-    pub fn add(
-        &mut self,
-        serial: u64,
-        transform: Mat4,
-        seed: u32,
-        start_step: u32,
-    ) -> Option<usize> {
-        let slot = self
-            .records
-            .iter()
-            .position(|record| record.status == FREE)
-            .unwrap_or(self.records.len());
-        if slot == self.capacity {
-            return None;
-        }
-        self.resize(self.records.len().max(slot + 1));
-        self.records[slot] = Instance { status: STARTING, seed, start_step };
-        (self.serials[slot], self.transforms[slot]) = (serial, transform);
-        self.params[slot * self.defaults.len()..][..self.defaults.len()]
-            .copy_from_slice(&self.defaults);
+    pub fn add(&mut self, serial: u64, transform: Mat4, seed: u32) -> Option<usize> {
+        let free = self.slots.iter().position(|slot| slot.record.status == FREE);
+        let slot = free.or(Some(self.slots.len()).filter(|next| *next < self.room as usize))?;
+        self.resize(self.slots.len().max(slot + 1));
+        Arc::make_mut(&mut self.serials)[slot] = serial;
+        let record = Instance { seed, ..Default::default() };
+        self.slots[slot] =
+            Slot { record, transform, stepped: transform, values: self.defaults.clone() };
+        self.restart(slot);
         Some(slot)
     }
 
     pub fn remove(&mut self, slot: usize) {
-        self.records[slot].status = FREE;
-        self.resize(
-            self.records
-                .iter()
-                .rposition(|record| record.status != FREE)
-                .map_or(0, |last| last + 1),
-        );
+        self.slots[slot].record.status = FREE;
+        let last = self.slots.iter().rposition(|slot| slot.record.status != FREE);
+        self.resize(last.map_or(0, |last| last + 1));
+    }
+
+    pub fn restart(&mut self, slot: usize) {
+        self.runs = self.runs.wrapping_add(1).max(1);
+        let Slot { record, transform, .. } = &mut self.slots[slot];
+        (record.status, record.run, record.is_emitting) = (STARTING, self.runs, 1);
+        let transform = *transform;
+        self.teleport(slot, transform);
+    }
+
+    pub fn set_emitting(&mut self, slot: usize, is_emitting: bool) {
+        self.slots[slot].record.is_emitting = is_emitting.into();
+        self.changed = true;
     }
 
     pub fn set_param(&mut self, slot: usize, param: usize, value: [f32; 4]) {
-        self.params[slot * self.defaults.len() + param] = value;
+        self.slots[slot].values[param] = value.into();
         self.changed = true;
     }
 
-    /// Sends what has changed. Returns whether any instance has yet to start, and counts it as started.
-    pub fn upload(&mut self, commands: &mut Commands, resources: &Resources) -> bool {
-        if !std::mem::take(&mut self.changed) {
-            return false;
+    pub fn set_transform(&mut self, slot: usize, transform: Mat4) {
+        let moved = &mut self.slots[slot];
+        (moved.transform, moved.record.path_end) = (transform, rows(transform));
+        if moved.record.status == STARTING || !moved.stepped.is_finite() {
+            moved.stop_at(transform);
         }
-        commands.write(resources.buffer("effect_instances"), 0, &self.records);
-        commands.write(resources.buffer("effect_params"), 0, &self.params);
-        let starting = self.records.iter_mut().filter(|record| record.status == STARTING);
-        starting.map(|record| record.status = RUNNING).count() > 0
+        if self.effect.0.simulation.in_world_space {
+            moved.bring_grids(&self.effect);
+        }
+        self.changed = true;
+    }
+
+    pub fn teleport(&mut self, slot: usize, transform: Mat4) {
+        self.slots[slot].stop_at(transform);
+        self.set_transform(slot, transform);
+    }
+
+    /// Lets the host's time pass. If steps are due, they follow the path that it has moved each along.
+    pub fn begin_frame(&mut self, seconds: f64, has_steps: bool) {
+        self.unstepped += seconds;
+        if !has_steps {
+            return;
+        }
+        let seconds = std::mem::take(&mut self.unstepped).max(1e-9) as f32;
+        for Slot { record, transform, stepped, .. } in &mut self.slots {
+            let velocity = (transform.w_axis - stepped.w_axis).truncate() / seconds;
+            let next = Instance { path_start: rows(*stepped), velocity, ..*record };
+            self.changed |= next != *record;
+            (*record, *stepped) = (next, *transform);
+        }
+    }
+
+    /// Counts the starting instances as running since `start_step`.
+    pub fn finish_starting(&mut self, start_step: u32) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.record.status == STARTING) {
+            (slot.record.status, slot.record.start_step) = (RUNNING, start_step);
+        }
+        self.changed = true;
+    }
+
+    /// Sends what has changed.
+    pub fn upload(&mut self, commands: &mut Commands) {
+        if std::mem::take(&mut self.changed) {
+            let mut bytes = Vec::with_capacity(
+                self.buffer.size() as usize / self.room as usize * self.slots.len(),
+            );
+            for slot in &self.slots {
+                bytes.extend_from_slice(bytemuck::bytes_of(&slot.record));
+                bytes.extend_from_slice(bytemuck::cast_slice(&slot.values));
+            }
+            commands.write(&self.buffer, 0, &bytes);
+        }
+    }
+
+    /// Where each volume of each slot lies in the world.
+    pub fn placements(&self) -> impl Iterator<Item = Mat4> {
+        let program = &self.effect.0;
+        self.slots.iter().flat_map(|slot| {
+            let space =
+                if program.simulation.in_world_space { Mat4::IDENTITY } else { slot.transform };
+            let origins = &slot.values[program.params.len()..][..program.volumes.len()];
+            origins.iter().map(move |origin| space * Mat4::from_translation(origin.truncate()))
+        })
+    }
+
+    fn count(&self, status: u32) -> usize {
+        self.slots.iter().filter(|slot| slot.record.status == status).count()
     }
 
     fn resize(&mut self, slots: usize) {
-        self.records.resize(slots, Instance::default());
-        self.serials.resize(slots, 0);
-        self.transforms.resize(slots, Mat4::IDENTITY);
-        self.params.resize(slots * self.defaults.len(), [0.0; 4]);
+        self.slots.resize_with(slots, Slot::default);
+        Arc::make_mut(&mut self.serials).resize(slots, 0);
         self.changed = true;
+    }
+}
+
+impl Slot {
+    fn stop_at(&mut self, transform: Mat4) {
+        (self.stepped, self.record.path_start) = (transform, rows(transform));
+        self.record.velocity = Vec3::ZERO;
+    }
+
+    /// A grid reaches only so far, so in world space it follows its instance.
+    fn bring_grids(&mut self, effect: &Effect) {
+        let volumes = effect.0.volumes.iter().zip(&effect.0.origins);
+        for ((volume, home), origin) in volumes.zip(&mut self.values[effect.params().len()..]) {
+            let (wanted, leap) = (self.transform.transform_point3(*home), GRID_LEAP * volume.voxel);
+            if wanted.is_finite() && (wanted - origin.truncate()).abs().max_element() > leap {
+                *origin = ((wanted / leap).round() * leap).extend(0.0);
+            }
+        }
     }
 }

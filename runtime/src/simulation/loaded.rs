@@ -1,152 +1,332 @@
 //! One effect on the GPU. All its instances share its buffers and dispatches.
 
-use glam::Mat4;
-use usva_rasterizer::{Points, Volume};
-use usva_shaders::{Commands, Groups, Kernel, Resources, storage_buffer, uniform_buffer};
+use std::collections::BTreeMap;
 
-use super::instances::{Instance, Instances};
-use super::system::LoadedSystem;
-use super::{Clock, PendingPoints};
-use crate::{Effect, Error};
+use glam::{Mat4, Vec2};
+use usva_fog::Quality;
+use usva_rasterizer::{Count, Points, Volume};
+use usva_shaders::{Commands, Groups, Kernel, Latest, Resources, storage_buffer, uniform_buffer};
+
+use super::events::{Mail, Sender};
+use super::instances::Instances;
+use super::planner::Holding;
+use super::source::{self, Upload};
+use super::splats::LoadedSplat;
+use super::system::{LoadedSystem, pools};
+use super::{PendingPoints, Surroundings};
+use crate::language::Role;
+use crate::{Effect, EffectId, Error, InstanceId, Loss};
+
+const NOT_STARTING: u32 = u32::MAX;
 
 mod gpu {
     usva_shaders::shared_struct! {
         pub struct Clock in "effect/instance" {
+            pub gravity: glam::Vec3,
             pub dt: f32,
+            pub wind: glam::Vec3,
             pub blend: f32,
+            pub sweep: glam::Vec2,
             pub step: u32,
+            pub starting_step: u32,
             pub instance_count: u32,
+            pub instance_room: u32,
             pub first_volume: u32,
+            pub iteration: u32,
+            pub host_lead: f32,
+            pub quality_tier: u32,
+            pub quality_count: f32,
+            pub quality_life: f32,
         }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct LoadedEffect {
+    id: EffectId,
     pub effect: Effect,
     pub instances: Instances,
-    resources: Resources,
-    systems: Vec<LoadedSystem>,
+    /// Everything that its expressions read.
+    pub resources: Resources,
+    pub systems: Vec<LoadedSystem>,
+    /// By the number of their system.
+    mail: BTreeMap<usize, Mail>,
+    splats: Vec<LoadedSplat>,
     media: Option<Kernel>,
+    uploads: Vec<Upload>,
+    /// The count that the systems know.
+    instance_count: u32,
+    /// Each system's, of the newest finished frame.
+    totals: Latest<Vec<Holding>>,
 }
 
 impl LoadedEffect {
+    /// With room for `room` instances.
     pub fn new(
         device: &wgpu::Device,
-        effect: &Effect,
-        capacity: u32,
+        (id, effect): (EffectId, &Effect),
+        room: u32,
+        around: &Surroundings,
         media: &wgpu::Buffer,
     ) -> Result<Self, Error> {
         let program = &effect.0;
-        let defaults =
-            program.params.iter().map(|param| param.accept(&param.default).map_err(Error::Request));
-        let table =
-            |label, bytes: usize| storage_buffer(device, label, bytes as u64 * u64::from(capacity));
-        let systems =
-            program.systems.iter().map(|system| LoadedSystem::new(device, system, capacity));
+        let (pools, instances) = (pools(program, room)?, Instances::new(device, effect, room)?);
+        let ledger_bytes = (size_of::<Holding>() * pools.len().max(1)) as u64 * u64::from(room + 1);
+        let mut resources = Resources::new()
+            .with("effect_clock", uniform_buffer::<gpu::Clock>(device, "clock"))
+            .with("effect_instances", instances.buffer.clone())
+            .with("effect_ledger", storage_buffer(device, "ledger", ledger_bytes))
+            .with("host_colliders", around.colliders.buffer.clone())
+            .with("media", media.clone());
+        let (mut systems, mut mail, mut uploads) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (number, system) in program.systems.iter().enumerate() {
+            systems.push(LoadedSystem::new(
+                device,
+                program,
+                number,
+                (&pools, room),
+                &mut resources,
+            )?);
+            uploads.extend(source::load(device, number, &system.layout, &mut resources));
+            if let Role::Event { is_reported } = system.role {
+                mail.insert(number, Mail::new(device, system, pools[number], is_reported));
+                if is_reported {
+                    systems[number].copier(device, program)?;
+                }
+            }
+        }
+        let splats = program
+            .splats
+            .iter()
+            .map(|it| LoadedSplat::new(device, program, it, &systems[it.system]));
+        let media = program
+            .media
+            .map(|shader| Kernel::new(device, program.shader(shader), "evaluate_media"));
         Ok(Self {
+            id,
             effect: effect.clone(),
-            instances: Instances::new(capacity, defaults.collect::<Result<_, _>>()?),
-            resources: Resources::new()
-                .with("effect_clock", uniform_buffer::<gpu::Clock>(device, "clock"))
-                .with("effect_instances", table("instances", size_of::<Instance>()))
-                .with("effect_params", table("parameters", 16 * program.params.len()))
-                .with("media", media.clone()),
-            systems: systems.collect::<Result<_, _>>()?,
-            media: program
-                .media
-                .as_ref()
-                .map(|shader| Kernel::new(device, shader, "evaluate_media"))
-                .transpose()?,
+            instances,
+            resources,
+            splats: splats.collect::<Result<_, _>>()?,
+            systems,
+            mail,
+            media: media.transpose()?,
+            uploads,
+            instance_count: 0,
+            totals: Latest::default(),
         })
     }
 
-    /// Sends the host's changes, and gives new instances their first state.
-    pub fn catch_up(&mut self, commands: &mut Commands, clock: &Clock) {
-        if self.instances.upload(commands, &self.resources) {
-            self.write_clock(commands, clock, 0);
+    /// Sends the host's changes, and starts new instances. That overwrites the older state, so
+    /// while others are drawn between two steps it waits, unless a step `is_due`.
+    pub fn catch_up(&mut self, commands: &mut Commands, around: &Surroundings, is_due: bool) {
+        self.uploads.drain(..).for_each(|upload| upload.record(commands));
+        self.instances.upload(commands);
+        if self.instance_count != self.instances.slots() {
+            self.instance_count = self.instances.slots();
             self.systems
-                .iter()
-                .for_each(|system| system.start(commands, &self.resources, self.instances.slots()));
+                .iter_mut()
+                .for_each(|it| it.set_instance_count(commands, self.instance_count));
+        }
+        let is_free = is_due || around.clock.is_on_step() || !self.instances.any_running();
+        if is_free && self.instances.any_starting() {
+            let warm_steps = around.clock.steps_in(self.effect.0.simulation.prewarm);
+            for starting_step in 0..=warm_steps {
+                self.run_pass(commands, around, gpu::Clock { starting_step, ..self.clock(around) });
+            }
+            if warm_steps == 0 {
+                self.report_events(commands, around);
+            }
+            self.instances.finish_starting(around.clock.step.wrapping_sub(warm_steps));
+            self.instances.upload(commands);
+            self.download_totals(commands);
         }
     }
 
-    pub fn step(&self, commands: &mut Commands, clock: &Clock) {
-        self.write_clock(commands, clock, 0);
-        self.systems
-            .iter()
-            .for_each(|system| system.step(commands, &self.resources, self.instances.slots()));
+    /// Takes the step that the clock has just counted: `number` of the frame's `steps`, from 0.
+    pub fn step(
+        &mut self,
+        commands: &mut Commands,
+        around: &Surroundings,
+        number: u32,
+        steps: u32,
+    ) {
+        let (systems, instances) = (&self.systems, &self.instances);
+        for (system, mail) in &mut self.mail {
+            let is_alive = |slot, serial| instances.holds(slot, serial);
+            systems[*system].tally().inspect(|tally| mail.deliver(commands, tally, is_alive));
+        }
+        let sweep = Vec2::new(number as f32, (number + 1) as f32) / steps as f32;
+        let host_lead = ((steps - number) as f32 - 2.0 + around.clock.blend()) * around.clock.dt();
+        self.run_pass(commands, around, gpu::Clock { sweep, host_lead, ..self.clock(around) });
+        for (system, mail) in &mut self.mail {
+            self.systems[*system].tally().inspect(|tally| mail.clear(commands, tally));
+        }
+        self.report_events(commands, around);
+        if number + 1 == steps {
+            self.download_totals(commands);
+        }
     }
 
     /// Evaluates splats and media at the drawn moment, for volumes numbered from `first_volume`.
-    pub fn describe(&mut self, commands: &mut Commands, clock: &Clock, first_volume: u32) {
-        self.write_clock(commands, clock, first_volume);
-        for system in &mut self.systems {
-            system.write_splats(commands, &self.resources, self.instances.slots());
+    pub fn describe(&mut self, commands: &mut Commands, around: &Surroundings, first_volume: u32) {
+        self.write_clock(commands, gpu::Clock { first_volume, ..self.drawn_clock(around) });
+        for (loaded, splat) in self.splats.iter_mut().zip(&self.effect.0.splats) {
+            loaded.write(commands, &self.resources, &self.systems[splat.system]);
         }
         if let Some(kernel) = &self.media {
-            commands.dispatch(
-                kernel,
-                &[&self.resources],
-                Groups::covering(self.volumes().count() as u32),
-            );
+            let count = self.instances.slots() * self.effect.0.volumes.len() as u32;
+            commands.dispatch(kernel, &[&self.resources], Groups::covering(count));
         }
     }
 
-    /// Each slot's volumes, with its transform.
+    /// Each slot's volumes, with their transforms.
     pub fn volumes(&self) -> impl Iterator<Item = (Volume, Mat4)> {
-        let volumes = self.effect.0.volumes.iter().zip(&self.effect.0.origins);
-        self.instances.transforms.iter().flat_map(move |transform| {
-            volumes
-                .clone()
-                .map(|(volume, origin)| (*volume, *transform * Mat4::from_translation(*origin)))
-        })
+        self.effect.0.volumes.iter().copied().cycle().zip(self.instances.placements())
     }
 
     /// The volumes that it needs with every instance alive.
     pub fn most_volumes(&self) -> usize {
-        self.instances.capacity() * self.effect.0.volumes.len()
+        self.instances.room() as usize * self.effect.0.volumes.len()
     }
 
+    /// The points for the atmosphere, or else those for the bricks.
     pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
-        self.systems.iter().flat_map(move |system| system.splats(mist))
+        let all = self.splats.iter().zip(&self.effect.0.splats);
+        all.filter(move |(_, splat)| splat.is_mist == mist).flat_map(|(loaded, _)| loaded.points())
+    }
+
+    pub fn post(
+        &mut self,
+        system: usize,
+        to: InstanceId,
+        payload: &[(&str, &[f32])],
+    ) -> Result<(), Error> {
+        self.mail
+            .get_mut(&system)
+            .map_or(Ok(()), |mail| mail.post(&self.effect.0.systems[system], to, payload))
     }
 
     pub fn live_points(&self) -> u64 {
-        self.effect.points().map(|(_, pack)| pack.point_count() as u64).sum::<u64>()
-            * self.instances.live() as u64
+        let (totals, live) = (self.totals.lock(), self.instances.live() as u64);
+        let count = |number: usize| match self.systems[number].count() {
+            Count::Known(_) => u64::from(self.effect.0.systems[number].layout.rows()) * live,
+            Count::OnGpu(..) => {
+                totals.get(number).filter(|_| live > 0).map_or(0, |total| total.count.into())
+            }
+        };
+        (0..self.effect.points().count()).map(count).sum()
+    }
+
+    pub fn losses(&self) -> impl Iterator<Item = Loss> {
+        self.effect.0.systems.iter().enumerate().filter_map(|(number, system)| {
+            let unborn = self.totals.lock().get(number).map_or(0, |total| u64::from(total.dropped));
+            let dropped = unborn + self.mail.get(&number).map_or(0, |mail| *mail.dropped.lock());
+            (dropped > 0).then(|| Loss { name: system.name.clone(), dropped })
+        })
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        // The fog owns the media.
-        let own = self.resources.bytes() - self.resources.buffer("media").size();
-        own + self.systems.iter().map(LoadedSystem::gpu_bytes).sum::<u64>()
+        let borrowed = ["media", "host_colliders"].map(|name| self.resources.buffer(name).size());
+        let splats = self.splats.iter().flat_map(LoadedSplat::points).map(Points::gpu_bytes);
+        let parts = self.systems.iter().map(LoadedSystem::gpu_bytes).chain(splats);
+        self.resources.bytes() - borrowed.iter().sum::<u64>() + parts.sum::<u64>()
     }
 
     pub fn download(
         &self,
+        device: &wgpu::Device,
         commands: &mut Commands,
-        clock: &Clock,
-        system: usize,
-        slot: usize,
-    ) -> PendingPoints {
-        PendingPoints::request(
-            commands,
-            &self.effect,
-            system,
-            &self.systems[system].pages,
-            slot as u32,
-            clock,
-        )
+        around: &Surroundings,
+        (system, slot): (usize, usize),
+    ) -> Result<PendingPoints, Error> {
+        let pending = PendingPoints::unchanged(&self.effect, system);
+        if self.effect.0.systems[system].layout.layers() == 0 && self.instances.is_running(slot) {
+            return Ok(pending);
+        }
+        self.write_clock(commands, self.drawn_clock(around));
+        let copier = self.systems[system].copier(device, &self.effect.0)?;
+        Ok(pending.request((device, commands), (copier, &self.resources), slot))
     }
 
-    fn write_clock(&self, commands: &mut Commands, clock: &Clock, first_volume: u32) {
-        let (dt, blend, step, instance_count) =
-            (clock.dt(), clock.blend(), clock.step, self.instances.slots());
-        commands.write(
-            self.resources.buffer("effect_clock"),
-            0,
-            &[gpu::Clock { dt, blend, step, instance_count, first_volume }],
-        );
+    fn run_pass(&mut self, commands: &mut Commands, around: &Surroundings, clock: gpu::Clock) {
+        self.write_clock(commands, clock);
+        let buffer = self.resources.buffer("effect_clock").clone();
+        let count_iteration = |commands: &mut Commands, iteration: u32| {
+            commands.write(
+                &buffer,
+                std::mem::offset_of!(gpu::Clock, iteration) as u64,
+                &[iteration],
+            );
+        };
+        for &number in &self.effect.0.order {
+            let (systems, effect) = (&self.systems, &self.resources);
+            systems[number].count_births(commands, effect, systems, self.instance_count);
+            if let Some(tally) = systems[number].tally() {
+                around.planner.plan(commands, tally, effect, |counted| systems[counted].blocks());
+            }
+            self.systems[number].advance(
+                commands,
+                &mut self.resources,
+                clock.starting_step == 0,
+                count_iteration,
+            );
+        }
+    }
+
+    fn report_events(&self, commands: &mut Commands, around: &Surroundings) {
+        for (&system, mail) in &self.mail {
+            let Some(copier) = self.systems[system].copy.get() else { continue };
+            let (effect, serials) = (self.effect.clone(), self.instances.serials.clone());
+            let (time, reports) = (around.clock.seconds(), around.reports.clone());
+            mail.report(
+                commands,
+                (copier, &self.resources),
+                Sender { id: self.id, effect, system, serials, time, reports },
+            );
+        }
+    }
+
+    fn download_totals(&self, commands: &mut Commands) {
+        if self.systems.iter().any(|system| system.tally().is_some()) {
+            let (bytes, totals) =
+                ((size_of::<Holding>() * self.systems.len()) as u64, self.totals.clone());
+            commands.download(self.resources.buffer("effect_ledger"), 0..bytes, move |bytes| {
+                *totals.lock() = bytemuck::pod_collect_to_vec(bytes);
+            });
+        }
+    }
+
+    /// At the newest step, with each instance where the host last put it.
+    fn clock(&self, around: &Surroundings) -> gpu::Clock {
+        let quality_tier = match around.quality {
+            Quality::Low => 0,
+            Quality::Medium => 1,
+            _ => 2,
+        };
+        let tier = self.effect.0.simulation.tiers[quality_tier as usize];
+        gpu::Clock {
+            gravity: around.gravity,
+            dt: around.clock.dt(),
+            wind: around.wind,
+            blend: 1.0,
+            sweep: Vec2::ONE,
+            step: around.clock.step,
+            starting_step: NOT_STARTING,
+            instance_count: self.instances.slots(),
+            instance_room: self.instances.room(),
+            quality_tier,
+            quality_count: tier.count,
+            quality_life: tier.life,
+            ..Default::default()
+        }
+    }
+
+    fn drawn_clock(&self, around: &Surroundings) -> gpu::Clock {
+        gpu::Clock { blend: around.clock.blend(), ..self.clock(around) }
+    }
+
+    fn write_clock(&self, commands: &mut Commands, clock: gpu::Clock) {
+        commands.write(self.resources.buffer("effect_clock"), 0, &[clock]);
     }
 }

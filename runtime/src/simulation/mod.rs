@@ -1,11 +1,21 @@
 //! Effects on the GPU.
 
 mod clock;
+mod collider;
 mod download;
+mod events;
 mod instances;
 mod loaded;
+mod planner;
+mod source;
+mod splats;
+mod store;
+mod surroundings;
 mod system;
 
 pub(crate) use clock::Clock;
+pub use collider::Collider;
 pub use download::PendingPoints;
+pub use events::Event;
 pub(crate) use loaded::LoadedEffect;
+pub(crate) use surroundings::Surroundings;

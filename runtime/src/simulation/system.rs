@@ -1,197 +1,269 @@
-//! One system of points on the GPU, cut into pages that each fit a binding.
+//! One system of points on the GPU: its stores, and the passes of its step.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
-use usva_rasterizer::{Count, Points};
-use usva_shaders::{Commands, Groups, Kernel, Resources, shared_struct, storage_buffer};
-use wgpu::util::DeviceExt;
+use usva_rasterizer::Count;
+use usva_shaders::{Commands, Groups, Kernel, Resources};
 
+use super::planner::{BLOCK_LENGTH, Holding, Tally};
+use super::store;
 use crate::Error;
-use crate::codegen::SystemProgram;
-use crate::language::Scalar;
+use crate::effect::Program;
 
-shared_struct! {
-    pub(super) struct Page in "effect/instance" {
-        pub first_point: u32,
-        pub points: u32,
-        pub slots: u32,
-    }
-}
+// Entries of `system_groups`.
+const OVER_POINTS: u32 = 0;
+const OVER_BLOCKS: u32 = 1;
+const OVER_OLDER_POINTS: u32 = 2;
+const OVER_BIRTHS: u32 = 3;
 
 #[derive(Debug)]
-pub(super) struct LoadedPage {
-    pub extent: Page,
-    pub resources: Resources,
-    /// For each splat: where it writes, and the same as the rasterizer reads it.
-    splats: Vec<(Resources, Points)>,
-}
-
-#[derive(Debug)]
-pub(super) struct LoadedSystem {
+pub(crate) struct LoadedSystem {
+    number: usize,
+    pool: u32,
+    extent: Extent,
     /// Absent where the effect changes nothing.
-    start: Option<Kernel>,
-    /// Absent where the points never move.
+    bear: Option<Kernel>,
+    /// Absent where nothing changes after the first moment.
     step: Option<Kernel>,
-    splats: Vec<Kernel>,
-    /// For each splat, whether it goes into the atmosphere.
-    is_mist: Vec<bool>,
-    pub pages: Vec<LoadedPage>,
+    /// With their iterations.
+    stages: Vec<(Kernel, u32)>,
+    /// Made when first needed.
+    pub(super) copy: OnceLock<Kernel>,
+    /// The newest state, the one before, and a spare for stages; as many as it needs.
+    stores: Vec<wgpu::TextureView>,
+    /// What the newer and the older store are bound as.
+    names: [String; 2],
+    /// For passes that write the step's result, and for those that write the spare.
+    passes: [Resources; 2],
+}
+
+#[derive(Debug)]
+enum Extent {
+    Fixed { rows: u32, instances: u32 },
+    Changing(Box<Changing>),
+}
+
+#[derive(Debug)]
+pub(super) struct Changing {
+    pub tally: Tally,
+    ledger: wgpu::Buffer,
+    want: Kernel,
+    /// With the system whose points each counts for.
+    censuses: Vec<(Kernel, usize)>,
+}
+
+/// The most points of each system, in `room` instances.
+pub(super) fn pools(program: &Program, room: u32) -> Result<Vec<u32>, Error> {
+    let pool = |system: &crate::codegen::SystemProgram| {
+        let all = u64::from(system.budget.capacity) * u64::from(room);
+        let shared = system.budget.pool.filter(|_| !system.layout.is_fixed);
+        let pool = shared.map_or(all, |pool| all.min(pool.into()));
+        let most = if system.layout.is_fixed { store::MAX_POINTS } else { store::MAX_POINTS / 4 };
+        u32::try_from(pool).ok().filter(|pool| *pool <= most).ok_or_else(|| {
+            let remedy = "allow fewer instances, or give it a smaller `capacity` or `pool`";
+            Error::Request(format!(
+                "`{}` could have {pool} points, but the limit is {most}; {remedy}",
+                system.name
+            ))
+        })
+    };
+    program.systems.iter().map(pool).collect()
 }
 
 impl LoadedSystem {
-    pub fn new(
+    /// Also binds its stores in `effect`.
+    pub(super) fn new(
         device: &wgpu::Device,
-        program: &SystemProgram,
-        instances: u32,
+        program: &Program,
+        number: usize,
+        (pools, room): (&[u32], u32),
+        effect: &mut Resources,
     ) -> Result<Self, Error> {
-        let layout = &program.layout;
-        let widest_slot = program
-            .splats
-            .iter()
-            .map(|splat| splat.words())
-            .fold(2 * layout.state_words(), u32::max);
-        let words_per_point =
-            u64::from(layout.source_words()).max(u64::from(widest_slot) * u64::from(instances));
-        let limits = device.limits();
-        let binding =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16
-                * 16;
-        let per_page =
-            (binding / 4 / words_per_point).min((Points::MAX / instances).into()).max(1) as usize;
-
-        let count = program.pack.point_count();
-        let pages = (0..count).step_by(per_page).map(|first| {
-            LoadedPage::new(device, program, first..count.min(first + per_page), instances)
-        });
-        let kernel = |entry: &str| Kernel::new(device, &program.shader, entry);
-        Ok(Self {
-            start: (layout.state_words() > 0).then(|| kernel("start_points")).transpose()?,
-            step: program.moves.then(|| kernel("step_points")).transpose()?,
-            splats: program
-                .splats
-                .iter()
-                .map(|splat| kernel(&splat.entry))
-                .collect::<Result<_, _>>()?,
-            is_mist: program.splats.iter().map(|splat| splat.is_mist).collect(),
-            pages: pages.collect::<Result<_, _>>()?,
-        })
+        let system = &program.systems[number];
+        let kernel = |entry: &str| Kernel::new(device, program.shader(system.shader), entry);
+        let layers = system.layout.layers();
+        let extent = if system.layout.is_fixed {
+            Extent::Fixed { rows: system.layout.rows(), instances: 0 }
+        } else {
+            let parents =
+                system.parents.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?)));
+            let censuses = parents
+                .map(|(index, parent)| Ok((kernel(&format!("count_children_{index}"))?, parent)));
+            Extent::Changing(Box::new(Changing {
+                tally: Tally::new(device, system, number, pools, room)?,
+                ledger: effect.buffer("effect_ledger").clone(),
+                want: kernel("want_points")?,
+                censuses: censuses.collect::<Result<_, Error>>()?,
+            }))
+        };
+        let stages = system.iterations.iter().enumerate().filter(|_| system.steps);
+        let stages =
+            stages.map(|(index, iterations)| Ok((kernel(&format!("stage_{index}"))?, *iterations)));
+        let stages = stages.collect::<Result<Vec<_>, Error>>()?;
+        let stores = [layers > 0, system.steps, !stages.is_empty()].into_iter().filter(|is| *is);
+        let loaded = Self {
+            number,
+            pool: pools[number],
+            extent,
+            bear: (layers > 0).then(|| kernel("bear_points")).transpose()?,
+            step: system.steps.then(|| kernel("step_points")).transpose()?,
+            stages,
+            copy: OnceLock::new(),
+            stores: stores
+                .map(|_| store::create(device, "points", pools[number], layers))
+                .collect(),
+            names: [format!("points_{number}"), format!("older_points_{number}")],
+            passes: Default::default(),
+        };
+        loaded.bind(effect);
+        Ok(loaded)
     }
 
-    pub fn start(&self, commands: &mut Commands, effect: &Resources, instances: u32) {
-        self.run(commands, self.start.as_ref(), effect, instances);
+    /// The most points in all instances.
+    pub fn capacity(&self) -> u32 {
+        self.pool
     }
 
-    pub fn step(&self, commands: &mut Commands, effect: &Resources, instances: u32) {
-        self.run(commands, self.step.as_ref(), effect, instances);
-    }
-
-    /// Evaluates every splat at the drawn moment.
-    pub fn write_splats(&mut self, commands: &mut Commands, effect: &Resources, instances: u32) {
-        for page in &mut self.pages {
-            let count = page.extent.points * instances;
-            for (kernel, (target, points)) in self.splats.iter().zip(&mut page.splats) {
-                commands.dispatch(
-                    kernel,
-                    &[target, &page.resources, effect],
-                    Groups::covering(count),
-                );
-                points.set_count(Count::Known(count));
+    /// What `point_count()` returns.
+    pub fn count(&self) -> Count {
+        match &self.extent {
+            Extent::Fixed { rows, instances } => Count::Known(rows * instances),
+            Extent::Changing(changing) => {
+                let offset =
+                    self.number * size_of::<Holding>() + std::mem::offset_of!(Holding, count);
+                Count::OnGpu(changing.ledger.clone(), offset as u64)
             }
         }
     }
 
-    /// The points for the atmosphere, or else those for the bricks.
-    pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
-        let all = self.pages.iter().flat_map(|page| page.splats.iter().zip(&self.is_mist));
-        all.filter(move |(_, is_mist)| **is_mist == mist).map(|((_, points), _)| points)
+    /// Covers `point_count()`, and is never empty once the system has started.
+    pub fn groups(&self) -> Groups<'_> {
+        self.groups_for(OVER_POINTS)
     }
 
-    pub fn gpu_bytes(&self) -> u64 {
-        self.pages
-            .iter()
-            .map(|page| page.resources.bytes())
-            .chain(self.splats(false).chain(self.splats(true)).map(Points::gpu_bytes))
-            .sum()
+    /// The kernel that copies its points out for the host.
+    pub(super) fn copier(
+        &self,
+        device: &wgpu::Device,
+        program: &Program,
+    ) -> Result<&Kernel, Error> {
+        if let Some(kernel) = self.copy.get() {
+            return Ok(kernel);
+        }
+        let kernel = Kernel::new(
+            device,
+            program.shader(program.systems[self.number].shader),
+            "copy_points",
+        )?;
+        Ok(self.copy.get_or_init(|| kernel))
     }
 
-    fn run(
+    pub(super) fn blocks(&self) -> Groups<'_> {
+        match self.extent {
+            Extent::Fixed { rows, instances } => Groups::Count(rows * instances / BLOCK_LENGTH + 1),
+            Extent::Changing(_) => self.groups_for(OVER_BLOCKS),
+        }
+    }
+
+    pub(super) fn tally(&self) -> Option<&Tally> {
+        match &self.extent {
+            Extent::Fixed { .. } => None,
+            Extent::Changing(changing) => Some(&changing.tally),
+        }
+    }
+
+    pub(super) fn set_instance_count(&mut self, commands: &mut Commands, count: u32) {
+        match &mut self.extent {
+            Extent::Fixed { instances, .. } => *instances = count,
+            Extent::Changing(changing) => changing.tally.set_instance_count(commands, count),
+        }
+    }
+
+    /// Finds how many points each emitter wants. `systems` are all of the effect's.
+    pub(super) fn count_births(
         &self,
         commands: &mut Commands,
-        kernel: Option<&Kernel>,
         effect: &Resources,
+        systems: &[Self],
         instances: u32,
     ) {
-        let Some(kernel) = kernel else { return };
-        for page in &self.pages {
-            commands.dispatch(
-                kernel,
-                &[&page.resources, effect],
-                Groups::covering(page.extent.points * instances),
-            );
-        }
-    }
-}
-
-impl LoadedPage {
-    fn new(
-        device: &wgpu::Device,
-        program: &SystemProgram,
-        points: Range<usize>,
-        instances: u32,
-    ) -> Result<Self, Error> {
-        let count = points.len() as u32;
-        let extent =
-            Page { first_point: points.start as u32, points: count, slots: count * instances };
-        let columns = |label, words: u32| {
-            storage_buffer(device, label, 4 * u64::from(words) * u64::from(extent.slots))
-        };
-        let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("page"),
-            contents: bytemuck::bytes_of(&extent),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
-        let resources = Resources::new()
-            .with("effect_page", uniform)
-            .with("source_words", upload_source(device, program, points))
-            .with("state_words", columns("point state", 2 * program.layout.state_words()));
-        let splats = program.splats.iter().map(|splat| {
-            let buffer = columns("splat points", splat.words());
-            let points =
-                Points::new(device, &buffer, splat.point_layout(extent.slots), extent.slots)?;
-            Ok((Resources::new().with("splat_words", buffer), points))
-        });
-        Ok(Self { extent, resources, splats: splats.collect::<Result<_, Error>>()? })
-    }
-}
-
-/// Columns that the pack stores in 32 bits go straight from its memory map to the GPU.
-fn upload_source(
-    device: &wgpu::Device,
-    program: &SystemProgram,
-    points: Range<usize>,
-) -> wgpu::Buffer {
-    let column_bytes = 4 * points.len() as u64;
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("point source"),
-        size: column_bytes * u64::from(program.layout.source_words()),
-        usage: wgpu::BufferUsages::STORAGE,
-        mapped_at_creation: true,
-    });
-    for (column, attribute) in program.layout.source() {
-        let Some(stored) = program.pack.point_attribute(&attribute.name) else { continue };
-        let [start, end] =
-            [column, column + attribute.ty.width].map(|column| column_bytes * u64::from(column));
-        // A mapped range must start on eight bytes, and a column may not.
-        let skipped = start % wgpu::MAP_ALIGNMENT;
-        let mut mapped = buffer.get_mapped_range_mut(start - skipped..end);
-        let mut target = mapped.slice(skipped as usize..);
-        match attribute.ty.scalar {
-            Scalar::F32 => {
-                target.copy_from_slice(bytemuck::cast_slice(&stored.to_f32(points.clone())))
+        if let Extent::Changing(changing) = &self.extent {
+            let sets = &[&changing.tally.resources, effect];
+            commands.dispatch(&changing.want, sets, Groups::covering(instances));
+            for (kernel, parent) in &changing.censuses {
+                commands.dispatch(kernel, sets, systems[*parent].groups());
             }
-            _ => target.copy_from_slice(bytemuck::cast_slice(&stored.to_i32(points.clone()))),
         }
     }
-    buffer.unmap();
-    buffer
+
+    /// Moves the points on and adds the newborn, then runs the stages. An instance's first pass has
+    /// only births. `count_iteration` tells the shaders which iteration follows.
+    pub(super) fn advance(
+        &mut self,
+        commands: &mut Commands,
+        effect: &mut Resources,
+        is_first_pass: bool,
+        count_iteration: impl Fn(&mut Commands, u32),
+    ) {
+        let Some(bear) = &self.bear else { return };
+        let stages = if is_first_pass { &[][..] } else { &self.stages };
+        // Passes alternate between the older store and the spare, and the last lands on the older.
+        let mut side = stages.iter().map(|stage| stage.1 as usize).sum::<usize>() % 2;
+        let target = |side: usize| self.stores[(1 + side).min(self.stores.len() - 1)].clone();
+        let tally = match &self.extent {
+            Extent::Fixed { .. } => &*effect,
+            Extent::Changing(changing) => &changing.tally.resources,
+        };
+
+        self.passes[side].set("points_out", target(side));
+        self.passes[side].set(&self.names[0], self.stores[0].clone());
+        let sets = &[&self.passes[side], tally, effect];
+        if let Some(step) = &self.step {
+            commands.dispatch(step, sets, self.groups_for(OVER_OLDER_POINTS));
+        }
+        if is_first_pass || self.tally().is_some() {
+            commands.dispatch(bear, sets, self.groups_for(OVER_BIRTHS));
+        }
+        for (kernel, iterations) in stages {
+            for iteration in 0..*iterations {
+                if iteration > 0 {
+                    count_iteration(commands, iteration);
+                }
+                self.passes[1 - side].set(&self.names[0], target(side));
+                side = 1 - side;
+                self.passes[side].set("points_out", target(side));
+                commands.dispatch(kernel, &[&self.passes[side], tally, effect], self.groups());
+            }
+            if *iterations > 1 {
+                count_iteration(commands, 0);
+            }
+        }
+        if self.step.is_some() {
+            self.stores.swap(0, 1);
+            self.bind(effect);
+        }
+    }
+
+    /// Besides the two stores that the effect's resources hold.
+    pub(super) fn gpu_bytes(&self) -> u64 {
+        let spare =
+            self.stores.get(2).map_or(Resources::new(), |it| Resources::new().with("", it.clone()));
+        spare.bytes() + self.tally().map_or(0, |tally| tally.resources.bytes())
+    }
+
+    fn bind(&self, effect: &mut Resources) {
+        self.names
+            .iter()
+            .zip(&self.stores)
+            .for_each(|(name, store)| effect.set(name, store.clone()));
+    }
+
+    fn groups_for(&self, entry: u32) -> Groups<'_> {
+        match &self.extent {
+            Extent::Fixed { rows, instances } => Groups::covering((rows * instances).max(1)),
+            Extent::Changing(changing) => {
+                Groups::Indirect(changing.tally.resources.buffer("system_groups"), entry)
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-// Evaluates each instance's media. The generated part defines `VOLUMES` and `medium_of`.
+// Evaluates each instance's media. The generated part defines `medium_of`.
 
 #import effect/expressions
 #import fog/medium
@@ -16,8 +16,8 @@ fn make_medium(
 @compute @workgroup_size(LANES)
 fn evaluate_media(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
-    if index < effect_clock.instance_count * VOLUMES {
-        enter_instance(index / VOLUMES, 1.0 - effect_clock.blend);
-        media[effect_clock.first_volume + index] = medium_of(index % VOLUMES);
+    if index < effect_clock.instance_count * VOLUME_COUNT {
+        enter_instance(index / VOLUME_COUNT, 1.0 - effect_clock.blend);
+        media[effect_clock.first_volume + index] = medium_of(index % VOLUME_COUNT);
     }
 }

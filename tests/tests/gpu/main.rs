@@ -1,7 +1,7 @@
 //! Tests of the shipped shaders. One binary, since each would link wgpu again.
 
 mod atmosphere;
-mod effect_errors;
+mod effects;
 mod embedding;
 mod fluid;
 mod fog_closed_forms;
@@ -10,7 +10,6 @@ mod fog_scenes;
 mod grids;
 mod rasterizer;
 mod shaders;
-mod simulation;
 mod world;
 
 #[track_caller]

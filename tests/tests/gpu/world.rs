@@ -28,6 +28,15 @@ pub fn effect(text: &str, pack: &Pack) -> Effect {
     compile(text, pack).unwrap_or_else(|problems| panic!("{problems}"))
 }
 
+/// An effect that reads no file.
+pub fn emitted(text: &str) -> Effect {
+    effect(text, &ball(0))
+}
+
+pub fn integers(pack: &Pack, name: &str) -> Vec<i32> {
+    pack.point_attribute(name).unwrap().to_i32(0..pack.point_count()).into_owned()
+}
+
 pub fn floats(pack: &Pack, name: &str) -> Vec<f32> {
     pack.point_attribute(name).unwrap().to_f32(0..pack.point_count()).into_owned()
 }
@@ -57,6 +66,21 @@ impl World {
         self.runtime.spawn(loaded, Mat4::IDENTITY, seed).unwrap()
     }
 
+    /// Starts an effect that reads no file, and plays it for this many steps.
+    pub fn run(&mut self, text: &str, steps: u32) -> InstanceId {
+        let instance = self.start(&emitted(text), 1);
+        self.play(steps, 60.0);
+        instance
+    }
+
+    /// The points called "p" after [`run`](Self::run). The effect then ends.
+    pub fn outcome(&mut self, text: &str, steps: u32) -> Pack {
+        let instance = self.run(text, steps);
+        let points = self.points(instance);
+        self.runtime.despawn(instance);
+        points
+    }
+
     /// All in one submission.
     pub fn play(&mut self, frames: u32, fps: f64) {
         self.gpu.run(|encoder| {
@@ -66,8 +90,12 @@ impl World {
 
     /// The points called "p".
     pub fn points(&mut self, instance: InstanceId) -> Pack {
+        self.named(instance, "p")
+    }
+
+    pub fn named(&mut self, instance: InstanceId, name: &str) -> Pack {
         let pending =
-            self.gpu.run(|encoder| self.runtime.download_points(encoder, instance, "p").unwrap());
+            self.gpu.run(|encoder| self.runtime.download_points(encoder, instance, name).unwrap());
         pending.finish().unwrap().into_pack().unwrap()
     }
 

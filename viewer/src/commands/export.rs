@@ -30,9 +30,10 @@ pub fn run(arguments: &Export) -> Result {
     let bar = terminal::progress("exporting", moments.len() as u64);
     for (time, path) in moments {
         check_output(&path, &input.files)?;
-        let table = match &mut playback {
-            Some(playback) => playback.play_to(time).and_then(|()| playback.points(name))?,
-            None => PointTable::from_pack(&input.points()[0].1.at_time(time)?),
+        let table = match (&mut playback, &input.contents) {
+            (Some(playback), _) => playback.play_to(time).and_then(|()| playback.points(name))?,
+            (None, Contents::Bare(pack)) => PointTable::from_pack(&pack.at_time(time)?),
+            (None, Contents::Scene(..)) => unreachable!("a scene is always played"),
         };
         table.write(&path)?;
         bar.suspend(|| terminal::wrote(&path));

@@ -28,22 +28,27 @@ fn describe(effect: &Effect) -> String {
             .trim_end()
             .to_owned()
     });
-    let points =
-        effect.points().map(|(name, pack)| format!("\npoints \"{name}\"\n{}", pack.summary()));
+    let points = effect.points().map(|(name, pack)| match pack {
+        Some(pack) => format!("\npoints \"{name}\"\n{}", pack.summary()),
+        None => format!("\npoints \"{name}\"\nemitted, with no file"),
+    });
     params.chain(points).collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
 /// The keys of a pack's summary, for the first `points` but with counts over all, and then each in full.
 fn describe_as_json(effect: &Effect) -> Result<Value> {
-    let mut report = match effect.points().next() {
-        Some((_, pack)) => serde_json::to_value(pack.summary())?,
+    let packs = || effect.points().filter_map(|(_, pack)| pack);
+    let mut report = match packs().next() {
+        Some(pack) => serde_json::to_value(pack.summary())?,
         None => json!({ "frames": 0, "attributes": [], "source": null }),
     };
-    let packs = || effect.points().map(|(_, pack)| pack);
     report["points"] = json!(packs().map(|pack| pack.point_count()).sum::<usize>());
     report["curves"] = json!(packs().map(|pack| pack.curve_count()).sum::<usize>());
     report["warnings"] = json!(packs().flat_map(|pack| pack.warnings()).collect::<Vec<_>>());
-    report["systems"] = effect.points().map(|(name, pack)| (name, json!(pack.summary()))).collect();
+    report["systems"] = effect
+        .points()
+        .map(|(name, pack)| (name, json!(pack.map(|pack| pack.summary()))))
+        .collect();
     report["parameters"] = (effect.params().iter())
         .map(|param| json!({ "name": param.name, "default": param.default, "min": param.min, "max": param.max, "doc": param.doc }))
         .collect();

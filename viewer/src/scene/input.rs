@@ -44,17 +44,21 @@ impl Input {
         Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
     }
 
-    /// Each set of points, with its name.
-    pub fn points(&self) -> Vec<(&str, &Pack)> {
+    /// Each set of points: its name, and its file if it has one.
+    pub fn points(&self) -> Vec<(&str, Option<&Pack>)> {
         match &self.contents {
-            Contents::Bare(pack) => vec![("points", pack)],
+            Contents::Bare(pack) => vec![("points", Some(pack))],
             Contents::Scene(effect, _) => effect.points().collect(),
         }
     }
 
+    pub fn packs(&self) -> impl Iterator<Item = &Pack> {
+        self.points().into_iter().filter_map(|(_, pack)| pack)
+    }
+
     /// Repeats what the importer could not keep.
     pub fn warn(&self) {
-        self.points().iter().flat_map(|(_, pack)| pack.warnings()).for_each(terminal::warn);
+        self.packs().flat_map(Pack::warnings).for_each(terminal::warn);
     }
 }
 
@@ -82,5 +86,10 @@ impl Resolver for Noting {
         let pack = self.folder.points(name, options)?;
         self.files.borrow_mut().extend(pack.source_files());
         Ok(pack)
+    }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.files.borrow_mut().push(self.folder.0.join(name));
+        self.folder.bytes(name)
     }
 }

@@ -175,7 +175,7 @@ fn modules_expressions_and_every_attribute_work_together() {
 fn points_cut_into_pages_give_the_same_result() {
     // Enough for the pool's nodes, but not for these points.
     let small = wgpu::Limits { max_storage_buffer_binding_size: 5 << 19, ..Default::default() };
-    let effect = effect(STIRRED, &ball(120_001));
+    let effect = effect(STIRRED, &ball(240_001));
     let [whole, paged] = [Gpu::default(), Gpu::new(small)].map(|gpu| {
         let mut world = World::on(gpu);
         let instance = world.start(&effect, 3);

@@ -43,7 +43,7 @@ fn slips_are_shown_where_they_are_with_a_suggestion() {
 #[test]
 fn wgsl_errors_are_shown_in_the_authors_text() {
     assert_fault("points p { from x; update { drag \"1.0 + @sine(time)\" } }", "sine");
-    assert_fault("points p { from x; update { drag \"@p.P\" } }", "vec3<f32>");
+    assert_fault("points p { from x; update { drag \"@p.P\" } }", "vec3f");
     assert_fault(
         "points p { from x; update { wgsl \"\"\"\n    let a = p.v;\n      p.v = a * @b;\n    \"\"\" } }",
         "`b`",
@@ -75,6 +75,61 @@ fn several_faults_come_in_one_run() {
         problems.list().iter().map(|problem| problem.position().0).collect::<Vec<_>>(),
         [2, 2, 3]
     );
+}
+
+#[test]
+fn every_wgsl_fault_comes_in_one_run_with_advice() {
+    let text = r#"points p { emit rate="lerp(1, 2, time)"
+        spawn { set life="p.P" v="normalise(up)" }
+        update { drag "age"; wgsl "p.v.y = 0.0"
+            gravity "p.agee"; kill "(p.id > 2u" } }"#;
+    let problems = compile(text, &ball(1)).unwrap_err();
+    let found = problems.list().iter().map(|it| (it.position().0, it.remedy())).collect::<Vec<_>>();
+    let expected = [
+        (2, "mix("),
+        (3, "length("),
+        (3, "`normalize`"),
+        (4, "`p.age`"),
+        (4, "`;`"),
+        (5, "`age`"),
+        (5, "bracket"),
+    ];
+    assert_eq!(found.len(), expected.len(), "{problems}");
+    for (found, expected) in found.into_iter().zip(expected) {
+        assert!(found.0 == expected.0 && found.1.contains(expected.1), "{expected:?}: {problems}");
+    }
+}
+
+#[test]
+fn misuse_of_emitters_events_and_modules_is_explained() {
+    assert_fault("points p { @emit rate=1 burst=2 }; points q { emit rate=1 }", "one of `rate`");
+    assert_fault("points p { emit rate=1 every=@2 }", "repeats a `burst`");
+    assert_fault(
+        "points sparks { emit rate=1 }; points p { emit burst=1 from=@spraks }",
+        "`sparks`?",
+    );
+    assert_fault("points p { emit rate=1; @emit burst=1 from=p }", "`send` an event");
+    assert_fault("points p { emit rate=1; spawn { set v=\"parent.@v\" } }", "no parent here");
+    assert_fault("event e; points p { emit rate=1; @send e }", "does not say when");
+    assert_fault("event e; points p { emit rate=1; send e on=death size=@1 }", "field \"size\"");
+    assert_fault("points p { emit rate=1; update { @sphere } }", "`spawn` block");
+    assert_fault("points p { emit rate=1; @gravity }", "is a module");
+    assert_fault("points p { emit rate=1; update { @force } }", "needs `force`");
+    assert_fault(
+        "points p { emit rate=1; update { drag \"points.p(0).@denstiy\" } }",
+        "`density`?",
+    );
+    assert_fault("points p { emit rate=1; update { drag \"ramp.@fade(0.0)\" } }", "no ramp");
+    assert_fault("points p { emit rate=1; update { drag \"emitter.@V.x\" } }", "`v`?");
+    assert_fault(
+        "module m { requires drag; update \"\" }; points p { emit rate=1; update { @m; drag } }",
+        "Put a `drag` line above",
+    );
+    assert_fault(
+        "template t { input rate 1; emit rate=1 }; points p template=t @rtae=2",
+        "`rate`?",
+    );
+    assert_fault("template t template=@t { emit rate=1 }; points p template=t", "built on itself");
 }
 
 #[test]

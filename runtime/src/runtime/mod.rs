@@ -1,5 +1,8 @@
 //! What a host calls.
 
+mod instances;
+mod world;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -8,12 +11,11 @@ use usva_fog::{Fluid, Fog, Frame, Stirrer, View};
 use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer};
 use usva_shaders::{Recorder, checked};
 
-use crate::problem::suggest;
-use crate::simulation::{Clock, LoadedEffect};
-use crate::{Effect, Error, PendingPoints, Stats};
+use crate::simulation::{Clock, LoadedEffect, Surroundings};
+use crate::{Effect, Error, Stats};
 
 /// The most instances of one effect.
-const MAX_INSTANCES: u32 = 1 << 16;
+const MAX_INSTANCES: u32 = 1 << 14;
 
 /// The runtime's budgets and its rate.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,9 +45,9 @@ pub struct EffectId(u64);
 /// One running copy of an effect. Its id is never used again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InstanceId {
-    effect: EffectId,
-    slot: usize,
-    serial: u64,
+    pub(crate) effect: EffectId,
+    pub(crate) slot: usize,
+    pub(crate) serial: u64,
 }
 
 /// Simulates effects and draws their fog. A frame is [`simulate`](Self::simulate) and
@@ -56,7 +58,7 @@ pub struct Runtime {
     recorder: Recorder,
     rasterizer: Rasterizer,
     fog: Fog,
-    clock: Clock,
+    around: Surroundings,
     effects: BTreeMap<EffectId, LoadedEffect>,
     /// Where each rasterized volume lies.
     placements: Vec<Mat4>,
@@ -79,7 +81,7 @@ impl Runtime {
             rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
             fog: lights_wgsl
                 .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
-            clock: Clock::new(steps_per_second, max_steps),
+            around: Surroundings::new(device, Clock::new(steps_per_second, max_steps))?,
             effects: BTreeMap::new(),
             placements: Vec::new(),
             last_id: 0,
@@ -100,15 +102,24 @@ impl Runtime {
                 "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
             )));
         }
-        let load = || LoadedEffect::new(&self.device, effect, max_instances, self.fog.media());
+        let id = EffectId(self.last_id + 1);
+        let load = || {
+            LoadedEffect::new(
+                &self.device,
+                (id, effect),
+                max_instances,
+                &self.around,
+                self.fog.media(),
+            )
+        };
         let loaded =
             checked(&self.device, "an effect's points; use fewer points or instances", load)??;
         let mut capacity = self.rasterizer.capacity();
         effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
         self.resize_pool(capacity)?;
         self.last_id += 1;
-        self.effects.insert(EffectId(self.last_id), loaded);
-        Ok(EffectId(self.last_id))
+        self.effects.insert(id, loaded);
+        Ok(id)
     }
 
     /// Ends an effect's instances and frees its buffers.
@@ -116,63 +127,8 @@ impl Runtime {
         self.effects.remove(&effect);
     }
 
-    /// Starts an instance. It simulates in its own space, which `transform` places in the world.
-    pub fn spawn(
-        &mut self,
-        effect: EffectId,
-        transform: Mat4,
-        seed: u32,
-    ) -> Result<InstanceId, Error> {
-        let loaded = self
-            .effects
-            .get_mut(&effect)
-            .ok_or_else(|| Error::Request("the effect has been unloaded".into()))?;
-        self.last_id += 1;
-        let slot = loaded
-            .instances
-            .add(self.last_id, transform, seed, self.clock.step)
-            .ok_or_else(|| {
-                Error::Request(format!(
-                    "all {} instances of the effect are in use; load it with room for more",
-                    loaded.instances.capacity()
-                ))
-            })?;
-        Ok(InstanceId { effect, slot, serial: self.last_id })
-    }
-
-    /// Ends an instance, if it is still alive.
-    pub fn despawn(&mut self, instance: InstanceId) {
-        if let Ok(loaded) = effect_of(&mut self.effects, instance) {
-            loaded.instances.remove(instance.slot);
-        }
-    }
-
-    /// Moves an instance, from the next [`rasterize`](Self::rasterize) on.
-    pub fn set_transform(&mut self, instance: InstanceId, transform: Mat4) -> Result<(), Error> {
-        effect_of(&mut self.effects, instance)?.instances.transforms[instance.slot] = transform;
-        Ok(())
-    }
-
-    /// Sets one of an instance's parameters. One number stands for all of a vector's components.
-    pub fn set_param(
-        &mut self,
-        instance: InstanceId,
-        name: &str,
-        value: &[f32],
-    ) -> Result<(), Error> {
-        let loaded = effect_of(&mut self.effects, instance)?;
-        let params = loaded.effect.params();
-        let index = position("parameter", name, params.iter().map(|param| param.name.as_str()))?;
-        loaded.instances.set_param(
-            instance.slot,
-            index,
-            params[index].accept(value).map_err(Error::Request)?,
-        );
-        Ok(())
-    }
-
     /// Moves time on by `seconds`, in fixed steps. The result depends only on the total time and
-    /// on the parameters at each step, as long as no call needs more than [`Settings::max_steps`].
+    /// on what the host had set at each step, as long as no call needs more than [`Settings::max_steps`].
     pub fn simulate(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -185,13 +141,18 @@ impl Runtime {
         }
         let mut commands = self.recorder.record(encoder);
         commands.stage("simulate");
-        self.effects.values_mut().for_each(|loaded| loaded.catch_up(&mut commands, &self.clock));
-        for _ in 0..self.clock.advance(seconds) {
-            self.clock.step = self.clock.step.wrapping_add(1);
-            self.effects
-                .values()
-                .filter(|loaded| is_running(loaded))
-                .for_each(|loaded| loaded.step(&mut commands, &self.clock));
+        let around = &mut self.around;
+        around.colliders.upload(&mut commands);
+        let steps = around.clock.advance(seconds);
+        for loaded in self.effects.values_mut() {
+            loaded.instances.begin_frame(seconds, steps > 0);
+            loaded.catch_up(&mut commands, around, steps > 0);
+        }
+        for number in 0..steps {
+            around.clock.step = around.clock.step.wrapping_add(1);
+            for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
+                loaded.step(&mut commands, around, number, steps);
+            }
         }
         Ok(())
     }
@@ -200,10 +161,11 @@ impl Runtime {
     pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         let mut commands = self.recorder.record(encoder);
         commands.stage("evaluate");
+        self.around.colliders.upload(&mut commands);
         let (mut volumes, mut placements) = (Vec::new(), Vec::new());
         for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
-            loaded.catch_up(&mut commands, &self.clock);
-            loaded.describe(&mut commands, &self.clock, volumes.len() as u32);
+            loaded.catch_up(&mut commands, &self.around, false);
+            loaded.describe(&mut commands, &self.around, volumes.len() as u32);
             for (volume, transform) in loaded.volumes() {
                 volumes.push(volume);
                 placements.push(transform);
@@ -256,21 +218,6 @@ impl Runtime {
         view.composite(&mut self.recorder.record(encoder), target);
     }
 
-    /// Asks for a copy of the instance's `points` node called `name`.
-    pub fn download_points(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        instance: InstanceId,
-        name: &str,
-    ) -> Result<PendingPoints, Error> {
-        let loaded = effect_of(&mut self.effects, instance)?;
-        let system =
-            position("`points` named", name, loaded.effect.points().map(|(name, _)| name))?;
-        let mut commands = self.recorder.record(encoder);
-        loaded.catch_up(&mut commands, &self.clock);
-        Ok(loaded.download(&mut commands, &self.clock, system, instance.slot))
-    }
-
     /// The largest brick budget that the device's limits allow.
     pub fn max_bricks(&self) -> u32 {
         Capacity::max_bricks(&self.device)
@@ -286,12 +233,13 @@ impl Runtime {
         let effects = self.effects.values();
         Stats {
             points: effects.clone().map(LoadedEffect::live_points).sum(),
+            losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
             pool: self.rasterizer.stats(),
             gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
                 + self.rasterizer.gpu_bytes()
                 + self.fog.gpu_bytes(),
             dispatches: self.recorder.dispatches(),
-            skipped_steps: self.clock.skipped_steps,
+            skipped_steps: self.around.clock.skipped_steps,
         }
     }
 
@@ -322,29 +270,4 @@ fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points
 
 fn is_running(loaded: &LoadedEffect) -> bool {
     loaded.instances.slots() > 0
-}
-
-fn effect_of(
-    effects: &mut BTreeMap<EffectId, LoadedEffect>,
-    instance: InstanceId,
-) -> Result<&mut LoadedEffect, Error> {
-    let loaded = effects
-        .get_mut(&instance.effect)
-        .filter(|loaded| loaded.instances.holds(instance.slot, instance.serial));
-    loaded.ok_or_else(|| Error::Request("the instance has ended".into()))
-}
-
-fn position<'a>(
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str>,
-) -> Result<usize, Error> {
-    let known: Vec<_> = known.collect();
-    let unknown = || {
-        Error::Request(format!(
-            "the effect has no {kind} `{name}`. {}",
-            suggest(name, known.iter().copied())
-        ))
-    };
-    known.iter().position(|known| *known == name).ok_or_else(unknown)
 }

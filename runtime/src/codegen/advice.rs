@@ -1,0 +1,70 @@
+//! Puts the WGSL compiler's complaints in an author's terms, with a remedy.
+
+use super::references::AUTHORED;
+use crate::problem::nearest;
+
+/// What an expression can call or read, besides what the author declares.
+const KNOWN: &str = "abs acos all any asin atan atan2 ceil clamp cos cross degrees distance dot exp exp2 \
+    floor fract length log log2 max min mix normalize pow radians reflect round saturate select sign sin \
+    smoothstep sqrt step tan trunc vec2f vec3f vec4f f32 i32 u32 bool time dt seed iteration up PI rand \
+    rand3 next_rand next_rand3 noise noise3 curl fit fit01 unit quaternion qrotate qmultiply qinvert \
+    dihedral accelerate drag_towards spring collide param input parent points ramp table volume emitter \
+    world quality";
+
+/// Words of VEX, GLSL and HLSL, with ours.
+const FOREIGN: [(&str, &str); 16] = [
+    ("lerp", "mix(a, b, t)"),
+    ("frac", "fract(x)"),
+    ("mod", "a % b"),
+    ("float", "f32"),
+    ("int", "i32"),
+    ("vector", "vec3f"),
+    ("float3", "vec3f"),
+    ("set", "vec3f(x, y, z)"),
+    ("length2", "dot(v, v)"),
+    ("random", "rand(0)"),
+    ("curlnoise", "curl(position)"),
+    ("chramp", "ramp.NAME(t)"),
+    ("ch", "param.NAME"),
+    ("chf", "param.NAME"),
+    ("chv", "param.NAME"),
+    ("point", "points.NAME(id).attribute"),
+];
+
+/// The cause and the remedy. `names` are such as `p.heat` and `param.storm`.
+pub(super) fn explain(message: &str, names: &[String]) -> (String, String) {
+    let cause = message.replace(AUTHORED, "").replace("<f32>", "f").replace("<u32>", "u");
+    let quoted = cause.split('`').nth(1).unwrap_or_default();
+    let is_unknown =
+        cause.starts_with("no definition in scope") || cause.contains("reserved keyword");
+    if is_unknown {
+        return (format!("there is nothing named `{quoted}`"), name_remedy(quoted, names));
+    }
+    let remedy = if cause.contains('@') {
+        "Write `p.name` for the attribute that VEX calls `@name`."
+    } else if cause.contains('?') {
+        "Write `select(if_false, if_true, condition)` for `condition ? a : b`."
+    } else if cause.contains("expected `;`") {
+        "End each statement with `;`."
+    } else if cause.contains("vec") && (cause.contains("cast") || cause.contains("conver")) {
+        "A number and a vector are not the same type: take `length(v)` or `v.y`, or write `vec3f(x)`."
+    } else if ["Abstract", "can't work with", "u32", "i32"].iter().any(|hint| cause.contains(hint))
+    {
+        "WGSL never mixes types: convert one, as in `f32(p.id) * 0.1` or `vec3f(p.age)`."
+    } else {
+        "This is WGSL: types must match exactly, and statements end in `;`."
+    };
+    (cause, remedy.to_owned())
+}
+
+fn name_remedy(word: &str, names: &[String]) -> String {
+    let owned = names.iter().find(|name| name.split_once('.').is_some_and(|name| name.1 == word));
+    let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == word).map(|(_, ours)| *ours);
+    let known = KNOWN.split_whitespace().chain(names.iter().map(String::as_str));
+    match (owned.map(String::as_str).or(foreign), nearest(word, known)) {
+        (Some(meant), _) => format!("Did you mean `{meant}`?"),
+        (_, Some(same)) if same == word => "It cannot be used here, or not in this way.".to_owned(),
+        (_, Some(meant)) => format!("Did you mean `{meant}`?"),
+        _ => "Declare it with `let`, as a `param` or an `attribute`, or in `functions`.".to_owned(),
+    }
+}

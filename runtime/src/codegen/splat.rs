@@ -1,0 +1,78 @@
+//! The shaders that write points as the rasterizer reads them.
+
+use usva_rasterizer::{Channels, Column, Field, PointLayout};
+
+use super::{Compiler, ShaderId};
+use crate::language::{Splat, Type};
+
+/// Columns that `write_splat` always fills: position, radius, density and volume.
+const SPLAT_WORDS: u32 = 6;
+
+#[derive(Debug)]
+pub(crate) struct SplatPass {
+    pub shader: ShaderId,
+    pub system: usize,
+    pub channels: Channels,
+    pub is_mist: bool,
+}
+
+impl SplatPass {
+    pub fn compile(compiler: &mut Compiler, volume: usize, splat: &Splat) -> Self {
+        let described = &compiler.effect.volumes[volume];
+        let mut unit = compiler.unit("effect/splat", Some(splat.system), &described.span);
+        let mut default_from = |name: &str, is_given: bool| {
+            (!is_given && unit.attribute(name).is_some()).then(|| format!("p.{name}"))
+        };
+        let radius = default_from("pscale", splat.radius.is_some());
+        let density = default_from("density", splat.density.is_some());
+        let color = default_from("Cd", splat.color.is_some() || described.is_mist);
+        let channels = Channels {
+            color: splat.color.is_some() || color.is_some(),
+            velocity: splat.velocity.is_some(),
+        };
+
+        write!(unit, "fn run_splat() {{ write_splat({volume}u, ");
+        unit.expression(Type::VEC3, splat.position.as_ref(), "p.P");
+        write!(unit, ", ");
+        let radius = radius.unwrap_or(format!("{:?}", 2.0 * described.voxel));
+        unit.expression(Type::F32, splat.radius.as_ref(), &radius);
+        write!(unit, ", ");
+        unit.expression(Type::F32, splat.density.as_ref(), density.as_deref().unwrap_or("1.0"));
+        for (wanted, column, value) in [
+            (channels.color, SPLAT_WORDS, &splat.color),
+            (channels.velocity, velocity_column(channels), &splat.velocity),
+        ] {
+            if wanted {
+                write!(unit, ");\nwrite_splat_vector({column}u, ");
+                unit.expression(Type::VEC3, value.as_ref(), "p.Cd");
+            }
+        }
+        writeln!(unit, ");\n}}");
+        Self { shader: unit.finish(), system: splat.system, channels, is_mist: described.is_mist }
+    }
+
+    /// For each point.
+    pub fn words(&self) -> u32 {
+        velocity_column(self.channels) + 3 * u32::from(self.channels.velocity)
+    }
+
+    /// Of a buffer with room for this many points, after their count.
+    pub fn point_layout(&self, room: u32) -> PointLayout {
+        let column =
+            |first: u32, width: u32| Column { offset: 4 + 4 * first * room, stride: 4 * width };
+        let mut layout = PointLayout::new(column(0, 3), Field::Column(column(3, 1)));
+        layout.density = Field::Column(column(4, 1));
+        layout.volume = Field::Column(column(5, 1));
+        if self.channels.color {
+            layout.color = Field::Column(column(SPLAT_WORDS, 3));
+        }
+        if self.channels.velocity {
+            layout.velocity = Field::Column(column(velocity_column(self.channels), 3));
+        }
+        layout
+    }
+}
+
+fn velocity_column(channels: Channels) -> u32 {
+    SPLAT_WORDS + 3 * u32::from(channels.color)
+}

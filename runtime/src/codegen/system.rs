@@ -1,0 +1,123 @@
+//! The shader that steps one system of points, and what it takes to run it.
+
+use super::behaviour::{Blocks, collides};
+use super::emitters::inbox_words;
+use super::unit::Scope;
+use super::{Compiler, Layout, ShaderId};
+use crate::language::{Budget, Description, Role, System};
+
+#[derive(Debug)]
+pub(crate) struct SystemProgram {
+    pub name: String,
+    pub role: Role,
+    pub budget: Budget,
+    pub layout: Layout,
+    pub shader: ShaderId,
+    /// Whether it changes after its first moment.
+    pub steps: bool,
+    pub moves: bool,
+    /// For each emitter, the system that it emits from.
+    pub parents: Vec<Option<usize>>,
+    /// For each stage, how often it runs.
+    pub iterations: Vec<u32>,
+}
+
+fn moves(system: &System) -> bool {
+    system.role == Role::Points && (system.update.is_some() || !system.emitters.is_empty())
+}
+
+impl Compiler<'_> {
+    pub(super) fn write_system(&mut self, number: usize) -> ShaderId {
+        let system = &self.effect.systems[number];
+        let in_world_space = self.effect.simulation.in_world_space;
+        let mut unit = self.unit("effect/copy", Some(number), &system.span);
+        unit.draft.steps = true;
+        unit.scope = Scope { can_write: true, inputs: &system.inputs, ..unit.scope };
+        let is_moved = moves(system) || system.role != Role::Points;
+        if is_moved || in_world_space || collides(system.actions()) {
+            unit.layout(number).mark("P", true);
+        }
+        if is_moved || !system.stages.is_empty() {
+            unit.layout(number).mark("v", true);
+        }
+
+        let blocks = Blocks::of(system);
+        unit.write_spawn(system, &blocks);
+        unit.write_steps(system, &blocks);
+        // An author's functions may write attributes too.
+        unit.write_dependencies();
+        let layout = unit.layout(number);
+        let can_die = layout.is_written("life") || layout.is_written("dead");
+        layout.is_fixed = system.emitters.is_empty() && !can_die;
+        if layout.is_fixed {
+            writeln!(unit, "#import effect/fixed");
+        } else {
+            writeln!(unit, "#import effect/changing");
+            unit.write_emission(system);
+        }
+        writeln!(unit, "const OWN_MOVES = {};", moves(system));
+        writeln!(unit, "const OWN_HAS_FILE = {};", system.pack.is_some());
+        writeln!(
+            unit,
+            "const file_count = {}u;",
+            system.pack.as_ref().map_or(0, |it| it.point_count())
+        );
+        unit.finish()
+    }
+}
+
+impl SystemProgram {
+    /// Settles what the engine must store, now that every use is known.
+    pub(super) fn new(
+        effect: &Description,
+        number: usize,
+        mut layout: Layout,
+        shader: ShaderId,
+        reads_itself: bool,
+    ) -> Self {
+        let system = &effect.systems[number];
+        let parents: Vec<_> = system.emitters.iter().map(|emitter| emitter.parent).collect();
+        if layout.is_written("life") || layout.is_used("nage") {
+            layout.mark("age", false);
+            layout.mark("life", false);
+        }
+        let ages = system.role == Role::Points
+            && (moves(system) || !layout.has_values("age") || !layout.is_fixed);
+        for (is_kept, names) in [
+            (ages, &["age"][..]),
+            (collides(system.actions()), &["hitnum", "hitpos", "hitnml", "hitv"]),
+            (parents.iter().any(Option::is_some), &["parent"]),
+            (system.pack.is_none(), &["anchor"]),
+            (
+                effect.simulation.in_world_space && system.role == Role::Points,
+                &["v", "N", "up", "orient"],
+            ),
+        ] {
+            if is_kept {
+                layout.store_if_used(names);
+            }
+        }
+        let changes =
+            moves(system) || !system.stages.is_empty() || layout.is_written("age") || reads_itself;
+        Self {
+            name: system.name.clone(),
+            role: system.role,
+            budget: system.budget,
+            steps: !layout.is_fixed || (changes && layout.layers() > 0),
+            moves: moves(system),
+            parents: if parents.is_empty() && !layout.is_fixed { vec![None] } else { parents },
+            iterations: system.stages.iter().map(|stage| stage.iterations).collect(),
+            layout,
+            shader,
+        }
+    }
+
+    /// The most events that the host can send for one step.
+    pub fn inbox_room(&self, pool: u32) -> u32 {
+        pool.min(1 << 16)
+    }
+
+    pub fn inbox_words(&self) -> u32 {
+        inbox_words(self.layout.fields().map(|field| field.ty))
+    }
+}

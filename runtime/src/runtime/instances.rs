@@ -1,0 +1,142 @@
+//! What a host does with one instance.
+
+use glam::Mat4;
+
+use super::Runtime;
+use crate::language::Role;
+use crate::problem::suggest;
+use crate::simulation::LoadedEffect;
+use crate::{EffectId, Error, Event, InstanceId, PendingPoints};
+
+impl Runtime {
+    /// Starts an instance at `transform`. It appears at once, or with the next step if other
+    /// instances of the effect are being drawn between two steps.
+    pub fn spawn(
+        &mut self,
+        effect: EffectId,
+        transform: Mat4,
+        seed: u32,
+    ) -> Result<InstanceId, Error> {
+        let unloaded = || Error::Request("the effect has been unloaded".into());
+        let instances = &mut self.effects.get_mut(&effect).ok_or_else(unloaded)?.instances;
+        self.last_id += 1;
+        let slot = instances.add(self.last_id, transform, seed).ok_or_else(|| {
+            Error::Request(format!(
+                "all {} instances of the effect are in use; load it with room for more",
+                instances.room()
+            ))
+        })?;
+        Ok(InstanceId { effect, slot, serial: self.last_id })
+    }
+
+    /// Ends an instance and its points, if it is still alive.
+    pub fn despawn(&mut self, instance: InstanceId) {
+        if let Ok(loaded) = self.effect_of(instance) {
+            loaded.instances.remove(instance.slot);
+        }
+    }
+
+    /// Stops or resumes its emitters. Its points live on, and still cause their bursts and events.
+    pub fn set_emitting(&mut self, instance: InstanceId, is_emitting: bool) -> Result<(), Error> {
+        self.effect_of(instance)?.instances.set_emitting(instance.slot, is_emitting);
+        Ok(())
+    }
+
+    /// Removes its points and starts it again, with the same seed, parameters and transform.
+    pub fn restart(&mut self, instance: InstanceId) -> Result<(), Error> {
+        self.effect_of(instance)?.instances.restart(instance.slot);
+        Ok(())
+    }
+
+    /// Moves an instance. The next steps emit along the way there, unless it has yet to appear.
+    pub fn set_transform(&mut self, instance: InstanceId, transform: Mat4) -> Result<(), Error> {
+        self.effect_of(instance)?.instances.set_transform(instance.slot, transform);
+        Ok(())
+    }
+
+    /// Moves an instance with no way there: it has no velocity, and leaves no trail.
+    pub fn teleport(&mut self, instance: InstanceId, transform: Mat4) -> Result<(), Error> {
+        self.effect_of(instance)?.instances.teleport(instance.slot, transform);
+        Ok(())
+    }
+
+    /// Sets one of an instance's parameters. One number stands for all of a vector's components.
+    pub fn set_param(
+        &mut self,
+        instance: InstanceId,
+        name: &str,
+        value: &[f32],
+    ) -> Result<(), Error> {
+        let loaded = self.effect_of(instance)?;
+        let params = loaded.effect.params();
+        let index =
+            find("parameter", name, params.iter().map(|param| param.name.as_str()).zip(0..))?;
+        let value = params[index].accept(value).map_err(Error::Request)?;
+        loaded.instances.set_param(instance.slot, index, value);
+        Ok(())
+    }
+
+    /// Sends the `event` called `name` to an instance, for its next step. The fields `P`, `v`, `N`
+    /// and `up` are in the world; a field that is left out has its default.
+    pub fn send(
+        &mut self,
+        instance: InstanceId,
+        name: &str,
+        fields: &[(&str, &[f32])],
+    ) -> Result<(), Error> {
+        let loaded = self.effect_of(instance)?;
+        let systems = loaded.effect.0.systems.iter().zip(0..);
+        let events = systems.filter(|(system, _)| system.role != Role::Points);
+        let system =
+            find("event", name, events.map(|(event, number)| (event.name.as_str(), number)))?;
+        loaded.post(system, instance, fields)
+    }
+
+    /// The events with `report=#true` that have come back from the GPU since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let mut events = std::mem::take(&mut self.around.reports.lock().unread);
+        // One submission's steps may arrive in any order.
+        events
+            .sort_by(|a, b| a.order().partial_cmp(&b.order()).unwrap_or(std::cmp::Ordering::Equal));
+        events
+    }
+
+    /// Asks for a copy of the instance's `points` node called `name`.
+    pub fn download_points(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        instance: InstanceId,
+        name: &str,
+    ) -> Result<PendingPoints, Error> {
+        let names = self.effect_of(instance)?.effect.points().map(|(name, _)| name);
+        let system = find("`points` named", name, names.zip(0..))?;
+        let loaded = self.effects.get_mut(&instance.effect).ok_or_else(ended)?;
+        let mut commands = self.recorder.record(encoder);
+        self.around.colliders.upload(&mut commands);
+        loaded.catch_up(&mut commands, &self.around, false);
+        loaded.download(&self.device, &mut commands, &self.around, (system, instance.slot))
+    }
+
+    fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {
+        let loaded = self.effects.get_mut(&instance.effect);
+        loaded
+            .filter(|loaded| loaded.instances.holds(instance.slot, instance.serial))
+            .ok_or_else(ended)
+    }
+}
+
+fn ended() -> Error {
+    Error::Request("the instance has ended".into())
+}
+
+fn find<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = (&'a str, usize)>,
+) -> Result<usize, Error> {
+    let known: Vec<_> = known.collect();
+    known.iter().find(|(known, _)| *known == name).map(|(_, number)| *number).ok_or_else(|| {
+        let remedy = suggest(name, known.iter().map(|(name, _)| *name));
+        Error::Request(format!("the effect has no {kind} `{name}`. {remedy}"))
+    })
+}

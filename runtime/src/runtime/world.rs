@@ -1,0 +1,36 @@
+//! What a host tells all effects about its world.
+
+use glam::Vec3;
+
+use super::Runtime;
+use crate::{Collider, Error, Quality};
+
+impl Runtime {
+    /// Sets `world.gravity`, in m/s². It is 9.81 downwards at first.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
+        self.around.gravity = finite("gravity", gravity)?;
+        Ok(())
+    }
+
+    /// Sets `world.wind`, in m/s, which `drag` brings points to. There is none at first.
+    pub fn set_wind(&mut self, wind: Vec3) -> Result<(), Error> {
+        self.around.wind = finite("wind", wind)?;
+        Ok(())
+    }
+
+    /// Chooses each effect's `quality` tier, for the points that are born from now on.
+    pub fn set_quality(&mut self, quality: Quality) {
+        self.around.quality = quality;
+    }
+
+    /// Replaces the solids that `collide-world` meets, up to 256. They are as they will lie when the
+    /// next [`simulate`](Self::simulate) ends; its steps see each on its way there.
+    pub fn set_colliders(&mut self, colliders: &[Collider]) -> Result<(), Error> {
+        self.around.colliders.set(colliders)
+    }
+}
+
+fn finite(name: &str, vector: Vec3) -> Result<Vec3, Error> {
+    let refusal = || Error::Request(format!("the {name} must be finite, not {vector}"));
+    vector.is_finite().then_some(vector).ok_or_else(refusal)
+}

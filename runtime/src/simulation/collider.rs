@@ -1,0 +1,127 @@
+//! The host's shapes, which effects meet through `collide-world`.
+
+use glam::{Quat, Vec3};
+use usva_shaders::{Commands, uniform_buffer};
+
+use crate::Error;
+
+const MAX_COLLIDERS: usize = 256;
+const BOX: u32 = 0;
+const CYLINDER: u32 = 1;
+const HALF_SPACE: u32 = 2;
+
+mod gpu {
+    usva_shaders::shared_struct! {
+        pub struct Collider in "effect/collider" {
+            pub centre: glam::Vec3,
+            pub rounding: f32,
+            pub half_size: glam::Vec3,
+            pub form: u32,
+            pub rotation: glam::Quat,
+            pub velocity: glam::Vec3,
+            pub bounce: f32,
+            pub spin: glam::Vec3,
+            pub friction: f32,
+        }
+    }
+}
+
+/// A solid in the world. It is still, with a bounce of 0.4 and a friction of 0.3, unless told otherwise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Collider(gpu::Collider);
+
+impl Collider {
+    /// Everything behind the plane through `point`.
+    pub fn plane(point: Vec3, normal: Vec3) -> Self {
+        Self::new(
+            HALF_SPACE,
+            point,
+            Vec3::ZERO,
+            Quat::from_rotation_arc(Vec3::Y, normal.normalize()),
+            0.0,
+        )
+    }
+
+    /// A ball.
+    pub fn sphere(centre: Vec3, radius: f32) -> Self {
+        Self::capsule(centre, centre, radius)
+    }
+
+    /// Everything within `radius` of a line.
+    pub fn capsule(start: Vec3, end: Vec3, radius: f32) -> Self {
+        let rotation = Quat::from_rotation_arc(Vec3::Y, (end - start).normalize_or(Vec3::Y));
+        Self::new(BOX, start.midpoint(end), Vec3::Y * start.distance(end), rotation, radius)
+    }
+
+    /// A box that measures `size` from side to side.
+    pub fn cuboid(centre: Vec3, size: Vec3, rotation: Quat) -> Self {
+        Self::new(BOX, centre, size, rotation, 0.0)
+    }
+
+    /// A cylinder along Y, before its rotation.
+    pub fn cylinder(centre: Vec3, radius: f32, height: f32, rotation: Quat) -> Self {
+        Self::new(CYLINDER, centre, Vec3::new(2.0 * radius, height, 2.0 * radius), rotation, 0.0)
+    }
+
+    /// How it moves: in metres a second, and in radians a second about its centre.
+    #[must_use]
+    pub fn moving(self, velocity: Vec3, spin: Vec3) -> Self {
+        Self(gpu::Collider { velocity, spin, ..self.0 })
+    }
+
+    /// The share of a point's speed into it that comes back, and Coulomb's coefficient.
+    #[must_use]
+    pub fn material(self, bounce: f32, friction: f32) -> Self {
+        Self(gpu::Collider { bounce, friction, ..self.0 })
+    }
+
+    fn new(form: u32, centre: Vec3, size: Vec3, rotation: Quat, rounding: f32) -> Self {
+        let (half_size, rotation) = (0.5 * size, rotation.normalize());
+        Self(gpu::Collider { centre, rounding, half_size, form, rotation, ..Default::default() })
+            .material(0.4, 0.3)
+    }
+
+    fn is_valid(&self) -> bool {
+        let gpu::Collider { rounding, half_size, bounce, friction, .. } = self.0;
+        let numbers: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&self.0));
+        numbers.iter().all(|number| number.is_finite())
+            && half_size.min_element().min(rounding).min(bounce).min(friction) >= 0.0
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Colliders {
+    pub buffer: wgpu::Buffer,
+    unsent: Option<Vec<gpu::Collider>>,
+}
+
+impl Colliders {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let buffer =
+            uniform_buffer::<([u32; 4], [gpu::Collider; MAX_COLLIDERS])>(device, "colliders");
+        Self { buffer, unsent: None }
+    }
+
+    pub fn set(&mut self, colliders: &[Collider]) -> Result<(), Error> {
+        if colliders.len() > MAX_COLLIDERS {
+            return Err(Error::Request(format!(
+                "there are {} colliders, but the limit is {MAX_COLLIDERS}; give only the nearest",
+                colliders.len()
+            )));
+        }
+        if let Some(index) = colliders.iter().position(|collider| !collider.is_valid()) {
+            return Err(Error::Request(format!(
+                "collider {index} must be finite, with a normal that is not zero, and no negative size, bounce or friction"
+            )));
+        }
+        self.unsent = Some(colliders.iter().map(|collider| collider.0).collect());
+        Ok(())
+    }
+
+    pub fn upload(&mut self, commands: &mut Commands) {
+        if let Some(list) = self.unsent.take() {
+            commands.write(&self.buffer, 0, &[list.len() as u32]);
+            commands.write(&self.buffer, 16, &list);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What all effects share.
+
+use glam::Vec3;
+use usva_fog::Quality;
+use usva_shaders::Latest;
+
+use super::Clock;
+use super::collider::Colliders;
+use super::events::Reports;
+use super::planner::Planner;
+use crate::Error;
+
+#[derive(Debug)]
+pub(crate) struct Surroundings {
+    pub clock: Clock,
+    pub gravity: Vec3,
+    pub wind: Vec3,
+    pub quality: Quality,
+    pub colliders: Colliders,
+    pub reports: Latest<Reports>,
+    pub(super) planner: Planner,
+}
+
+impl Surroundings {
+    pub fn new(device: &wgpu::Device, clock: Clock) -> Result<Self, Error> {
+        Ok(Self {
+            clock,
+            gravity: Vec3::NEG_Y * 9.81,
+            wind: Vec3::ZERO,
+            quality: Quality::default(),
+            colliders: Colliders::new(device),
+            reports: Latest::default(),
+            planner: Planner::new(device)?,
+        })
+    }
+}

@@ -1,0 +1,154 @@
+// Moves a point through a step in legs, each of which ends at the first collider in its way.
+// The generated part defines `run_collide`, which calls `collide` for each.
+
+#import effect/collider
+#import effect/motion
+#import effect/point
+
+struct HostColliders {
+    count: u32,
+    list: array<Collider, MAX_COLLIDERS>,
+}
+
+var<uniform> host_colliders: HostColliders;
+
+// Out of legs, a point stays at its last contact.
+const MAX_LEGS = 6u;
+
+struct Contact {
+    time: f32,
+    position: vec3f,
+    normal: vec3f,
+    velocity: vec3f,
+    bounce: f32,
+    friction: f32,
+}
+
+// The seconds left in the step, and where they would take the point.
+var<private> leg_seconds: f32;
+var<private> leg_displacement: vec3f;
+var<private> first_contact: Contact;
+
+// Points are kept this far off a surface, so that rounding never puts them behind it.
+fn skin_at(position: vec3f) -> f32 {
+    return 1e-5 + 1e-6 * largest(abs(position));
+}
+
+fn collide(collider: Collider) {
+    let before = collider_before(collider, leg_seconds);
+    let skin = skin_at(abs(p.P) + abs(collider.centre));
+    var start = into_collider(before, p.P);
+    var surface = nearest_surface(collider, start);
+    if surface.w < 0.0 {
+        start += surface.xyz * (skin - surface.w);
+        p.P = out_of_collider(before, start);
+        surface.w = skin;
+    }
+
+    // No tangent plane cuts a convex shape, so the chord can leap to each one and never pass through.
+    let chord = into_collider(collider, p.P + leg_displacement) - start;
+    var along = 0.0;
+    for (var leap = 0u; ; leap++) {
+        let closing = -dot(surface.xyz, chord);
+        if !(surface.w < closing * (1.0 - along) + 0.25 * skin && closing > 0.0) {
+            return;
+        }
+        if surface.w <= skin || leap == 15u {
+            break;
+        }
+        along += (surface.w - 0.5 * skin) / closing;
+        surface = nearest_surface(collider, start + along * chord);
+    }
+    let height = surface.w - along * dot(surface.xyz, chord);
+    meet_plane(collider, vec4f(surface.xyz, height - dot(surface.xyz, start)), height, height + dot(surface.xyz, chord), skin);
+}
+
+// `plane` is in the collider's space. The point's height over it goes from `first` to `last`.
+fn meet_plane(collider: Collider, plane: vec4f, first: f32, last: f32, skin: f32) {
+    // The height follows a parabola, which is exact under constant acceleration.
+    let before = collider_before(collider, leg_seconds);
+    let rise = leg_seconds * dot(qrotate(before.rotation, plane.xyz), p.v - surface_velocity(before, p.P));
+    let bend = last - first - rise;
+    let gap = max(first - skin, 0.0);
+    let root = sqrt(max(rise * rise - 4.0 * bend * gap, 0.0));
+    let share = select((rise + root) / max(-2.0 * bend, 1e-30), 2.0 * gap / max(root - rise, 1e-30), rise <= 0.0);
+    let seconds = saturate(share) * leg_seconds;
+    if seconds < first_contact.time {
+        let then = collider_before(collider, leg_seconds - seconds);
+        let place = into_collider(then, p.P + solve_motion(p.v, seconds).displacement);
+        let position = out_of_collider(then, place + plane.xyz * (skin - dot(plane, vec4f(place, 1.0))));
+        let normal = qrotate(then.rotation, plane.xyz);
+        first_contact = Contact(seconds, position, normal, surface_velocity(then, position), collider.bounce, collider.friction);
+    }
+}
+
+// Negative `bounce` and `friction` leave each collider its own.
+fn collide_with_host(margin: f32, bounce: f32, friction: f32) {
+    let scale = simulation_scale();
+    let pose = simulation_to_world();
+    let turn = qinvert(rotation_of(mat4x3f(pose[0].xyz, pose[1].xyz, pose[2].xyz, vec3f())));
+    for (var index = 0u; index < host_colliders.count; index++) {
+        var collider = collider_before(host_colliders.list[index], effect_clock.host_lead);
+        collider.centre = world_to_simulation(collider.centre);
+        collider.rounding = collider.rounding / scale.x + margin;
+        collider.half_size /= scale.x;
+        collider.rotation = qmultiply(turn, collider.rotation);
+        collider.velocity = (turn_into_simulation(collider.velocity) - select(emitter.v, vec3f(), IN_WORLD_SPACE)) / scale;
+        collider.spin = turn_into_simulation(collider.spin);
+        collider.bounce = select(bounce, collider.bounce, bounce < 0.0);
+        collider.friction = select(friction, collider.friction, friction < 0.0);
+        collide(collider);
+    }
+}
+
+fn shortened(vector: vec3f, most: f32) -> vec3f {
+    return unit(vector) * min(length(vector), most);
+}
+
+// Coulomb's law: friction takes at most its share of what the surface pushes with.
+fn respond(contact: Contact) {
+    let relative = p.v - contact.velocity;
+    let impact = max(-dot(relative, contact.normal), 0.0);
+    let pressing = max(-dot(forces.acceleration - forces.drag * p.v, contact.normal), 0.0);
+    let gentle = pressing * effect_clock.dt;
+    if impact > gentle {
+        p.hitnum++;
+        p.hitpos = contact.position;
+        p.hitnml = contact.normal;
+        p.hitv = relative;
+    }
+    // A hop that would be over within a step is no hop: the point rests, and slides.
+    let rests = 2.0 * contact.bounce * impact <= gentle;
+    let impulse = select(1.0 + contact.bounce, 1.0, rests) * impact;
+    let friction = max(contact.friction, 0.0);
+    var slip = relative - contact.normal * dot(relative, contact.normal);
+    let braking = shortened(slip, friction * impulse);
+    slip -= braking;
+    p.v += contact.normal * impulse - braking;
+    if rests {
+        forces.acceleration += pressing * contact.normal;
+        let pull = forces.acceleration - forces.drag * p.v;
+        let to_stop = slip / max(leg_seconds, 1e-9) + pull - contact.normal * dot(pull, contact.normal);
+        forces.acceleration -= shortened(to_stop, friction * pressing);
+    }
+}
+
+fn move_and_collide() {
+    p.hitnum = 0;
+    leg_seconds = dt;
+    for (var leg = 0u; leg < MAX_LEGS; leg++) {
+        let motion = solve_motion(p.v, leg_seconds);
+        leg_displacement = motion.displacement;
+        first_contact.time = FAR;
+        run_collide();
+        if first_contact.time == FAR {
+            p.P += motion.displacement;
+            p.v = motion.velocity;
+            return;
+        }
+        p.P = first_contact.position;
+        p.v = solve_motion(p.v, first_contact.time).velocity;
+        leg_seconds -= first_contact.time;
+        respond(first_contact);
+    }
+}

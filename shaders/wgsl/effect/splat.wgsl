@@ -1,0 +1,41 @@
+// Writes a system's points as the rasterizer reads them. The generated part defines `run_splat`.
+
+#import effect/point
+
+var<uniform> effect_page: Page;
+// Their count, and then columns: position, radius, density and volume, and any colour and velocity.
+var<storage, read_write> splat_words: array<u32>;
+
+var<private> splat_slot: u32;
+var<private> is_splatted: bool;
+
+@compute @workgroup_size(LANES)
+fn splat_points(@builtin(global_invocation_id) id: vec3u) {
+    splat_slot = invocation_index(id);
+    let count = min(point_count() - min(effect_page.first, point_count()), effect_page.room);
+    if splat_slot == 0u {
+        splat_words[0] = count;
+    }
+    if splat_slot < count {
+        is_splatted = enter_drawn_point(effect_page.first + splat_slot);
+        run_splat();
+    }
+}
+
+fn splat_word(column: u32, width: u32) -> u32 {
+    return 1u + column * effect_page.room + splat_slot * width;
+}
+
+fn write_splat(volume: u32, position: vec3f, radius: f32, density: f32) {
+    write_splat_vector(0u, select(vec3f(), position - volume_origin(volume), is_splatted));
+    splat_words[splat_word(3u, 1u)] = bitcast<u32>(select(0.0, radius, is_splatted));
+    splat_words[splat_word(4u, 1u)] = bitcast<u32>(select(0.0, density, is_splatted));
+    splat_words[splat_word(5u, 1u)] = effect_clock.first_volume + select(0u, p.instance, is_splatted) * VOLUME_COUNT + volume;
+}
+
+fn write_splat_vector(column: u32, value: vec3f) {
+    let at = splat_word(column, 3u);
+    splat_words[at] = bitcast<u32>(value.x);
+    splat_words[at + 1u] = bitcast<u32>(value.y);
+    splat_words[at + 2u] = bitcast<u32>(value.z);
+}

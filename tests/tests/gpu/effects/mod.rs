@@ -1,0 +1,9 @@
+//! The effect language, from text to simulated points.
+
+mod births;
+mod collisions;
+mod errors;
+mod events;
+mod instances;
+mod language;
+mod motion;
