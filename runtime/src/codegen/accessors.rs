@@ -35,7 +35,10 @@ impl Accessors<'_> {
     /// Makes it the system of `p`, for `effect/point`.
     pub fn write_as_own(&self, code: &mut Code, salt: u32) {
         let n = self.number;
-        writeln!(code, "alias Point = Point{n};\nconst OWN_SYSTEM = {n}u;\nconst OWN_SALT = {salt}u;");
+        writeln!(
+            code,
+            "alias Point = Point{n};\nconst OWN_SYSTEM = {n}u;\nconst OWN_SALT = {salt}u;"
+        );
         writeln!(code, "const OWN_IS_MORTAL = {};", self.layout.is_written("life"));
         writeln!(code, "fn point_count() -> u32 {{ return total_{n}(); }}");
         writeln!(code, "fn own_range() -> vec2u {{ return range_{n}(); }}");

@@ -74,7 +74,8 @@ fn steady_frames_hold_no_more_resources_and_unloading_frees_them() {
         }
         let counters = world.gpu.device.get_internal_counters().hal;
         (
-            [counters.buffers, counters.texture_views, counters.bind_groups].map(|count| count.read()),
+            [counters.buffers, counters.texture_views, counters.bind_groups]
+                .map(|count| count.read()),
             world.runtime.stats().gpu_bytes,
         )
     };

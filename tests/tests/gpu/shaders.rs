@@ -7,6 +7,10 @@ use naga::back::{hlsl, msl, spv};
 use usva_runtime::Effect;
 use usva_shaders::{Composer, module_names};
 
+/// What the samples may not use.
+const EVERY_PART: &str = r#"event e
+    points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
+
 /// Composes each module that can stand alone. The rest must be part of one that does.
 fn every_shader() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
@@ -22,7 +26,8 @@ fn every_shader() -> Vec<(String, String)> {
         }
     }
     let needs_importer = |name: &str| {
-        ["bricks/cursor", "grids/program"].contains(&name) || name.starts_with("effect/")
+        ["bricks/cursor", "grids/program"].contains(&name)
+            || (name.starts_with("effect/") && name != "effect/plan")
     };
     let names = hosts
         .iter()
@@ -39,6 +44,8 @@ fn every_shader() -> Vec<(String, String)> {
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));
         shaders.extend(effect.shaders().map(|wgsl| (scene.display().to_string(), wgsl.to_owned())));
     }
+    let effect = crate::world::emitted(EVERY_PART);
+    shaders.extend(effect.shaders().map(|wgsl| ("EVERY_PART".to_owned(), wgsl.to_owned())));
     for name in module_names().filter(|name| needs_importer(name)) {
         let text = std::fs::read_to_string(root.join(format!("shaders/wgsl/{name}.wgsl"))).unwrap();
         let heading = text.lines().next().unwrap();
