@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use crate::staging::{CHUNK_BYTES, Staging};
 use crate::timer::Timer;
-use crate::{Kernel, Resources, ScreenPass};
+use crate::{Draws, Kernel, Resources, ScreenPass};
 
 /// The most workgroups along one dimension; `core/dispatch` has the same figure.
 const GROUPS_PER_ROW: u32 = 32768;
@@ -176,24 +176,7 @@ impl Commands<'_> {
         sets: &[&Resources],
         target: &wgpu::TextureView,
     ) {
-        self.pass = None;
-        let (begin, end) = self.reserve_queries();
-        let timer = self.recorder.timer.as_ref();
-        let mut render = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(self.stage),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: target,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-            })],
-            timestamp_writes: timer.map(|timer| wgpu::RenderPassTimestampWrites {
-                query_set: &timer.queries,
-                beginning_of_pass_write_index: begin,
-                end_of_pass_write_index: end,
-            }),
-            ..Default::default()
-        });
+        let mut render = self.begin_render_pass(Some(target), None);
         for pass in passes {
             render.set_pipeline(&pass.pipeline);
             render.set_bind_group(
@@ -204,6 +187,65 @@ impl Commands<'_> {
             render.draw(0..3, 0..1);
         }
         self.recorder.dispatches += passes.len() as u64;
+    }
+
+    /// Draws in order, on top of what `color` and `depth` hold.
+    ///
+    /// # Panics
+    /// If a resource is missing; [`TrianglePass::check`](crate::TrianglePass::check) says so beforehand.
+    pub fn draw(
+        &mut self,
+        draws: &[Draws],
+        color: Option<&wgpu::TextureView>,
+        depth: Option<&wgpu::TextureView>,
+    ) {
+        if draws.is_empty() {
+            return;
+        }
+        let mut render = self.begin_render_pass(color, depth);
+        for Draws { pass, sets, indices, arguments, count } in draws {
+            render.set_pipeline(&pass.pipeline);
+            for (layout, group) in pass.layouts.iter().zip(0..) {
+                let bound = Resources::bind_group(&self.recorder.device, layout, sets);
+                render.set_bind_group(group, &bound, &[]);
+            }
+            render.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            (0..u64::from(*count)).for_each(|draw| render.draw_indexed_indirect(arguments, 32 * draw));
+            self.recorder.dispatches += u64::from(*count);
+        }
+    }
+
+    fn begin_render_pass(
+        &mut self,
+        color: Option<&wgpu::TextureView>,
+        depth: Option<&wgpu::TextureView>,
+    ) -> wgpu::RenderPass<'static> {
+        fn keep<T>() -> wgpu::Operations<T> {
+            wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
+        }
+        self.pass = None;
+        let (begin, end) = self.reserve_queries();
+        let color = color.map(|view| {
+            let (depth_slice, resolve_target) = (None, None);
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target, ops: keep() })
+        });
+        let timer = self.recorder.timer.as_ref();
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(self.stage),
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(keep()),
+                stencil_ops: None,
+            }),
+            timestamp_writes: timer.map(|timer| wgpu::RenderPassTimestampWrites {
+                query_set: &timer.queries,
+                beginning_of_pass_write_index: begin,
+                end_of_pass_write_index: end,
+            }),
+            ..Default::default()
+        };
+        self.encoder.begin_render_pass(&descriptor).forget_lifetime()
     }
 
     fn download_target(

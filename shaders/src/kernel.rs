@@ -1,5 +1,7 @@
 //! Pipelines whose layouts come from their shaders.
 
+use std::slice::from_ref;
+
 use crate::layout::Layout;
 use crate::{Error, Resources, Shader, checked};
 
@@ -17,8 +19,8 @@ impl Kernel {
             let layout = Layout::reflect(device, shader, entry, wgpu::ShaderStages::COMPUTE)?;
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(&layout.label),
-                layout: Some(&layout.pipeline),
-                module: &module(device, shader),
+                layout: Some(&Layout::of_pipeline(device, from_ref(&layout))),
+                module: &module(device, shader, 0),
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,
@@ -52,10 +54,10 @@ impl ScreenPass {
     ) -> Result<Self, Error> {
         checked(device, &shader.name, || {
             let layout = Layout::reflect(device, shader, entry, wgpu::ShaderStages::FRAGMENT)?;
-            let module = &module(device, shader);
+            let module = &module(device, shader, 0);
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(&layout.label),
-                layout: Some(&layout.pipeline),
+                layout: Some(&Layout::of_pipeline(device, from_ref(&layout))),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some("cover_screen"),
@@ -79,9 +81,11 @@ impl ScreenPass {
     }
 }
 
-fn module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
+/// The shader with all its resources in this bind group.
+pub(crate) fn module(device: &wgpu::Device, shader: &Shader, group: u32) -> wgpu::ShaderModule {
+    let source = shader.source.replace("@group(0)", &format!("@group({group})"));
     device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(&shader.name),
-        source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
     })
 }

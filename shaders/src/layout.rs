@@ -11,7 +11,6 @@ pub(crate) struct Layout {
     /// The number and WGSL name of each resource that the entry point uses.
     pub bindings: Vec<(u32, String)>,
     pub group: wgpu::BindGroupLayout,
-    pub pipeline: wgpu::PipelineLayout,
 }
 
 impl Layout {
@@ -46,12 +45,17 @@ impl Layout {
             label: Some(&label),
             entries: &entries,
         });
-        let pipeline = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(&label),
-            bind_group_layouts: &[Some(&group)],
+        Ok(Self { label, bindings, group })
+    }
+
+    /// A pipeline layout with one group for each of `layouts`.
+    pub fn of_pipeline(device: &wgpu::Device, layouts: &[Self]) -> wgpu::PipelineLayout {
+        let groups: Vec<_> = layouts.iter().map(|layout| Some(&layout.group)).collect();
+        device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some(&layouts[0].label),
+            bind_group_layouts: &groups,
             immediate_size: 0,
-        });
-        Ok(Self { label, bindings, group, pipeline })
+        })
     }
 }
 

@@ -25,8 +25,10 @@ mod kernel;
 mod layout;
 mod resources;
 mod shared_struct;
+mod sort;
 mod staging;
 mod timer;
+mod triangles;
 
 pub use allocate::{checked, storage_buffer, storage_texture, uniform_buffer};
 pub use commands::{Commands, Groups, Recorder};
@@ -36,4 +38,6 @@ pub use kernel::{Kernel, ScreenPass};
 pub use resources::{Resource, Resources};
 #[doc(hidden)]
 pub use shared_struct::assert_same_layout;
+pub use sort::{Pairs, Sort};
 pub use staging::Latest;
+pub use triangles::{Draws, Output, TrianglePass};

@@ -44,3 +44,15 @@ fn largest(x: vec3f) -> f32 {
 fn smallest(x: vec3f) -> f32 {
     return min(x.x, min(x.y, x.z));
 }
+
+// An integer that sorts as the float does.
+fn sortable_bits(x: f32) -> u32 {
+    let bits = bitcast<u32>(x);
+    return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
+}
+
+// `vector` at unit length, or `otherwise` if it has no direction.
+fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
+    let square = dot(vector, vector);
+    return select(otherwise, vector * inverseSqrt(square), square > 1e-30);
+}

@@ -10,6 +10,7 @@ mod fog_scenes;
 mod grids;
 mod rasterizer;
 mod shaders;
+mod sort;
 mod world;
 
 #[track_caller]
