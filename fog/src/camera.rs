@@ -22,8 +22,13 @@ impl Camera {
         Self { view_from_world, clip_from_view, exposure: 1.0 }
     }
 
+    /// Whether depth is 1 at the near plane and falls away from it.
+    pub fn is_reversed(&self) -> Result<bool, Error> {
+        Ok(self.unprojection()?.1 == 1.0)
+    }
+
     /// The plane in view space that gives a point's distance behind the near plane.
-    pub(crate) fn depth_plane(&self) -> Result<DVec4, Error> {
+    pub fn depth_plane(&self) -> Result<DVec4, Error> {
         let (inverse, near_depth) = self.unprojection()?;
         let [near, beyond] =
             [near_depth.into(), 0.5].map(|depth| inverse.project_point3(DVec3::Z * depth).z);

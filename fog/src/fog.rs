@@ -114,6 +114,18 @@ impl Fog {
         self.resources.buffer("media")
     }
 
+    /// What `fog/lights`, `fog/shadow` and `froxels/lookup` bind, for shading inside the fog. They
+    /// describe `view` from its [`draw`](Self::draw) until that of another.
+    pub fn resources<'a>(
+        &'a self,
+        rasterizer: &'a Rasterizer,
+        view: &'a View,
+    ) -> Vec<&'a Resources> {
+        let froxels = view.froxels.as_ref().map(froxels::Grid::last_turn);
+        [&[&view.resources], froxels.as_slice(), &[&self.resources, rasterizer.resources()]]
+            .concat()
+    }
+
     /// GPU memory held by the light pool and the tables.
     pub fn gpu_bytes(&self) -> u64 {
         self.resources.bytes()

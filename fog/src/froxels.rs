@@ -113,6 +113,11 @@ impl Grid {
         &self.turns[self.past.lock().frames as usize % 2]
     }
 
+    /// Those of the frame that was drawn last.
+    pub fn last_turn(&self) -> &Resources {
+        &self.turns[1 - self.past.lock().frames as usize % 2]
+    }
+
     /// Makes `frame` the history of the next.
     pub fn advance(&self, frame: &Frame) {
         let mut past = self.past.lock();

@@ -8,7 +8,9 @@ use usva_ingest::{ImportOptions, Pack};
 use usva_rasterizer::Volume;
 use usva_shaders::Shader;
 
-use crate::codegen::{Compiler, Linked, ShaderId, SplatPass, SystemProgram, compile_media};
+use crate::codegen::{
+    Compiler, DrawingProgram, Linked, ShaderId, SplatPass, SystemProgram, compile_media,
+};
 use crate::document::Document;
 use crate::language::{Description, Role, Simulation, Sources};
 use crate::{Error, Param, Problem, Problems};
@@ -79,6 +81,7 @@ pub(crate) struct Program {
     pub origins: Vec<Vec3>,
     pub splats: Vec<SplatPass>,
     pub media: Option<ShaderId>,
+    pub drawings: Vec<DrawingProgram>,
     shaders: Vec<Shader>,
 }
 
@@ -101,6 +104,8 @@ impl Program {
             volumes.push(volume);
         }
         let media = compile_media(&mut compiler);
+        let drawings = description.drawings.iter();
+        let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
         let Linked { shaders, systems, order } = compiler.link()?;
         Ok(Self {
             simulation: description.simulation,
@@ -111,6 +116,7 @@ impl Program {
             origins: description.volumes.iter().map(|volume| volume.origin).collect(),
             splats,
             media,
+            drawings,
             shaders,
         })
     }
@@ -140,6 +146,16 @@ impl Effect {
     pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> {
         let points = self.0.systems.iter().filter(|system| system.role == Role::Points);
         points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
+    }
+
+    /// Whether it draws meshes or tubes.
+    pub fn has_solids(&self) -> bool {
+        self.0.drawings.iter().any(|program| program.drawing.is_solid())
+    }
+
+    /// Whether it draws sprites, ribbons or lines, which need a view with [`Slices`](crate::Slices).
+    pub fn has_transparents(&self) -> bool {
+        self.0.drawings.iter().any(|program| !program.drawing.is_solid())
     }
 
     /// The complete WGSL generated for it, one shader at a time.

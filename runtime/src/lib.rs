@@ -24,6 +24,7 @@
 
 mod codegen;
 pub mod document;
+mod draw;
 mod effect;
 mod error;
 mod language;

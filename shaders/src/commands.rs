@@ -210,7 +210,8 @@ impl Commands<'_> {
                 render.set_bind_group(group, &bound, &[]);
             }
             render.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-            (0..u64::from(*count)).for_each(|draw| render.draw_indexed_indirect(arguments, 32 * draw));
+            (0..u64::from(*count))
+                .for_each(|draw| render.draw_indexed_indirect(arguments, 32 * draw));
             self.recorder.dispatches += u64::from(*count);
         }
     }

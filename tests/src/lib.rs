@@ -3,6 +3,7 @@
 mod gpu;
 mod image;
 pub mod npy;
+mod puff;
 mod random;
 pub mod reference;
 mod splat;
@@ -10,6 +11,7 @@ mod studio;
 
 pub use gpu::Gpu;
 pub use image::Image;
+pub use puff::puff_flipbook;
 pub use random::Random;
 pub use splat::{KERNEL_MASS, Point, splat_on_cpu};
 pub use studio::{Picture, Studio};

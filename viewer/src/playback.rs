@@ -17,6 +17,7 @@ const BATCH_SECONDS: f64 = 0.25;
 pub struct Playback {
     pub gpu: Gpu,
     pub runtime: Runtime,
+    pub effect: Effect,
     loaded: EffectId,
     instance: InstanceId,
     /// GPU time per pass, without attempts that ran out of bricks.
@@ -36,6 +37,7 @@ impl Playback {
         Ok(Self {
             gpu,
             runtime,
+            effect: effect.clone(),
             loaded,
             instance,
             timings: Vec::new(),
@@ -48,7 +50,7 @@ impl Playback {
     pub fn restart(&mut self, effect: &Effect, playing: &Playing) -> Result {
         self.runtime.unload(self.loaded);
         (self.loaded, self.instance) = spawn(&mut self.runtime, effect, playing)?;
-        self.time = 0.0;
+        (self.effect, self.time) = (effect.clone(), 0.0);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ pub struct Renderer {
     pub color: TextureView,
     pub depth: TextureView,
     pub shadow_maps: TextureView,
-    shadow_target: TextureView,
+    pub shadow_target: TextureView,
     matrices: wgpu::Buffer,
     /// From the sun and from the camera.
     depth_passes: [(RenderPipeline, BindGroup); 2],
@@ -191,7 +191,7 @@ fn pipeline(
         depth_stencil: (vertex != "whole_screen").then(|| wgpu::DepthStencilState {
             format: Depth32Float,
             depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::Less),
+            depth_compare: Some(wgpu::CompareFunction::LessEqual),
             stencil: Default::default(),
             bias: Default::default(),
         }),
@@ -214,7 +214,7 @@ fn bind<const N: usize>(
     })
 }
 
-/// A pass that clears its targets.
+/// A pass that clears its targets, except that shading keeps the depth that was drawn before it.
 fn begin<'a>(
     encoder: &'a mut CommandEncoder,
     pipeline: &RenderPipeline,
@@ -227,7 +227,8 @@ fn begin<'a>(
     let color = color.map(|view| {
         Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
     });
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store });
+    let load = if color.is_some() { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(1.0) };
+    let depth_ops = Some(wgpu::Operations { load, store });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: color.as_slice(),
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {

@@ -6,6 +6,7 @@ mod attributes;
 mod behaviour;
 mod code;
 mod compiler;
+mod drawing;
 mod emitters;
 mod media;
 mod prelude;
@@ -18,6 +19,7 @@ mod unit;
 
 pub(crate) use attributes::{Attribute, Layout};
 pub(crate) use compiler::{Compiler, Linked, ShaderId};
+pub(crate) use drawing::DrawingProgram;
 pub(crate) use media::compile_media;
 pub(crate) use snippet::Snippet;
 pub(crate) use splat::SplatPass;

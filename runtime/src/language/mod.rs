@@ -1,6 +1,7 @@
 //! The effect language: from a document to a checked description of points, volumes and fog.
 
 mod action;
+mod drawing;
 mod emitter;
 mod event;
 mod input;
@@ -15,6 +16,7 @@ mod value_type;
 mod volume;
 
 pub(crate) use action::{Action, Call};
+pub(crate) use drawing::{Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
 pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
@@ -45,6 +47,11 @@ const NODES: &[&str] = &[
     "volume",
     "fog",
     "mist",
+    "sprites",
+    "meshes",
+    "ribbons",
+    "tubes",
+    "lines",
     "stage",
 ];
 
@@ -58,6 +65,7 @@ pub(crate) struct Description {
     /// The `points`, and then the events.
     pub systems: Vec<System>,
     pub volumes: Vec<Volume>,
+    pub drawings: Vec<Drawing>,
 }
 
 impl Description {
@@ -82,6 +90,10 @@ impl Description {
             params: named("param").filter_map(|(name, node)| Param::read(name, node)).collect(),
             ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),
             functions: functions.collect(),
+            drawings: sources
+                .nodes()
+                .filter_map(|it| Drawing::read(it, &systems, resolver))
+                .collect(),
             systems,
             volumes,
         }

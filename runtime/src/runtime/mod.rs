@@ -1,5 +1,6 @@
 //! What a host calls.
 
+mod drawing;
 mod instances;
 mod world;
 
@@ -7,10 +8,11 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use glam::{Mat4, Vec3};
-use usva_fog::{Fluid, Fog, Frame, Stirrer, View};
+use usva_fog::{Camera, Fluid, Fog, Frame, Stirrer, View};
 use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer};
 use usva_shaders::{Recorder, checked};
 
+use crate::draw::Painter;
 use crate::simulation::{Clock, LoadedEffect, Surroundings};
 use crate::{Effect, Error, Stats};
 
@@ -58,6 +60,9 @@ pub struct Runtime {
     recorder: Recorder,
     rasterizer: Rasterizer,
     fog: Fog,
+    painter: Painter,
+    /// A texture of the view that the fog drew last, and its camera.
+    last_drawn: Option<(wgpu::TextureView, Camera)>,
     around: Surroundings,
     effects: BTreeMap<EffectId, LoadedEffect>,
     /// Where each rasterized volume lies.
@@ -79,6 +84,8 @@ impl Runtime {
             device: device.clone(),
             recorder: Recorder::new(device),
             rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
+            painter: Painter::new(device, lights_wgsl.as_deref())?,
+            last_drawn: None,
             fog: lights_wgsl
                 .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
             around: Surroundings::new(device, Clock::new(steps_per_second, max_steps))?,
@@ -157,7 +164,7 @@ impl Runtime {
         Ok(())
     }
 
-    /// Fills the volumes with the points as they are now, between two steps.
+    /// Fills the volumes, and evaluates what is drawn, with the points as they are now: between two steps.
     pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         let mut commands = self.recorder.record(encoder);
         commands.stage("evaluate");
@@ -166,11 +173,18 @@ impl Runtime {
         for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
             loaded.catch_up(&mut commands, &self.around, false);
             loaded.describe(&mut commands, &self.around, volumes.len() as u32);
+            loaded.drawings.record(
+                &mut commands,
+                &self.painter,
+                &loaded.resources,
+                &loaded.systems,
+            );
             for (volume, transform) in loaded.volumes() {
                 volumes.push(volume);
                 placements.push(transform);
             }
         }
+        self.painter.finish_frame(&mut commands);
         self.rasterizer.rasterize(&mut commands, &volumes, &splats(&self.effects, false))?;
         self.placements = placements;
         Ok(())
@@ -187,6 +201,7 @@ impl Runtime {
         mist.extend(frame.mist);
         let mut frame = *frame;
         frame.mist = &mist;
+        self.last_drawn = Some((view.inscatter().clone(), frame.camera));
         Ok(self.fog.draw(
             &mut self.recorder.record(encoder),
             &self.rasterizer,

@@ -14,6 +14,7 @@ use super::source::{self, Upload};
 use super::splats::LoadedSplat;
 use super::system::{LoadedSystem, pools};
 use super::{PendingPoints, Surroundings};
+use crate::draw::Drawings;
 use crate::language::Role;
 use crate::{Effect, EffectId, Error, InstanceId, Loss};
 
@@ -49,6 +50,7 @@ pub(crate) struct LoadedEffect {
     /// Everything that its expressions read.
     pub resources: Resources,
     pub systems: Vec<LoadedSystem>,
+    pub drawings: Drawings,
     /// By the number of their system.
     mail: BTreeMap<usize, Mail>,
     splats: Vec<LoadedSplat>,
@@ -108,6 +110,7 @@ impl LoadedEffect {
             instances,
             resources,
             splats: splats.collect::<Result<_, _>>()?,
+            drawings: Drawings::new(device, effect, &systems)?,
             systems,
             mail,
             media: media.transpose()?,
@@ -229,7 +232,12 @@ impl LoadedEffect {
     pub fn gpu_bytes(&self) -> u64 {
         let borrowed = ["media", "host_colliders"].map(|name| self.resources.buffer(name).size());
         let splats = self.splats.iter().flat_map(LoadedSplat::points).map(Points::gpu_bytes);
-        let parts = self.systems.iter().map(LoadedSystem::gpu_bytes).chain(splats);
+        let parts = self
+            .systems
+            .iter()
+            .map(LoadedSystem::gpu_bytes)
+            .chain(splats)
+            .chain([self.drawings.gpu_bytes()]);
         self.resources.bytes() - borrowed.iter().sum::<u64>() + parts.sum::<u64>()
     }
 

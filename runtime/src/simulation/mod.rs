@@ -19,3 +19,4 @@ pub use download::PendingPoints;
 pub use events::Event;
 pub(crate) use loaded::LoadedEffect;
 pub(crate) use surroundings::Surroundings;
+pub(crate) use system::LoadedSystem;

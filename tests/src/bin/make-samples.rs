@@ -20,6 +20,7 @@ struct Billow {
 
 fn main() -> std::io::Result<()> {
     let folder = std::env::args_os().nth(1).map_or(PathBuf::from("samples"), PathBuf::from);
+    std::fs::write(folder.join("shapes/puff.png"), usva_tests::puff_flipbook())?;
     let mut random = Random(11);
     let points = fill(&cumulus(&mut random), &mut random);
     println!("cloud: {} points", points.len());

@@ -30,7 +30,7 @@ pub fn run(arguments: &Render) -> Result {
     if arguments.stats.is_some() {
         scene.playback.runtime.measure_time(&scene.playback.gpu.queue);
     }
-    let mut renderer = Renderer::new(&scene.playback.gpu.device, &scene.stage, arguments)?;
+    let mut renderer = Renderer::new(&scene, arguments)?;
 
     let bar = terminal::progress("rendering", moments.len() as u64);
     let mut warned = Vec::new();
@@ -65,10 +65,11 @@ fn draw(scene: &mut Scene, renderer: &mut Renderer, path: &Path) -> Result {
 }
 
 fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
-    let stats = scene.playback.runtime.stats();
+    let (stats, effect) = (scene.playback.runtime.stats(), &scene.playback.effect);
     let why_blank = match (stats.points, stats.pool.visible_bricks, renderer.view.stats().samples) {
         _ if scene.stage.has_scenery() => None,
         (0, ..) => Some("there are no points at this time. Try a later --time"),
+        _ if effect.has_solids() || effect.has_transparents() => None,
         (_, 0, _) => Some(
             "the volumes are empty. Check each `splat`, its density, and the volume's threshold",
         ),

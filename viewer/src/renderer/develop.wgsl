@@ -46,6 +46,13 @@ fn background(screen: vec2f) -> vec3f {
     return light * shot.exposure;
 }
 
+// Any opacity beyond the fog's is that of sprites. The margin is for the rounding of the fog's.
+fn background_share(pixel: vec2u) -> vec3f {
+    let fog = textureLoad(transmittance, pixel, 0);
+    let clear = 1.0 - textureLoad(radiance, pixel, 0).a + 1e-3 * (1.0 - fog.a);
+    return fog.rgb * saturate(clear / max(fog.a, 1e-6));
+}
+
 @fragment
 fn expose_linear(@builtin(position) at: vec4f) -> @location(0) vec4f {
     return shot.weight * textureLoad(radiance, vec2u(at.xy), 0);
@@ -57,7 +64,7 @@ fn expose_toned(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = vec2u(at.xy);
     var light = textureLoad(radiance, pixel, 0).rgb * shot.exposure;
     if depth_at(pixel) == 0.0 {
-        light += textureLoad(transmittance, pixel, 0).rgb * background(at.xy / vec2f(textureDimensions(radiance)));
+        light += background_share(pixel) * background(at.xy / vec2f(textureDimensions(radiance)));
     }
     return shot.weight * vec4f(tone_map(light), 1.0);
 }

@@ -22,7 +22,8 @@ use self::targets::{COLOR, DEPTH, clear, target};
 use self::uniforms::{Lamp, Shot};
 use crate::Result;
 use crate::cli::Render;
-use crate::scene::{MAX_LAMPS, Scene, Stage};
+use crate::playback::Playback;
+use crate::scene::{MAX_LAMPS, Scene};
 
 pub struct Renderer {
     pub view: View,
@@ -46,17 +47,16 @@ enum Output {
 pub type Texels = Vec<u8>;
 
 impl Renderer {
-    pub fn new(device: &wgpu::Device, stage: &Stage, arguments: &Render) -> Result<Self> {
-        let plan = Plan::new(stage, arguments);
+    pub fn new(scene: &Scene, arguments: &Render) -> Result<Self> {
+        let (device, stage) = (&scene.playback.gpu.device, &scene.stage);
+        let plan = Plan::new(stage, &scene.playback.effect, arguments);
         let (view, size) = (View::new(device, plan.view)?, plan.view.size);
         let composer = Composer::new()
             .with("shot", include_str!("shot.wgsl"))
             .with("shade", include_str!("shade.wgsl"))
             .with("develop", include_str!("develop.wgsl"));
-        let scenery = stage
-            .has_solids()
-            .then(|| Scenery::new(device, &composer, stage, &plan))
-            .transpose()?;
+        let scenery =
+            plan.has_solids.then(|| Scenery::new(device, &composer, stage, &plan)).transpose()?;
         let resources = checked(device, "the picture; lower --size", || {
             let depth = scenery.as_ref().map(|scenery| scenery.depth.clone());
             Resources::new()
@@ -129,7 +129,7 @@ impl Renderer {
 
     /// Sums one exposure for each shift on the film.
     fn expose(&mut self, scene: &mut Scene, output: Output) -> Result {
-        let Scene { playback, stage, wind, time, .. } = scene;
+        let Scene { playback: Playback { gpu, runtime, .. }, stage, wind, time, .. } = scene;
         let (settings, resources) = (self.view.settings(), &self.resources);
         let [radiance, film] = ["radiance", "film"].map(|name| resources.texture(name));
         let add_to_film = match output {
@@ -140,10 +140,12 @@ impl Renderer {
         let mut atmosphere = stage.air.as_ref().map(|air| air.at(*time));
         // The film does the averaging.
         atmosphere.iter_mut().for_each(|atmosphere| atmosphere.history = 0.0);
-        let posed = playback.gpu.run(|encoder| {
+        let posed = gpu.run(|encoder| {
             clear(encoder, film);
             let scenery = self.scenery.as_ref();
-            Ok(scenery.map(|scenery| (scenery, scenery.pose(encoder, stage, *time, &mut lighting))))
+            let pose =
+                scenery.map(|scenery| scenery.pose(encoder, stage, runtime, *time, &mut lighting));
+            Ok(scenery.zip(pose.transpose()?))
         })?;
         let lamps: Vec<_> = lighting.lights.iter().map(Lamp::new).collect();
 
@@ -159,22 +161,31 @@ impl Renderer {
             frame.is_cut = index == 0;
             let shot = Shot::new(stage, &frame, settings, 1.0 / self.shifts.len() as f32);
 
-            playback.gpu.run(|encoder| {
+            gpu.run(|encoder| {
                 match &posed {
                     Some((scenery, mesh)) => {
                         let clip_from_world = camera.clip_from_view * camera.view_from_world;
                         scenery.draw_depth(encoder, mesh, clip_from_world);
+                        runtime.draw_depth(encoder, &camera, &scenery.depth)?;
                     }
                     None => clear(encoder, radiance),
                 }
-                playback.runtime.draw(encoder, &self.view, &frame)?;
+                runtime.draw(encoder, &self.view, &frame)?;
                 let mut commands = self.recorder.record(encoder);
                 commands.write(resources.buffer("shot"), 0, &[shot]);
                 commands.write(resources.buffer("lamps"), 0, &lamps);
                 if let Some((scenery, _)) = &posed {
                     scenery.shade(&mut commands, resources, radiance);
+                    runtime.draw_solids(
+                        commands.encoder(),
+                        &self.view,
+                        &frame,
+                        radiance,
+                        &scenery.depth,
+                    )?;
                 }
                 self.view.composite(&mut commands, radiance);
+                runtime.draw_transparents(commands.encoder(), &self.view, &frame, radiance)?;
                 commands.cover(&[add_to_film], &[resources], film);
                 Ok(())
             })?;

@@ -1,7 +1,7 @@
 //! What `--quality` buys for a stage.
 
 use glam::Vec2;
-use usva_runtime::ViewSettings;
+use usva_runtime::{Effect, Slices, ViewSettings};
 
 use crate::cli::{Quality, Render};
 use crate::scene::Stage;
@@ -13,6 +13,8 @@ const EIGHT: [[i8; 2]; 8] =
 
 pub struct Plan {
     pub view: ViewSettings,
+    /// Whether the stage or the effect has any.
+    pub has_solids: bool,
     /// Texels across a shadow map.
     pub shadow_side: u32,
     /// A picture is the mean of one exposure for each of these shifts, in pixels. That smooths the
@@ -21,7 +23,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(stage: &Stage, arguments: &Render) -> Self {
+    pub fn new(stage: &Stage, effect: &Effect, arguments: &Render) -> Self {
         let (froxel_pixels, most_froxels, slices, shadow_side, pattern): (_, u32, _, _, &[_]) =
             match arguments.quality {
                 Quality::Low => (4, 112, 80, 1024, &FOUR),
@@ -40,14 +42,24 @@ impl Plan {
             |side: u32| ((side as f32 / fitting.max(froxel_pixels as f32)).ceil() as u32).min(512);
         view.froxels = stage.air.as_ref().map(|_| [across(width), across(height), slices]);
 
-        let key_light = stage.lamps.iter().position(|lamp| lamp.is_sun()).unwrap_or(0);
-        view.shadow_light =
-            (stage.has_solids() && !stage.lamps.is_empty()).then_some(key_light as u32);
+        let camera = stage.camera_at(0.0);
+        let distance = camera.position.distance(camera.target).max(1e-9);
+        view.slices = effect.has_transparents().then(|| Slices {
+            size: [across(width).div_ceil(2), across(height).div_ceil(2), slices],
+            near: distance / 16.0,
+            far: distance * 8.0,
+        });
 
-        let pattern = if stage.has_scenery() { pattern } else { &[[0, 0]] };
+        let has_solids = stage.has_solids() || effect.has_solids();
+        let has_casters = !stage.props.is_empty() || effect.has_solids();
+        let key_light = stage.lamps.iter().position(|lamp| lamp.is_sun()).unwrap_or(0);
+        view.shadow_light = (has_solids && !stage.lamps.is_empty()).then_some(key_light as u32);
+
+        let pattern = if stage.has_scenery() || has_solids { pattern } else { &[[0, 0]] };
         Self {
             view,
-            shadow_side: if stage.props.is_empty() { 1 } else { shadow_side },
+            has_solids,
+            shadow_side: if has_casters { shadow_side } else { 1 },
             shifts: pattern.iter().map(|shift| Vec2::from(shift.map(f32::from)) / 16.0).collect(),
         }
     }

@@ -1,7 +1,7 @@
 //! The stage's solids in the picture: their shadow maps, their depth and their shading.
 
 use glam::Mat4;
-use usva_runtime::Lighting;
+use usva_runtime::{Lighting, Runtime};
 use usva_shaders::{Commands, Composer, Resources, ScreenPass, checked};
 
 use super::mesh::Mesh;
@@ -42,18 +42,20 @@ impl Scenery {
         Ok(Self { depth, solids: Solids::new(device)?, shadows, shade, resources })
     }
 
-    /// Poses the solids, and gives their shadows to `lighting`.
+    /// Poses the solids, and gives their shadows and the effect's to `lighting`.
     pub fn pose(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         stage: &Stage,
+        runtime: &mut Runtime,
         time: f32,
         lighting: &mut Lighting,
-    ) -> Uploaded {
+    ) -> Result<Uploaded> {
         let mesh = Mesh::of(stage, time);
         let uploaded = self.solids.upload(&mesh);
-        self.shadows.cast(encoder, &self.solids, (&mesh, &uploaded), lighting);
-        uploaded
+        let solids = (&self.solids, &mesh, &uploaded);
+        self.shadows.cast(encoder, solids, runtime, &stage.camera_at(time), lighting)?;
+        Ok(uploaded)
     }
 
     pub fn draw_depth(&self, encoder: &mut wgpu::CommandEncoder, mesh: &Uploaded, camera: Mat4) {

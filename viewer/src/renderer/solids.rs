@@ -77,6 +77,9 @@ impl Solids {
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, mesh: &Uploaded, matrix: Mat4, vertices: u32) {
+        if vertices == 0 {
+            return;
+        }
         pass.set_vertex_buffer(0, mesh.buffer.slice(..));
         pass.set_vertex_buffer(1, self.vertex_buffer(bytemuck::bytes_of(&matrix)).slice(..));
         pass.draw(0..vertices, 0..1);

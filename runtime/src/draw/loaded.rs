@@ -1,0 +1,228 @@
+//! One drawing on the GPU: its records, its order for the last eye, and its pipelines.
+
+use usva_shaders::{Commands, Draws, Groups, Kernel, Pairs, Resources, Shader, TrianglePass};
+use usva_shaders::{storage_buffer, uniform_buffer};
+use wgpu::BufferUsages as Usage;
+
+use super::eye::Eye;
+use super::pipelines::{self, Purpose};
+use super::plan::{Geometry, MAX_LEVELS};
+use super::{Painter, filled_buffer, flipbook, strands};
+use crate::Error;
+use crate::codegen::DrawingProgram;
+use crate::language::Form;
+
+/// The size of a pose, of a look and of a `LevelDraw` in the shaders.
+const RECORD_BYTES: u64 = 32;
+
+#[derive(Debug)]
+pub(super) struct LoadedDrawing {
+    record: Kernel,
+    resources: Resources,
+    /// What the texture is yet to be filled from.
+    texels: Option<wgpu::Buffer>,
+    levels: u32,
+    order: Pairs,
+    strands: Option<Pairs>,
+    /// The eye that `order` is right for.
+    arranged_for: Option<Eye>,
+    passes: Vec<(Purpose, TrianglePass)>,
+    views: Vec<ViewBindings>,
+}
+
+/// Keeps the bind groups of one view, or of the passes that have none.
+#[derive(Debug)]
+struct ViewBindings {
+    view: Option<wgpu::TextureView>,
+    resources: Resources,
+    /// Whether it has been drawn in this frame.
+    is_used: bool,
+}
+
+impl LoadedDrawing {
+    /// Room for `capacity` points. `shader` is the program's generated one.
+    pub fn new(
+        device: &wgpu::Device,
+        program: &DrawingProgram,
+        shader: &Shader,
+        capacity: u32,
+    ) -> Result<Self, Error> {
+        let (drawing, capacity) = (&program.drawing, capacity.max(1));
+        let widest = if drawing.has_strands() { strands::JOINT_BYTES } else { RECORD_BYTES };
+        let most =
+            (device.limits().max_storage_buffer_binding_size / widest).min(Pairs::MAX.into());
+        if u64::from(capacity) > most {
+            return Err(Error::Request(format!(
+                "`{}` can draw {most} points, but its `points` may hold {capacity} over all instances; lower their capacity or allow fewer instances",
+                drawing.form.name()
+            )));
+        }
+        let Geometry { plan, indices, vertices } = Geometry::of(drawing);
+        let draws = [0_u8; RECORD_BYTES as usize * MAX_LEVELS];
+        let draws = filled_buffer(
+            device,
+            "draws",
+            &draws,
+            Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT,
+        );
+        let mut resources = Resources::new()
+            .with("eye", uniform_buffer::<Eye>(device, "eye"))
+            .with("draw_plan", filled_buffer(device, "draw plan", &[plan], Usage::UNIFORM))
+            .with("indices", filled_buffer(device, "indices", &indices, Usage::INDEX))
+            .with("mesh_vertices", filled_buffer(device, "vertices", &vertices, Usage::STORAGE))
+            .with("level_draws", draws.clone())
+            .with("level_draws_out", draws)
+            .with("joints", storage_buffer(device, "no joints", strands::JOINT_BYTES));
+        for (name, count) in
+            [("point_poses", capacity), ("point_looks", capacity), ("record_count", 1)]
+        {
+            let buffer = storage_buffer(device, name, RECORD_BYTES * u64::from(count));
+            resources.set(&format!("{name}_out"), buffer.clone());
+            resources.set(name, buffer);
+        }
+        let key_bytes = if drawing.sorts_by_depth() { 3 } else { 1 };
+        let order = Pairs::new(device, capacity, key_bytes, resources.buffer("record_count"));
+        resources.set("draw_keys", order.unsorted().clone());
+        resources.set("draw_order", order.sorted().clone());
+        let strands = (drawing.has_strands())
+            .then(|| strands::allocate(device, capacity, program.has_strand_keys, &mut resources));
+        let texels = drawing.texture.as_ref().map(|flipbook| {
+            let (frames, texels) = flipbook.allocate(device);
+            resources.set("frames", frames);
+            resources.set("frame_sampler", sampler(device, &drawing.form));
+            texels
+        });
+        Ok(Self {
+            record: Kernel::new(device, shader, "record_points")?,
+            resources,
+            texels,
+            levels: plan.level_count,
+            order,
+            strands,
+            arranged_for: None,
+            passes: Vec::new(),
+            views: Vec::new(),
+        })
+    }
+
+    /// Evaluates the author's expressions for every point of the effect whose resources are given.
+    pub fn record(
+        &mut self,
+        commands: &mut Commands,
+        painter: &Painter,
+        program: &DrawingProgram,
+        effect: &Resources,
+        points: Groups,
+    ) {
+        if let Some(texels) = self.texels.take() {
+            flipbook::upload(commands, &texels, self.resources.texture("frames").texture());
+        }
+        self.arranged_for = None;
+        self.views.retain_mut(|bindings| std::mem::take(&mut bindings.is_used));
+        // With no points, nothing runs that would write the count.
+        commands.encoder().clear_buffer(self.resources.buffer("record_count"), 0, None);
+        commands.dispatch(&self.record, &[&self.resources, effect], points);
+        if let Some(pairs) = &self.strands {
+            painter.linker.run(commands, &painter.sort, pairs, &self.resources);
+        }
+        if program.drawing.is_solid() {
+            commands.dispatch(
+                &painter.bound,
+                &[&self.resources, &painter.resources],
+                self.elements(),
+            );
+        }
+    }
+
+    /// Compiles what `purpose` needs, and makes room for the bind groups of `view`.
+    pub fn prepare(
+        &mut self,
+        painter: &Painter,
+        (program, deformer): (&DrawingProgram, Option<&Shader>),
+        purpose: Purpose,
+        view: Option<&wgpu::TextureView>,
+    ) -> Result<(), Error> {
+        if !self.passes.iter().any(|(known, _)| *known == purpose) {
+            let (device, lights) = (&painter.device, &painter.lights);
+            let pass = pipelines::compile(
+                device,
+                lights,
+                &program.drawing,
+                deformer,
+                program.is_opaque,
+                purpose,
+            )?;
+            self.passes.push((purpose, pass));
+        }
+        match self.views.iter_mut().find(|bindings| bindings.view.as_ref() == view) {
+            Some(bindings) => bindings.is_used = true,
+            None => self.views.push(ViewBindings {
+                view: view.cloned(),
+                resources: Resources::new(),
+                is_used: true,
+            }),
+        }
+        Ok(())
+    }
+
+    /// Culls and sorts the elements, unless they were last arranged for the same eye.
+    pub fn arrange(&mut self, commands: &mut Commands, painter: &Painter, eye: &Eye) {
+        if self.arranged_for.replace(*eye) != Some(*eye) {
+            commands.write(self.resources.buffer("eye"), 0, &[*eye]);
+            commands.dispatch(&painter.key, &[&self.resources], self.elements());
+            painter.sort.run(commands, &self.order);
+            commands.dispatch(&painter.plan, &[&self.resources], Groups::Count(1));
+        }
+    }
+
+    /// Nothing, unless it has been prepared for `purpose` and `view`.
+    pub fn draws<'a>(
+        &'a self,
+        purpose: Purpose,
+        view: Option<&wgpu::TextureView>,
+        others: &[&'a Resources],
+    ) -> Option<Draws<'a>> {
+        let (_, pass) = self.passes.iter().find(|(known, _)| *known == purpose)?;
+        let bindings = self.views.iter().find(|bindings| bindings.view.as_ref() == view)?;
+        Some(Draws {
+            pass,
+            sets: [&[&bindings.resources, &self.resources], others].concat(),
+            indices: self.resources.buffer("indices"),
+            arguments: self.resources.buffer("level_draws"),
+            count: self.levels,
+        })
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        let sorts = self.strands.iter().chain([&self.order]);
+        // The set names one or both buffers of each sort as well.
+        let named_too = |pairs: &Pairs| {
+            pairs.sorted().size() * (1 + u64::from(pairs.sorted() != pairs.unsorted()))
+        };
+        self.resources.bytes()
+            + sorts.map(|pairs| pairs.gpu_bytes() - named_too(pairs)).sum::<u64>()
+    }
+
+    fn elements(&self) -> Groups<'_> {
+        Groups::Indirect(self.resources.buffer("record_count"), 1)
+    }
+}
+
+/// A texture repeats along a strand, around a tube and over a mesh.
+fn sampler(device: &wgpu::Device, form: &Form) -> wgpu::Sampler {
+    use wgpu::AddressMode::{ClampToEdge, Repeat};
+    let (address_mode_u, address_mode_v) = match form {
+        Form::Sprites | Form::Lines => (ClampToEdge, ClampToEdge),
+        Form::Ribbons => (Repeat, ClampToEdge),
+        Form::Meshes { .. } | Form::Tubes { .. } => (Repeat, Repeat),
+    };
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("flipbook"),
+        address_mode_u,
+        address_mode_v,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
+}

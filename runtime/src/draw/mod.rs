@@ -1,0 +1,149 @@
+//! Draws points as sprites, meshes, ribbons, tubes and lines.
+//!
+//! Once a frame a generated kernel turns each point into a record. For each eye, fixed kernels cull
+//! and sort the records, and each level of detail is then one indirect draw for all instances.
+
+mod drawings;
+mod eye;
+mod flipbook;
+mod loaded;
+mod mesh;
+mod pipelines;
+mod plan;
+mod shapes;
+mod strands;
+
+use glam::Vec3;
+use usva_shaders::{Commands, Composer, Kernel, Latest, Resources, Shader, Sort};
+use usva_shaders::{storage_buffer, storage_texture};
+use wgpu::util::DeviceExt;
+
+pub(crate) use self::drawings::Drawings;
+pub(crate) use self::eye::Eye;
+pub(crate) use self::flipbook::{Flipbook, MAX_FRAMES};
+use self::loaded::LoadedDrawing;
+pub(crate) use self::mesh::Mesh;
+pub(crate) use self::pipelines::Purpose;
+pub(crate) use self::plan::{MAX_LEVELS, MAX_VERTICES};
+pub(crate) use self::shapes::SHAPES;
+use self::strands::Linker;
+use crate::Error;
+use crate::codegen::DrawingProgram;
+
+/// The kernels that all drawings share.
+#[derive(Debug)]
+pub(crate) struct Painter {
+    device: wgpu::Device,
+    lights: Composer,
+    sort: Sort,
+    linker: Linker,
+    key: Kernel,
+    plan: Kernel,
+    bound: Kernel,
+    resources: Resources,
+    bounds: Latest<[u32; 6]>,
+}
+
+/// A drawing, with what it needs of its effect.
+pub(crate) struct Subject<'a> {
+    loaded: &'a mut LoadedDrawing,
+    program: &'a DrawingProgram,
+    /// Its generated vertex stage, if it has one.
+    deformer: Option<&'a Shader>,
+    effect: &'a Resources,
+}
+
+/// One pass over all drawings.
+pub(crate) struct Pass<'a> {
+    pub purpose: Purpose,
+    pub eye: Eye,
+    pub color: Option<&'a wgpu::TextureView>,
+    pub depth: Option<&'a wgpu::TextureView>,
+    /// A texture that tells the view from others, and the view's fog and lights.
+    pub view: Option<&'a wgpu::TextureView>,
+    pub sets: &'a [&'a Resources],
+}
+
+impl Painter {
+    /// `lights` replaces the module `fog/lights`.
+    pub fn new(device: &wgpu::Device, lights: Option<&str>) -> Result<Self, Error> {
+        let arrange = Composer::new().compose("draw/arrange")?;
+        let blank = storage_texture(device, "blank", [1; 2], wgpu::TextureFormat::Rgba8Unorm);
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        let layers = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
+        Ok(Self {
+            device: device.clone(),
+            lights: lights
+                .into_iter()
+                .fold(Composer::new(), |all, wgsl| all.with("fog/lights", wgsl)),
+            sort: Sort::new(device)?,
+            linker: Linker::new(device)?,
+            key: Kernel::new(device, &arrange, "key_elements")?,
+            plan: Kernel::new(device, &arrange, "plan_draws")?,
+            bound: Kernel::new(device, &arrange, "bound_elements")?,
+            resources: Resources::new()
+                .with("solid_bounds", storage_buffer(device, "bounds", 24))
+                // Bound, but never read, by a drawing with no texture.
+                .with("frames", blank.texture().create_view(&layers))
+                .with("frame_sampler", device.create_sampler(&Default::default())),
+            bounds: Latest::default(),
+        })
+    }
+
+    /// Follows the records of all drawings.
+    pub fn finish_frame(&self, commands: &mut Commands) {
+        let (buffer, bounds) = (self.resources.buffer("solid_bounds"), self.bounds.clone());
+        commands.download(buffer, 0..24, move |bytes| {
+            *bounds.lock() = bytemuck::pod_read_unaligned(bytes)
+        });
+        commands.encoder().clear_buffer(buffer, 0, None);
+    }
+
+    /// The lowest and the highest corner of a box around the solids of the newest finished frame.
+    pub fn solid_bounds(&self) -> Option<[Vec3; 2]> {
+        let sortable = *self.bounds.lock();
+        let sides = sortable
+            .map(|bits| f32::from_bits(if bits >> 31 == 1 { bits ^ 1 << 31 } else { !bits }));
+        (sortable[0] != 0).then(|| [-Vec3::from_slice(&sides[3..]), Vec3::from_slice(&sides)])
+    }
+
+    /// Draws the subjects that the pass is for, in order.
+    pub fn draw(
+        &self,
+        commands: &mut Commands,
+        mut subjects: Vec<Subject>,
+        pass: &Pass,
+    ) -> Result<(), Error> {
+        subjects.retain(|subject| pass.purpose.includes(&subject.program.drawing));
+        commands.stage("sort");
+        for Subject { loaded, program, deformer, .. } in &mut subjects {
+            loaded.prepare(self, (program, *deformer), pass.purpose, pass.view)?;
+            loaded.arrange(commands, self, &pass.eye);
+        }
+        let draws = subjects.iter().filter_map(|Subject { loaded, effect, .. }| {
+            loaded.draws(pass.purpose, pass.view, &[&[&self.resources, effect], pass.sets].concat())
+        });
+        let draws: Vec<_> = draws.collect();
+        draws.iter().try_for_each(|draws| draws.pass.check(&draws.sets))?;
+        commands.stage(match pass.purpose {
+            Purpose::Transparent { .. } => "transparents",
+            _ => "solids",
+        });
+        commands.draw(&draws, pass.color, pass.depth);
+        Ok(())
+    }
+}
+
+fn filled_buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    label: &str,
+    values: &[T],
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    let contents = bytemuck::cast_slice(values);
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents,
+        usage,
+    })
+}

@@ -1,0 +1,119 @@
+//! A drawing's render pipelines, compiled for each kind of target that it meets.
+
+use usva_shaders::{Composer, Output, Shader, TrianglePass};
+use wgpu::{CompareFunction, TextureFormat};
+
+use crate::language::{Drawing, Form};
+
+/// What a pass draws, and into what.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// The solids' depth, for a camera or for a light.
+    Depth {
+        format: TextureFormat,
+        samples: u32,
+        is_reversed: bool,
+        is_shadow: bool,
+    },
+    /// The solids' colour, where their depth is the one that was kept.
+    Solid {
+        format: TextureFormat,
+        samples: u32,
+        depth: TextureFormat,
+    },
+    Transparent {
+        format: TextureFormat,
+        samples: u32,
+    },
+}
+
+impl Purpose {
+    pub(super) fn includes(self, drawing: &Drawing) -> bool {
+        match self {
+            Self::Depth { is_shadow, .. } => {
+                drawing.is_solid() && (drawing.casts_shadows || !is_shadow)
+            }
+            Self::Solid { .. } => drawing.is_solid(),
+            Self::Transparent { .. } => !drawing.is_solid(),
+        }
+    }
+
+    fn output(self) -> Output {
+        let test = |format, writes, compare| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(writes),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        };
+        match self {
+            Self::Depth { format, samples, is_reversed, is_shadow } => {
+                let (nearer, away) = match is_reversed {
+                    true => (CompareFunction::Greater, -1),
+                    false => (CompareFunction::Less, 1),
+                };
+                let mut depth = test(format, true, nearer);
+                if is_shadow {
+                    // The lights compare without a bias of their own, over four texels.
+                    (depth.bias.constant, depth.bias.slope_scale) = (4 * away, 2.5 * away as f32);
+                }
+                Output { color: None, depth: Some(depth), samples }
+            }
+            Self::Solid { format, samples, depth } => {
+                let depth = Some(test(depth, false, CompareFunction::Equal));
+                Output { color: Some(format.into()), depth, samples }
+            }
+            Self::Transparent { format, samples } => {
+                let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+                let color = Some(wgpu::ColorTargetState { blend, ..format.into() });
+                Output { color, depth: None, samples }
+            }
+        }
+    }
+}
+
+/// `lights` has the host's own lights, if there are any. `deformer` is a generated vertex stage.
+pub(super) fn compile(
+    device: &wgpu::Device,
+    lights: &Composer,
+    drawing: &Drawing,
+    deformer: Option<&Shader>,
+    is_opaque: bool,
+    purpose: Purpose,
+) -> Result<TrianglePass, usva_shaders::Error> {
+    let composer = lights.clone().with("draw/options", options(drawing));
+    let (module, entry) = match drawing.form {
+        Form::Sprites => ("draw/sheets", "place_sprite"),
+        Form::Ribbons => ("draw/sheets", "place_ribbon"),
+        Form::Lines => ("draw/sheets", "place_line"),
+        Form::Meshes { .. } => ("draw/mesh", "place_mesh"),
+        Form::Tubes { .. } => ("draw/tube", "place_tube"),
+    };
+    let fixed = composer.compose(module)?;
+    let vertex = deformer.map_or((&fixed, entry), |shader| (shader, "deform_mesh"));
+    let (module, entry) = match purpose {
+        Purpose::Depth { .. } if is_opaque => {
+            return TrianglePass::new(device, vertex, None, &purpose.output());
+        }
+        Purpose::Depth { .. } => ("draw/solid", "cut_out"),
+        Purpose::Solid { .. } => ("draw/solid", "shade_solid"),
+        Purpose::Transparent { .. } => ("draw/transparent", "shade_sheet"),
+    };
+    TrianglePass::new(device, vertex, Some((&composer.compose(module)?, entry)), &purpose.output())
+}
+
+fn options(drawing: &Drawing) -> String {
+    let Drawing { facing, is_lit, is_additive, tile, .. } = drawing;
+    let sides = if let Form::Tubes { sides } = drawing.form { sides } else { 3 };
+    format!(
+        "#import draw/records
+        const FACING = {};
+        const IS_LIT = {is_lit};
+        const IS_ADDITIVE = {is_additive};
+        const HAS_TEXTURE = {};
+        const TUBE_SIDES = {sides}u;
+        const TILE_LENGTH = {tile:?};",
+        facing.wgsl(),
+        drawing.texture.is_some(),
+    )
+}

@@ -1,0 +1,21 @@
+// What a solid's vertex stage hands to its fragment stage, in view space.
+
+#import draw/element
+
+struct SolidSurface {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) emission: vec3f,
+    // Roughness, metalness and the flipbook's frame.
+    @location(5) finish: vec3f,
+    @location(6) @interpolate(flat) element: u32,
+}
+
+fn solid_surface(element: DrawnElement, point: u32, position: vec3f, normal: vec3f, uv: vec2f) -> SolidSurface {
+    let look = point_looks[point];
+    let clip = select(OUT_OF_SIGHT, in_clip(position), element.exists);
+    return SolidSurface(clip, position, normal, uv, unpack_halves(look.color), unpack_halves(look.emission).rgb, finish_of(look), element.index);
+}

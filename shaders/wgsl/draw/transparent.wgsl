@@ -1,0 +1,88 @@
+// Shades sprites, ribbons and lines over a picture that already has its fog.
+
+#import draw/element
+#import draw/fog
+#import draw/texture
+#import fog/scene_depth
+
+// In view space.
+struct Sheet {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    // The offset from the middle, its length at the rim, and the texture's u. Dividing in each pixel
+    // keeps a quad that tapers from showing its diagonal.
+    @location(1) place: vec4f,
+    @location(2) color: vec4f,
+    // With the feather.
+    @location(3) emission: vec4f,
+    // Softness, translucency and the flipbook's frame.
+    @location(4) finish: vec3f,
+    @location(5) normal: vec3f,
+    // Where the normal leans to, if it is shaded as if round. As long as the offset.
+    @location(6) bulge: vec3f,
+    // The lights' irradiance with and without the fog's shadow. A march in every pixel of every
+    // layer would cost too much, so their ratio stands in for it.
+    @location(7) fogged_light: vec3f,
+    @location(8) clear_light: vec3f,
+}
+
+fn new_sheet(element: DrawnElement, look: PointLook, position: vec3f) -> Sheet {
+    var sheet = Sheet();
+    sheet.clip = select(OUT_OF_SIGHT, in_clip(position), element.exists);
+    sheet.position = position;
+    sheet.color = unpack_halves(look.color);
+    sheet.emission = unpack_halves(look.emission);
+    sheet.finish = finish_of(look);
+    if IS_LIT && element.exists {
+        for (var index = 0u; index < light_count(); index++) {
+            let incident = light_at(index, position);
+            if largest(incident.irradiance) > 0.0 {
+                sheet.fogged_light += incident.irradiance * let_through(position, incident);
+                sheet.clear_light += incident.irradiance;
+            }
+        }
+    }
+    return sheet;
+}
+
+// A translucent sheet takes light evenly from all sides: a quarter, as a matte ball does on average.
+fn light_on(sheet: Sheet) -> vec3f {
+    let bulge = sheet.bulge / sheet.place.z;
+    let normal = direction_or(bulge + sheet.normal * sqrt(saturate(1.0 - dot(bulge, bulge))), sheet.normal);
+    let translucency = sheet.finish.y;
+    var direct = vec3f();
+    for (var index = 0u; index < light_count(); index++) {
+        let incident = light_at(index, sheet.position);
+        direct += incident.irradiance * mix(saturate(dot(normal, incident.direction)), 0.25, translucency);
+    }
+    let unshadowed = (sheet.fogged_light + 1e-12) / (sheet.clear_light + 1e-12);
+    return direct * saturate(unshadowed) / PI + sky_radiance(normal, vec2f(2.0 / 3.0, 0.25) * (1.0 - translucency));
+}
+
+@fragment
+fn shade_sheet(sheet: Sheet) -> @location(0) vec4f {
+    let place = sheet.place.xy / sheet.place.z;
+    var texel = texel_at(vec2f(sheet.place.w, 0.5 + 0.5 * place.y), sheet.finish.z);
+    let pixel = length(vec4f(dpdx(place), dpdy(place)));
+    if !HAS_TEXTURE {
+        texel *= smoothstep(0.0, clamp(max(pixel, sheet.emission.w), 1e-6, 1.0), 1.0 - length(place));
+    }
+    let screen = sheet.clip.xy / eye.pixels;
+    let ray = camera_ray(screen);
+    let distance = dot(sheet.position - ray.origin, ray.direction);
+    let limit = distance_to_scene(screen, ray);
+    // It fades as it nears geometry, and as it nears the eye.
+    texel *= sheet.color.a * saturate(min(limit - distance, distance) / max(sheet.finish.x, 1e-6));
+    if texel.a <= 0.0 {
+        discard;
+    }
+
+    var radiance = sheet.emission.rgb;
+    if IS_LIT {
+        radiance += sheet.color.rgb * light_on(sheet);
+    }
+    // What it covers of the picture includes the fog in front of it, which it must give back.
+    let fog = fog_in_front(screen, ray, distance, limit);
+    let cover = select(texel.a, 0.0, IS_ADDITIVE);
+    return vec4f(min(texel.rgb * radiance * view.exposure * fog.transmittance + cover * fog.light, vec3f(6e4)), cover);
+}

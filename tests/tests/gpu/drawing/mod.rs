@@ -1,0 +1,267 @@
+//! Sprites, meshes, ribbons, tubes and lines, drawn as a host would draw them.
+
+mod errors;
+mod in_fog;
+mod meshes;
+mod sprites;
+mod strands;
+
+use std::error::Error;
+
+use glam::{Mat4, Vec2, Vec3, vec2};
+use usva_ingest::{ImportOptions, Pack};
+use usva_runtime::document::Document;
+use usva_runtime::{
+    Atmosphere, Camera, Effect, Frame, Lighting, Problems, Resolver, Slices, View, ViewSettings,
+};
+use usva_tests::Image;
+use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
+
+use crate::world::{World, table};
+
+/// Pixels each way. The default camera sees four metres, from 5 m up the Z axis.
+const SIDE: u32 = 64;
+const PIXEL: f32 = 4.0 / SIDE as f32;
+
+/// The points "x", and any number of other files.
+struct Files<'a>(Pack, &'a [(&'a str, &'a [u8])]);
+
+impl Resolver for Files<'_> {
+    fn points(&self, name: &str, options: &ImportOptions) -> Result<Pack, Box<dyn Error>> {
+        if name == "x" {
+            return Ok(self.0.clone());
+        }
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join(name), self.bytes(name)?)?;
+        Ok(usva_ingest::load(&folder.path().join(name), options)?)
+    }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn Error>> {
+        Ok(self
+            .1
+            .iter()
+            .find(|(known, _)| *known == name)
+            .ok_or("there is no such file")?
+            .1
+            .to_vec())
+    }
+}
+
+impl Files<'_> {
+    /// `text` can draw the points `p`.
+    fn compile(&self, text: &str) -> Result<Effect, Problems> {
+        Effect::new(
+            &Document::parse("test.kdl", &format!("usva 1\n{text}\npoints p {{ from x }}"))?,
+            self,
+        )
+    }
+
+    fn effect(&self, text: &str) -> Effect {
+        self.compile(text).unwrap_or_else(|problems| panic!("{problems}"))
+    }
+}
+
+fn points(positions: &[Vec3], attributes: &[(&str, &[f32])]) -> Files<'static> {
+    let mut points = table(positions);
+    for (name, values) in attributes {
+        points.set_f32(name, values.len() / positions.len(), values.to_vec()).unwrap();
+    }
+    Files(points.into_pack().unwrap(), &[])
+}
+
+/// A host with nothing of its own to draw.
+struct Easel {
+    world: World,
+    view: View,
+    camera: Camera,
+    lighting: Lighting,
+    atmosphere: Option<Atmosphere>,
+    color: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    shadow: wgpu::TextureView,
+    /// What depth is cleared to: a black wall across the view.
+    wall: f32,
+}
+
+impl Easel {
+    fn new() -> Self {
+        let world = World::new();
+        let mut settings = ViewSettings::new(SIDE, SIDE);
+        settings.froxels = Some([8, 8, 64]);
+        settings.slices = Some(Slices { size: [8, 8, 64], near: 1.0, far: 8.0 });
+        let target = |format| {
+            use wgpu::TextureUsages as Usage;
+            let texture = world.gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+                view_formats: &[],
+            });
+            texture.create_view(&Default::default())
+        };
+        Self {
+            view: View::new(&world.gpu.device, settings).unwrap(),
+            camera: Camera::new(
+                Mat4::from_translation(Vec3::Z * -5.0),
+                Mat4::orthographic_rh(-2.0, 2.0, -2.0, 2.0, 0.0, 20.0),
+            ),
+            lighting: Lighting::default(),
+            atmosphere: None,
+            color: target(Rgba16Float),
+            depth: target(Depth32Float),
+            shadow: target(Depth32Float),
+            wall: 1.0,
+            world,
+        }
+    }
+
+    /// Draws one instance, and unloads it again.
+    fn paint(&mut self, effect: &Effect) -> Image {
+        self.paint_at(effect, &[Mat4::IDENTITY])
+    }
+
+    fn paint_at(&mut self, effect: &Effect, instances: &[Mat4]) -> Image {
+        let loaded = self.world.runtime.load(effect, instances.len() as u32).unwrap();
+        for transform in instances {
+            self.world.runtime.spawn(loaded, *transform, 0).unwrap();
+        }
+        let picture = self.frame();
+        self.world.runtime.unload(loaded);
+        picture
+    }
+
+    fn frame(&mut self) -> Image {
+        let World { gpu, runtime } = &mut self.world;
+        let mut frame = Frame::new(self.camera, &self.lighting);
+        (frame.depth, frame.atmosphere) = (Some(&self.depth), self.atmosphere.as_ref());
+        frame.is_cut = true;
+        gpu.run(|encoder| {
+            runtime.rasterize(encoder)?;
+            for map in self.lighting.lights.iter().filter_map(|light| light.shadow) {
+                clear(encoder, &self.color, &self.shadow, 1.0);
+                runtime.draw_shadow(encoder, &map, &self.camera, &self.shadow)?;
+            }
+            clear(encoder, &self.color, &self.depth, self.wall);
+            runtime.draw_depth(encoder, &self.camera, &self.depth)?;
+            runtime.draw(encoder, &self.view, &frame)?;
+            runtime.draw_solids(encoder, &self.view, &frame, &self.color, &self.depth)?;
+            runtime.composite(encoder, &self.view, &self.color);
+            runtime.draw_transparents(encoder, &self.view, &frame, &self.color)
+        })
+        .unwrap();
+        Image::download(gpu, &self.color)
+    }
+}
+
+fn clear(
+    encoder: &mut wgpu::CommandEncoder,
+    color: &wgpu::TextureView,
+    depth: &wgpu::TextureView,
+    to: f32,
+) {
+    let (depth_slice, resolve_target, ops) = Default::default();
+    let color = wgpu::RenderPassColorAttachment { view: color, depth_slice, resolve_target, ops };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear(to),
+                ..Default::default()
+            }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    });
+}
+
+/// Each pixel, with where the default camera sees its middle.
+fn pixels(picture: &Image) -> impl Iterator<Item = (Vec2, Vec3)> {
+    let place = |index: u32| vec2((index % SIDE) as f32 + 0.5, (SIDE - index / SIDE) as f32 - 0.5);
+    (0..).map(move |index| place(index) * PIXEL - 2.0).zip(picture.0.iter().copied())
+}
+
+fn at(picture: &Image, x: f32, y: f32) -> Vec3 {
+    picture.0[((2.0 - y) / PIXEL) as usize * SIDE as usize + ((x + 2.0) / PIXEL) as usize]
+}
+
+/// The integral of each channel, in square metres.
+fn area(picture: &Image) -> Vec3 {
+    16.0 * picture.mean()
+}
+
+/// The mean place of the red light.
+fn centroid(picture: &Image) -> Vec2 {
+    pixels(picture).map(|(place, pixel)| place * pixel.x).sum::<Vec2>() * PIXEL * PIXEL
+        / area(picture).x
+}
+
+/// A PNG of sRGB texels, from the top row down.
+fn png(width: u32, texels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, texels.len() as u32 / width);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().unwrap().write_image_data(texels.as_flattened()).unwrap();
+    bytes
+}
+
+const EVERY_KIND: &str = r#"sprites p radius=0.05 color="1, 0, 0" lit=#false
+    meshes p mesh=cube size=0.05 position="p.P + 0.2" { lod 50 mesh=octahedron }
+    ribbons p blend=additive
+    tubes p
+    lines p"#;
+
+#[test]
+fn a_thousand_instances_cost_the_draws_of_one_and_steady_frames_create_nothing() {
+    let effect = points(&[Vec3::ZERO, Vec3::Y * 0.1], &[]).effect(EVERY_KIND);
+    let mut easel = Easel::new();
+    let loaded = easel.world.runtime.load(&effect, 1000).unwrap();
+    let mut cost_of = |instances: std::ops::Range<u32>| {
+        for index in instances {
+            let place = vec2((index % 32) as f32, (index / 32) as f32) * 0.11 - 1.7;
+            easel
+                .world
+                .runtime
+                .spawn(loaded, Mat4::from_translation(place.extend(0.0)), 0)
+                .unwrap();
+        }
+        let mut frame = || {
+            let before = easel.world.runtime.stats().dispatches;
+            let red = area(&easel.frame()).x;
+            let counters = easel.world.gpu.device.get_internal_counters().hal;
+            let held = [counters.buffers, counters.bind_groups].map(|count| count.read());
+            (easel.world.runtime.stats().dispatches - before, red, held)
+        };
+        let [_, _, warm, steady] = [(); 4].map(|()| frame());
+        assert_eq!(warm, steady);
+        steady
+    };
+    let (one, thousand) = (cost_of(0..1), cost_of(1..1000));
+    assert_eq!(one.0, thousand.0);
+    assert!(thousand.1 > 50.0 * one.1 && one.1 > 0.0, "{one:?} {thousand:?}");
+}
+
+#[test]
+fn depth_conventions_and_far_origins_give_the_same_picture() {
+    let line: Vec<_> =
+        (0..9).map(|index| Vec3::new(0.4 * index as f32 - 1.6, 0.0, (index % 3) as f32)).collect();
+    let effect = points(&line, &[]).effect(
+        r#"sprites p radius=0.5 alpha=0.7 lit=#false color="rand3(0)"
+        meshes p mesh=cube size=0.3 position="p.P - 0.2" lit=#false color="rand3(1)""#,
+    );
+    let mut easel = Easel::new();
+    let mut picture = |clip_from_view, wall, origin: Vec3| {
+        easel.camera = Camera::new(Mat4::from_translation(Vec3::Z * -5.0 - origin), clip_from_view);
+        easel.wall = wall;
+        easel.paint_at(&effect, &[Mat4::from_translation(origin)])
+    };
+    let standard = picture(Mat4::perspective_rh(0.9, 1.0, 0.1, 100.0), 1.0, Vec3::ZERO);
+    let reversed = Mat4::perspective_infinite_reverse_rh(0.9, 1.0, 0.1);
+    assert!(standard.mean().x > 0.02);
+    assert!(picture(reversed, 0.0, Vec3::ZERO).error(&standard) < 0.01);
+    assert!(picture(reversed, 0.0, Vec3::splat(512.0)).error(&standard) < 0.01);
+}
