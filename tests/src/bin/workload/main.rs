@@ -3,6 +3,9 @@
 //! `workload splat --data DIR [--density D]` splats `DIR/splat_1m.ply`, and `workload two-clouds`
 //! draws two clouds that are adjacent and then 2,000 voxels apart. `workload lights` lights an
 //! atmosphere with 1 and with 64 local lights, and `workload fluid` takes one step of the fluid.
+//! `workload idle-capacity`, `four-million` and `instances` simulate effects.
+
+mod effects;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -15,6 +18,9 @@ use usva_fog::{Camera, Frame, Light, Lighting, Medium, Sky, View, ViewSettings};
 use usva_rasterizer::Volume;
 use usva_tests::{Point, Random, Studio};
 
+const USAGE: &str = "usage: workload splat --data DIR [--density D] | two-clouds | lights | fluid \
+    | idle-capacity | four-million | instances";
+
 type Report = Result<Value, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
@@ -25,10 +31,10 @@ fn main() -> ExitCode {
         ["two-clouds"] => two_clouds(),
         ["lights"] => lights(),
         ["fluid"] => fluid(),
-        _ => {
-            Err("usage: workload splat --data DIR [--density D] | two-clouds | lights | fluid"
-                .into())
-        }
+        ["idle-capacity"] => effects::idle_capacity(),
+        ["four-million"] => effects::four_million(),
+        ["instances"] => effects::instances(),
+        _ => Err(USAGE.into()),
     };
     match report {
         Ok(report) => println!("{report}"),
