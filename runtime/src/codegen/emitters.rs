@@ -183,7 +183,8 @@ impl<'a> Unit<'_, 'a> {
                 (next..next + ty.width).map(|word| format!("effect_work[at + {word}u]")).collect();
             let convert = match name.as_str() {
                 "P" => "world_to_simulation",
-                "v" | "N" | "up" => "turn_into_simulation",
+                "v" => "(1.0 / simulation_scale()) * turn_into_simulation",
+                "N" | "up" => "turn_into_simulation",
                 _ => "",
             };
             let (name, value) = (member(name), from_words(*ty, &words));

@@ -35,7 +35,7 @@ impl Event {
         &self.effect.0.systems[self.system].name
     }
 
-    /// The numbers of a field. `P` and `v` are in the space of the simulation.
+    /// The numbers of a field. `P`, `v`, `N` and `up` are in the world.
     pub fn field(&self, name: &str) -> Option<&[f32]> {
         let mut rest = &self.values[..];
         self.effect.0.systems[self.system].layout.copied().find_map(|attribute| {

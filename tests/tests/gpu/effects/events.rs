@@ -94,3 +94,26 @@ fn events_past_their_capacity_are_counted() {
     assert_eq!(world.named(instance, "q").point_count(), 20);
     assert_eq!(world.runtime.stats().dropped(), 15 + 2);
 }
+
+#[test]
+fn the_host_sends_and_hears_in_the_world() {
+    let mut world = World::new();
+    let instance =
+        world.run("event e report=#true { field N }; points p { emit from=e burst=1 }", 0);
+    let transform = Mat4::from_translation(Vec3::X)
+        * Mat4::from_rotation_y(1.0)
+        * Mat4::from_scale(Vec3::splat(2.0));
+    world.runtime.teleport(instance, transform).unwrap();
+    let fields = [("P", &[3.0, 4.0, 5.0][..]), ("v", &[1.0, 2.0, 3.0]), ("N", &[1.0, 0.0, 0.0])];
+    world.runtime.send(instance, "e", &fields).unwrap();
+    world.play(1, 60.0);
+    let [event] = &world.runtime.take_events()[..] else { panic!("one event") };
+    for (name, sent) in fields {
+        assert!(
+            Vec3::from_slice(event.field(name).unwrap()).abs_diff_eq(Vec3::from_slice(sent), 1e-5),
+            "{name}"
+        );
+    }
+    let born = transform.transform_point3(vectors(&world.points(instance), "P")[0]);
+    assert!(born.abs_diff_eq(vec3(3.0, 4.0, 5.0), 1e-5), "{born}");
+}
