@@ -13,6 +13,9 @@ const SKY_TEXELS: u32 = 3;
 /// As in `fog/eye_grid`.
 const EYE_GRID: [u32; 3] = [16, 12, 12];
 
+/// Of `VolumeGroups` in `fog/groups`.
+const GROUPS_BYTES: u64 = 4 * MAX_VOLUMES as u64 + 32 * 584;
+
 /// Lights and draws the atmosphere and the volumes of a [`Rasterizer`]. One serves any number of views.
 #[derive(Debug)]
 pub struct Fog {
@@ -65,6 +68,12 @@ impl Fog {
         });
         let table =
             |name, record: usize| storage_buffer(device, name, (record * MAX_VOLUMES) as u64);
+        let groups = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("volume groups"),
+            size: GROUPS_BYTES,
+            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM,
+            mapped_at_creation: false,
+        });
         let blank = storage_texture(device, "blank", [1; 2], wgpu::TextureFormat::R32Float);
         let layers = wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2Array),
@@ -80,6 +89,9 @@ impl Fog {
             .with("media", table("media", size_of::<Medium>()))
             .with("placements", table("placements", size_of::<Placement>()))
             .with("fog_volumes", table("fog volumes", size_of::<FogVolume>()))
+            .with("volume_boxes", table("volume boxes", 32))
+            .with("volume_groups", groups.clone())
+            .with("volume_groups_out", groups)
             .with("light_groups", storage_buffer(device, "light groups", 2 * 16))
             // These stand in for what a frame or a view leaves out.
             .with("shadow_maps", blank.texture().create_view(&layers))

@@ -22,6 +22,7 @@ pub(crate) struct Kernels {
     device: wgpu::Device,
     composer: Composer,
     place: Kernel,
+    grouping: [Kernel; 3],
     light_from_sky: Kernel,
     light_from_lights: Kernel,
     march_pixels: Kernel,
@@ -36,8 +37,11 @@ pub(crate) struct Kernels {
 impl Kernels {
     pub fn new(device: &wgpu::Device, composer: Composer) -> Result<Self, Error> {
         let light = composer.compose("fog/light")?;
+        let grouping = composer.compose("fog/grouping")?;
+        let group = |entry| Kernel::new(device, &grouping, entry);
         Ok(Self {
             device: device.clone(),
+            grouping: [group("box_volumes")?, group("order_volumes")?, group("box_groups")?],
             place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
             light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
             light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
@@ -123,7 +127,11 @@ impl<'a> Passes<'a> {
     }
 
     pub fn place(&self, commands: &mut Commands, sets: &Sets, volumes: usize) {
-        commands.dispatch(&self.always.place, &sets.plain, Groups::covering(volumes.max(1) as u32));
+        let [box_volumes, order_volumes, box_groups] = &self.always.grouping;
+        for kernel in [&self.always.place, box_volumes, order_volumes] {
+            commands.dispatch(kernel, &sets.plain, Groups::covering(volumes.max(1) as u32));
+        }
+        commands.dispatch(box_groups, &sets.plain, Groups::Count(1));
     }
 
     pub fn atmosphere(&self, commands: &mut Commands, sets: &Sets, view: &View, frame: &Frame) {

@@ -24,7 +24,7 @@ pub use stats::Stats;
 pub use voxels::{Voxel, Voxels};
 
 /// The most volumes in one pool.
-pub const MAX_VOLUMES: usize = 256;
+pub const MAX_VOLUMES: usize = 4096;
 /// The largest radius of a point, in voxels. Such a point alone fills 19,000 bricks.
 pub const MAX_RADIUS: f32 = 128.0;
 /// How far a volume reaches from its origin along each axis, in voxels.

@@ -10,6 +10,9 @@ use crate::pool::{Pool, VolumeSettings};
 use crate::stats::PoolCounts;
 use crate::{Capacity, Channels, DrawnGrid, Error, MAX_VOLUMES, Points, Stats, Voxels};
 
+/// The volumes that a new pool has nodes for.
+const FIRST_VOLUMES: u32 = 256;
+
 /// One sparse grid.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -59,7 +62,7 @@ impl Rasterizer {
     pub fn new(device: &wgpu::Device, capacity: Capacity) -> Result<Self, Error> {
         Ok(Self {
             device: device.clone(),
-            pool: Pool::drawn(device, capacity, MAX_VOLUMES as u32)?,
+            pool: Pool::drawn(device, capacity, FIRST_VOLUMES)?,
             kernels: Arc::new(Kernels::new(device)?),
             volumes: Vec::new(),
             stats: Latest::default(),
@@ -75,6 +78,17 @@ impl Rasterizer {
     pub fn resize(&mut self, capacity: Capacity) -> Result<(), Error> {
         if capacity != self.pool.capacity {
             self.pool = Pool::drawn(&self.device, capacity, self.pool.volumes)?;
+            self.volumes.clear();
+        }
+        Ok(())
+    }
+
+    /// Makes room for this many volumes, up to [`MAX_VOLUMES`]. Each takes 8 KB. A pool that has to
+    /// grow is emptied. [`rasterize`](Self::rasterize) does this when it must.
+    pub fn reserve_volumes(&mut self, volumes: usize) -> Result<(), Error> {
+        let volumes = volumes.min(MAX_VOLUMES).next_power_of_two() as u32;
+        if volumes > self.pool.volumes {
+            self.pool = Pool::drawn(&self.device, self.pool.capacity, volumes)?;
             self.volumes.clear();
         }
         Ok(())
@@ -98,6 +112,7 @@ impl Rasterizer {
         points: &[&Points],
         grids: &[DrawnGrid],
     ) -> Result<(), Error> {
+        self.reserve_volumes(volumes.len())?;
         let filler = Filler { kernels: &self.kernels, pool: &self.pool };
         let shared = &self.pool.shared;
         commands.stage("allocate");

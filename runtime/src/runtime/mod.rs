@@ -123,6 +123,7 @@ impl Runtime {
             checked(&self.device, "an effect's points; use fewer points or instances", load)??;
         let mut capacity = self.rasterizer.capacity();
         effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
+        self.rasterizer.reserve_volumes(volumes)?;
         self.resize_pool(capacity)?;
         self.last_id += 1;
         self.effects.insert(id, loaded);

@@ -15,6 +15,8 @@
 
 #import core/float
 
+// Their settings fill a uniform binding.
+const MAX_VOLUMES = 4096u;
 const BRICK_VOXELS = 512u;
 const NODE_ENTRIES = 512u;
 const LEAF_LEVEL = 3u;

@@ -73,9 +73,10 @@ fn glow_by_depth(@builtin(global_invocation_id) id: vec3u) {
 
 fn glow_between(stretch: vec2f) -> vec3f {
     var glow = vec3f();
-    for (var index = 0u; index < view.volume_count + atmosphere.enabled; index++) {
-        let volume = select(index, AIR, index == view.volume_count);
-        var inside = vec2f(0.0, atmosphere.far / abs(beam.ray.direction.z));
+    for (var rank = 0u; rank <= view.volume_count; rank++) {
+        rank = next_near(rank, beam.ray, stretch.y);
+        let volume = select(volume_at(rank), AIR, rank >= view.volume_count);
+        var inside = vec2f(0.0, f32(atmosphere.enabled) * atmosphere.far / abs(beam.ray.direction.z));
         if volume != AIR {
             inside = clip_to_volume(volume, beam.ray);
         }
@@ -233,7 +234,8 @@ fn volume_density(volume: u32, cursor: ptr<function, Cursor>, ray: Ray, distance
 // As `volume_shadow`, but the steps fit the stretch exactly: a rounded length would show as rings.
 fn depth_of_volumes(ray: Ray, reach: f32, except: u32, is_shadow: bool, dark: f32) -> vec3f {
     var depth = vec3f();
-    for (var index = 0u; index < view.volume_count && reach > 0.0; index++) {
+    for (var rank = next_near(0u, ray, reach); rank < view.volume_count && reach > 0.0; rank = next_near(rank + 1u, ray, reach)) {
+        let index = volume_at(rank);
         let medium = fog_volumes[index].medium;
         let extinction = select(medium.scattering + medium.absorption, shadow_extinction(medium), is_shadow);
         let step = reach / ceil(reach / step_length(index, ray, view.shadow_step * select(1.0, 2.0, is_shadow)));

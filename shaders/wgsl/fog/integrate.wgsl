@@ -63,10 +63,11 @@ fn begin_march(screen: vec2f, offset: f32) {
 fn find_waiting() {
     let last = march.waiting;
     var best = Active(0u, 0.0, FAR, FAR);
-    for (var index = 0u; index < view.volume_count; index++) {
+    for (var rank = next_near(0u, march.ray, best.next); rank < view.volume_count; rank = next_near(rank + 1u, march.ray, best.next)) {
+        let index = volume_at(rank);
         let inside = clip_to_volume(index, march.ray);
         let follows = inside.x > last.next || (inside.x == last.next && index > last.volume);
-        if inside.x < inside.y && follows && inside.x < best.next {
+        if inside.x < inside.y && follows && (inside.x < best.next || (inside.x == best.next && index < best.volume)) {
             best = Active(index, step_length(index, march.ray, view.march_step), inside.x, inside.y);
         }
     }

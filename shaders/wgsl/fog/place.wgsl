@@ -11,7 +11,7 @@ struct Placement {
     view_from_grid: mat4x3f,
 }
 
-var<uniform> volumes: array<VolumeSettings, 256>;
+var<uniform> volumes: array<VolumeSettings, MAX_VOLUMES>;
 var<storage> placements: array<Placement>;
 var<storage> media: array<Medium>;
 var<storage, read_write> surveys: array<VolumeSurvey>;

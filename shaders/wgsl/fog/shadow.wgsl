@@ -6,7 +6,8 @@
 // The optical depth of the brick volumes along a ray, or at least `dark` in every channel.
 fn volume_shadow(ray: Ray, reach: f32, step_voxels: f32, dark: f32) -> vec3f {
     var depth = vec3f();
-    for (var index = 0u; index < view.volume_count; index++) {
+    for (var rank = next_near(0u, ray, reach); rank < view.volume_count; rank = next_near(rank + 1u, ray, reach)) {
+        let index = volume_at(rank);
         let extinction = shadow_extinction(fog_volumes[index].medium);
         depth = deepen(depth, index, extinction, ray, reach, step_length(index, ray, step_voxels), dark);
     }

@@ -1,9 +1,33 @@
 // Starts walks through the volumes of a view.
 
 #import bricks/walk
+#import fog/groups
 #import fog/view
 
 var<storage> fog_volumes: array<FogVolume>;
+var<uniform> volume_groups: VolumeGroups;
+
+// The first place in the order, from `start` on, whose volume a ray may meet within `reach`. Loop with it
+// until it is `view.volume_count` or more.
+fn next_near(start: u32, ray: Ray, reach: f32) -> u32 {
+    var rank = start;
+    var level = min(countTrailingZeros(rank) / 3u, TOP_GROUP_LEVEL);
+    while view.volume_count > FEW_VOLUMES && level > 0u && rank < view.volume_count {
+        let box = volume_groups.boxes[group_at(level, rank)];
+        let inside = clip_to_box(ray.origin, ray.direction, box.low, box.high);
+        if box.low.x <= box.high.x && max(inside.x, 0.0) <= min(inside.y, reach) {
+            level--;
+        } else {
+            rank += 1u << (3u * level);
+            level = min(countTrailingZeros(rank) / 3u, TOP_GROUP_LEVEL);
+        }
+    }
+    return rank;
+}
+
+fn volume_at(rank: u32) -> u32 {
+    return select(rank, volume_groups.order[rank / 4u % 1024u][rank % 4u], view.volume_count > FEW_VOLUMES);
+}
 
 // The stretch of a ray inside a volume's bounds, in metres. It misses if x >= y.
 fn clip_to_volume(index: u32, ray: Ray) -> vec2f {

@@ -7,7 +7,7 @@
 #import froxels/stirring
 #import rasterizer/columns
 
-var<uniform> volumes: array<VolumeSettings, 256>;
+var<uniform> volumes: array<VolumeSettings, MAX_VOLUMES>;
 var<storage> fog_volumes: array<FogVolume>;
 
 @compute @workgroup_size(LANES)
@@ -17,8 +17,8 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         return;
     }
     let volume = read_word(columns.volume, index, columns.constant_volume);
-    let transform = fog_volumes[min(volume, 255u)].view_from_grid;
-    let voxel = volumes[min(volume, 255u)].voxel;
+    let transform = fog_volumes[min(volume, MAX_VOLUMES - 1u)].view_from_grid;
+    let voxel = volumes[min(volume, MAX_VOLUMES - 1u)].voxel;
     let unstirred = transform * vec4f(read_vector(columns.position, index, vec3f()) / voxel - 0.5, 1.0);
     // The history says where air came from; the opposite offset is about where it went.
     let centre = unstirred - view.view_from_world * stirring(unstirred).xyz;

@@ -51,7 +51,7 @@ fn read_splat(index: u32) -> Splat {
 
     var splat: Splat;
     splat.volume = read_word(columns.volume, index, columns.constant_volume);
-    let voxel = volumes[min(splat.volume, 255u)].voxel;
+    let voxel = volumes[min(splat.volume, MAX_VOLUMES - 1u)].voxel;
     splat.centre = position / voxel - 0.5;
     splat.radius = max(radius / voxel, MIN_RADIUS);
     let shrink = radius / voxel / splat.radius;

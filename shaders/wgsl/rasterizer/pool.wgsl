@@ -4,7 +4,7 @@
 #import core/dispatch
 
 var<uniform> pool: PoolSettings;
-var<uniform> volumes: array<VolumeSettings, 256>;
+var<uniform> volumes: array<VolumeSettings, MAX_VOLUMES>;
 var<storage, read_write> counts: PoolCounts;
 var<storage, read_write> surveys: array<VolumeSurvey>;
 var<storage, read_write> tree: array<atomic<u32>>;

@@ -79,3 +79,38 @@ fn two_clouds_far_apart_cost_what_two_adjacent_ones_do() {
     assert!(f64::from(far.0) < 1.5 * f64::from(near.0) && (far.1 as f64) < 1.5 * near.1 as f64);
     assert!(far.2.error(&near.2) < 0.01);
 }
+
+#[test]
+fn six_hundred_volumes_look_like_one_that_holds_them_all() {
+    let (mut studio, mut random) = (Studio::new(2048), Random(4));
+    // On whole bricks, so that both have the same voxels and the same probes.
+    let mut centres: Vec<_> = (0..600)
+        .map(|index| {
+            16.0 * vec3((index % 10) as f32, (index / 10 % 10) as f32, (index / 100) as f32)
+        })
+        .collect();
+    centres.sort_by_cached_key(|_| random.in_cube().x.to_bits());
+    let medium = Medium { scattering: Vec3::splat(0.2), ..Default::default() };
+    let lighting =
+        Lighting::new(vec![Light::directional(vec3(1.0, -1.0, 0.0), Vec3::ONE)], Sky::default());
+    let eye = Mat4::look_at_rh(vec3(150.0, 110.0, 290.0), vec3(76.0, 76.0, 44.0), Vec3::Y);
+    let frame = Frame::new(Camera::new(eye, Mat4::perspective_rh(0.7, 1.0, 1.0, 900.0)), &lighting);
+    let puff = |offset: Vec3, volume| Point { volume, ..Point::new(offset + 4.0, 3.0, 1.0) };
+
+    studio.splat(
+        &[Volume::new(1.0)],
+        &centres.iter().map(|centre| puff(*centre, 0)).collect::<Vec<_>>(),
+    );
+    let one = studio.draw(&[(medium, Mat4::IDENTITY)], ViewSettings::new(64, 64), &frame);
+    let stats = studio.splat(
+        &[Volume::new(1.0); 600],
+        &(0..600).map(|it| puff(Vec3::ZERO, it)).collect::<Vec<_>>(),
+    );
+    let placed: Vec<_> =
+        centres.iter().map(|centre| (medium, Mat4::from_translation(*centre))).collect();
+    let many = studio.draw(&placed, ViewSettings::new(64, 64), &frame);
+    assert!(stats.dropped_bricks == 0 && one.transmittance.mean().x < 0.97);
+    let errors =
+        [many.inscatter.error(&one.inscatter), many.transmittance.error(&one.transmittance)];
+    assert!(errors[0] < 0.01 && errors[1] < 0.001, "{errors:?}");
+}

@@ -49,7 +49,9 @@ pub fn idle_capacity() -> Report {
         );
         measure(&text, 1, 1)
     });
-    Ok(json!({ "workload": "idle-capacity", "output": runs.into_iter().collect::<Result<Vec<_>, _>>()? }))
+    Ok(
+        json!({ "workload": "idle-capacity", "output": runs.into_iter().collect::<Result<Vec<_>, _>>()? }),
+    )
 }
 
 /// Sixteen stored attributes, collisions that send events, and a coloured splat.
@@ -80,5 +82,7 @@ pub fn instances() -> Report {
         points smoke { emit from=landed burst=1; spawn { set life=0.2 v="0, 0.3, 0" } }
         volume v voxel=0.05 { splat smoke }
         fog v"#;
-    Ok(json!({ "workload": "instances", "output": [measure(text, 1, 36)?, measure(text, 1000, 36)?] }))
+    Ok(
+        json!({ "workload": "instances", "output": [measure(text, 1, 36)?, measure(text, 1000, 36)?] }),
+    )
 }
