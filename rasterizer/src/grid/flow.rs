@@ -10,7 +10,7 @@ use crate::Error;
 /// Finest first: the cells across a brick, the invocations for all of them and for half of them,
 /// and the sweeps on the way down and on the way up.
 const LEVELS: [(u32, PerBrick, PerBrick, [u32; 2]); 3] = [
-    (4, PerBrick::Workgroup, PerBrick::ThirtyTwo, [1, 2]),
+    (4, PerBrick::Workgroup, PerBrick::ThirtyTwo, [1, 1]),
     (2, PerBrick::Eight, PerBrick::Eight, [1, 1]),
     (1, PerBrick::One, PerBrick::One, [2, 2]),
 ];

@@ -108,10 +108,11 @@ fn carry(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let eight = find_eight(brick.copy, lowest, lowest + 8);
 
     let across = select(brick.cell - 1u, brick.cell + 1u, node >= vec3u(2u));
+    var cursor = grid_cursor(brick.copy);
     let beside = vec3u(
-        grid_brick(old_index, brick.copy, vec3u(across.x, brick.cell.yz)),
-        grid_brick(old_index, brick.copy, vec3u(brick.cell.x, across.y, brick.cell.z)),
-        grid_brick(old_index, brick.copy, vec3u(brick.cell.xy, across.z)),
+        grid_brick(old_index, &cursor, vec3u(across.x, brick.cell.yz)),
+        grid_brick(old_index, &cursor, vec3u(brick.cell.x, across.y, brick.cell.z)),
+        grid_brick(old_index, &cursor, vec3u(brick.cell.xy, across.z)),
     );
     let color_scale = 1.0 / max(max_color(brick.copy), 1e-30);
 

@@ -25,7 +25,8 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
     if index < new_bricks.count * AROUND {
         let brick = new_bricks.list[index / AROUND];
-        around[index] = grid_brick(new_index, brick.copy, brick.cell + unflatten(index % AROUND, vec3u(3u)) - 1u);
+        var cursor = grid_cursor(brick.copy);
+        around[index] = grid_brick(new_index, &cursor, brick.cell + unflatten(index % AROUND, vec3u(3u)) - 1u);
     }
 }
 

@@ -51,11 +51,11 @@ var<storage> z_sums: array<u32>;
 var new_density_out: texture_storage_3d<r32float, write>;
 var new_color_out: texture_storage_3d<rgba16float, write>;
 
-fn old_flow_at(copy: u32, place: vec3f) -> vec4f {
+fn old_flow_at(cursor: ptr<function, GridCursor>, place: vec3f) -> vec4f {
     if !grid_has(GRID_HAS_FLOW) {
         return vec4f();
     }
-    return grid_flow(old_index, old_flow, copy, place);
+    return grid_flow(old_index, old_flow, cursor, place);
 }
 
 fn stand_at(place: vec3f, fog: vec4f, velocity: vec3f) {
@@ -78,11 +78,12 @@ fn trace_nodes(@builtin(global_invocation_id) id: vec3u) {
     }
     let brick = old_bricks.list[address / FLOW_NODES];
     let start = vec3f(node_voxel(brick.cell, address));
+    var cursor = grid_cursor(brick.copy);
     var travel = vec3f();
     if brick.peak_density > 0.0 && brick.copy < grid_step.copies && enter_copy(brick.copy) == COPY_RUNS {
         for (var stage = 0; stage < 2; stage++) {
             let place = start + 0.5 * travel;
-            stand_at(place, grid_fog(old_index, old_density, old_color, brick.copy, place), old_flow_at(brick.copy, place).xyz);
+            stand_at(place, grid_fog(old_index, old_density, old_color, brick.copy, place), old_flow_at(&cursor, place).xyz);
             travel = step_travel();
         }
     }
@@ -188,6 +189,7 @@ fn update_voxels(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
 fn update_row(number: u32, row: u32) {
     let brick = new_bricks.list[number];
     let fate = enter_copy(brick.copy);
+    var cursor = grid_cursor(brick.copy);
     var peaks = vec2f();
     var planes = 0u;
     for (var slot = 8u * row; slot < 8u * row + 8u; slot++) {
@@ -200,7 +202,7 @@ fn update_row(number: u32, row: u32) {
         }
         fog.a = select(0.0, fog.a, fog.a >= brick.raised_threshold);
         let place = vec3f(first_voxel(brick.cell) + vec3i(local)) + 0.5;
-        stand_at(place, fog, select(vec3f(), old_flow_at(brick.copy, place).xyz, fate == COPY_RUNS));
+        stand_at(place, fog, select(vec3f(), old_flow_at(&cursor, place).xyz, fate == COPY_RUNS));
         if fate != COPY_IS_HELD {
             update_voxel();
         }
@@ -228,8 +230,8 @@ struct CarriedFlow {
 }
 
 // Takes back the smoothing of linear interpolation, which would soon wipe out small eddies.
-fn carried_flow(copy: u32, place: vec3f) -> CarriedFlow {
-    let here = old_flow_at(copy, place);
+fn carried_flow(cursor: ptr<function, GridCursor>, place: vec3f) -> CarriedFlow {
+    let here = old_flow_at(cursor, place);
     let between = fract(0.5 * place);
     var carried = CarriedFlow(here.xyz, 0.0, vec3f());
     var curl = vec3f();
@@ -237,7 +239,7 @@ fn carried_flow(copy: u32, place: vec3f) -> CarriedFlow {
     for (var index = 0u; index < 6u; index++) {
         let axis = vec3f(vec3u(index / 2u) == vec3u(0u, 1u, 2u));
         let towards = axis * select(-1.0, 1.0, index % 2u == 0u);
-        let beside = old_flow_at(copy, place + 2.0 * towards);
+        let beside = old_flow_at(cursor, place + 2.0 * towards);
         carried.velocity -= 0.5 * dot(axis, between * (1.0 - between)) * (beside.xyz - here.xyz);
         curl += 0.5 * cross(towards, beside.xyz);
         uphill += 0.5 * towards * beside.w;
@@ -257,7 +259,8 @@ fn push_nodes(@builtin(global_invocation_id) id: vec3u) {
     let brick = new_bricks.list[address / FLOW_NODES];
     let fate = enter_copy(brick.copy);
     let place = vec3f(node_voxel(brick.cell, address));
-    let before = old_flow_at(brick.copy, place);
+    var cursor = grid_cursor(brick.copy);
+    let before = old_flow_at(&cursor, place);
     if address % FLOW_NODES == 0u {
         new_bricks.list[address / FLOW_NODES].is_held = u32(fate == COPY_IS_HELD);
     }
@@ -269,7 +272,7 @@ fn push_nodes(@builtin(global_invocation_id) id: vec3u) {
     stand_at(place, grid_fog(new_index, new_density, new_color, brick.copy, place), before.xyz);
     var carried = CarriedFlow();
     if fate == COPY_RUNS && grid_has(GRID_PERSISTS) {
-        carried = carried_flow(brick.copy, within_grid(place - step_travel()));
+        carried = carried_flow(&cursor, within_grid(place - step_travel()));
     }
     voxel.v = carried.velocity;
     let splatted = bitcast<f32>(new_nodes[address].extra);

@@ -24,13 +24,31 @@ fn grid_entry(index: texture_2d<f32>, node: u32, coordinates: vec3u) -> u32 {
     return u32(textureLoad(index, grid_index_texel(node * NODE_ENTRIES + slot_of(coordinates)), 0).x);
 }
 
-// The number of the brick at `cell` + 1, or zero.
-fn grid_brick(index: texture_2d<f32>, copy: u32, cell: vec3u) -> u32 {
+// The leaf over `cell`, or zero.
+fn grid_leaf(index: texture_2d<f32>, copy: u32, cell: vec3u) -> u32 {
     let upper = grid_entry(index, copy, cell >> vec3u(9u));
     let lower = grid_entry(index, upper, cell >> vec3u(6u));
-    let leaf = grid_entry(index, lower, cell >> vec3u(3u));
-    let exists = all(vec3u(upper, lower, leaf) != vec3u()) && all(cell < vec3u(CELLS_ACROSS));
-    return select(0u, grid_entry(index, leaf, cell), exists);
+    let exists = upper != 0u && lower != 0u && all(cell < vec3u(CELLS_ACROSS));
+    return select(0u, grid_entry(index, lower, cell >> vec3u(3u)), exists);
+}
+
+// Remembers the last leaf of one copy in one index, so that a nearby cell costs one load instead of four.
+struct GridCursor {
+    copy: u32,
+    leaf: u32,
+    leaf_cell: vec3u,
+}
+
+fn grid_cursor(copy: u32) -> GridCursor {
+    return GridCursor(copy, 0u, vec3u(0xffffffffu));
+}
+
+// The number of the brick at `cell` + 1, or zero.
+fn grid_brick(index: texture_2d<f32>, cursor: ptr<function, GridCursor>, cell: vec3u) -> u32 {
+    if any((cell >> vec3u(3u)) != (*cursor).leaf_cell) {
+        *cursor = GridCursor((*cursor).copy, grid_leaf(index, (*cursor).copy, cell), cell >> vec3u(3u));
+    }
+    return select(0u, grid_entry(index, (*cursor).leaf, cell), (*cursor).leaf != 0u);
 }
 
 // A voxel of the brick that `grid_brick` found.
@@ -48,22 +66,23 @@ fn within_grid(place: vec3f) -> vec3f {
 fn grid_fog(index: texture_2d<f32>, density: texture_3d<f32>, color: texture_3d<f32>, copy: u32, place: vec3f) -> vec4f {
     let centred = within_grid(place) - 0.5;
     let low = floor(centred);
+    var cursor = grid_cursor(copy);
     var sum = vec4f();
     for (var corner = 0u; corner < 8u; corner++) {
         let offset = vec3f(unflatten(corner, vec3u(2u)));
         let weights = 1.0 - abs(centred - low - offset);
         let at = vec3i(low + offset);
-        let found = grid_brick(index, copy, cell_of_voxel(at));
+        let found = grid_brick(index, &cursor, cell_of_voxel(at));
         sum += weights.x * weights.y * weights.z * grid_texel(density, found, at).x * vec4f(grid_texel(color, found, at).rgb, 1.0);
     }
     return vec4f(select(vec3f(1.0), sum.rgb / sum.a, sum.a > 0.0), sum.a);
 }
 
 // Zero outside the bricks.
-fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, copy: u32, place: vec3f) -> vec4f {
+fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, cursor: ptr<function, GridCursor>, place: vec3f) -> vec4f {
     let bounded = within_grid(place);
     let cell = cell_of_voxel(vec3i(floor(bounded)));
-    let found = grid_brick(index, copy, cell);
+    let found = grid_brick(index, cursor, cell);
     let texel = vec3f(tile_of(max(found, 1u) - 1u) * FLOW_TILE) + 0.5 * (bounded - vec3f(first_voxel(cell))) + 0.5;
     return select(vec4f(), textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0), found != 0u);
 }
