@@ -86,3 +86,8 @@ fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, cursor: ptr<function
     let texel = vec3f(tile_of(max(found, 1u) - 1u) * FLOW_TILE) + 0.5 * (bounded - vec3f(first_voxel(cell))) + 0.5;
     return select(vec4f(), textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0), found != 0u);
 }
+
+// The six directions along the axes.
+fn towards_side(side: u32) -> vec3f {
+    return vec3f(vec3u(side / 2u) == vec3u(0u, 1u, 2u)) * select(-1.0, 1.0, side % 2u == 0u);
+}
