@@ -60,12 +60,7 @@ impl Fog {
         composer: Composer,
         has_own_lights: bool,
     ) -> Result<Self, Error> {
-        let trilinear = device.create_sampler(&wgpu::SamplerDescriptor {
-            label: Some("trilinear"),
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        });
+        let trilinear = usva_shaders::linear_sampler(device);
         let table =
             |name, record: usize| storage_buffer(device, name, (record * MAX_VOLUMES) as u64);
         let groups = device.create_buffer(&wgpu::BufferDescriptor {

@@ -187,6 +187,11 @@ impl<'a> Node<'a> {
         self.document.report(self.span().problem(cause, remedy));
     }
 
+    /// The value written as `name=...`, as WGSL.
+    pub(crate) fn expression(self, name: &str) -> Option<Snippet> {
+        self.property(name).map(Value::snippet)
+    }
+
     pub(crate) fn report(self, problem: Problem) {
         self.document.report(problem);
     }
@@ -299,6 +304,12 @@ impl<'a> Value<'a> {
             .and_then(|call| call.split_once('(')?.1.strip_suffix(')'));
         let parse = |word: &str| word.trim().parse().ok().filter(|number: &f32| number.is_finite());
         inside.unwrap_or(&text).split(',').map(parse).collect()
+    }
+
+    /// Expressions are clamped on the GPU, but a plain number can be refused here.
+    pub(crate) fn refuse_negative(self) {
+        let is_negative = self.components().iter().flatten().any(|number| *number < 0.0);
+        self.or_fail((!is_negative).then_some(()), "0 or more", "Choose a value in that range.");
     }
 
     pub(crate) fn as_flag(self) -> Option<bool> {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use usva_ingest::{ImportOptions, Pack};
-use usva_rasterizer::Volume;
+use usva_rasterizer::{Channels, Volume};
 use usva_shaders::Shader;
 
 use crate::codegen::{
-    Compiler, DrawingProgram, Linked, ShaderId, SplatPass, SystemProgram, compile_media,
+    Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass, SystemProgram,
+    compile_media,
 };
 use crate::document::Document;
 use crate::language::{Description, Role, Simulation, Sources};
@@ -77,9 +78,14 @@ pub(crate) struct Program {
     /// The systems in the order in which they step.
     pub order: Vec<usize>,
     pub volumes: Vec<Volume>,
+    /// Mist has an empty one.
+    pub volume_names: Vec<String>,
     /// Where each volume's grid lies in the effect's space.
     pub origins: Vec<Vec3>,
     pub splats: Vec<SplatPass>,
+    /// The volumes that are stepped, in their order.
+    pub grids: Vec<GridProgram>,
+    pub reads_air: bool,
     pub media: Option<ShaderId>,
     pub drawings: Vec<DrawingProgram>,
     shaders: Vec<Shader>,
@@ -106,6 +112,11 @@ impl Program {
         let media = compile_media(&mut compiler);
         let drawings = description.drawings.iter();
         let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
+        let grids = compiler.compile_grids(&splats);
+        for grid in grids.iter().filter(|grid| grid.is_drawn) {
+            volumes[grid.volume].channels = Channels { velocity: false, ..grid.channels };
+        }
+        let reads_air = compiler.reads_air();
         let Linked { shaders, systems, order } = compiler.link()?;
         Ok(Self {
             simulation: description.simulation,
@@ -113,8 +124,11 @@ impl Program {
             systems,
             order,
             volumes,
+            volume_names: description.volumes.iter().map(|volume| volume.name.clone()).collect(),
             origins: description.volumes.iter().map(|volume| volume.origin).collect(),
             splats,
+            grids,
+            reads_air,
             media,
             drawings,
             shaders,

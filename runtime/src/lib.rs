@@ -39,9 +39,10 @@ pub use language::Param;
 pub use problem::{Problem, Problems};
 pub use runtime::{EffectId, InstanceId, Runtime, Settings};
 pub use simulation::{Collider, Event, PendingPoints};
-pub use stats::{Loss, Stats};
+pub use stats::{Loss, Stats, VolumeStats};
 pub use usva_fog::{
     Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Light, Lighting, MarchStats,
     Medium, Noise,
 };
 pub use usva_fog::{Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, View, ViewSettings};
+pub use usva_rasterizer::{GridStats, Voxel, Voxels};

@@ -1,6 +1,8 @@
 //! What the runtime uses and loses.
 
-use usva_rasterizer::{MAX_RADIUS, REACH};
+use usva_rasterizer::{GridStats, MAX_RADIUS, REACH};
+
+use crate::EffectId;
 
 /// What the runtime uses and loses. Counts from the GPU are those of the newest finished frame.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -12,6 +14,8 @@ pub struct Stats {
     pub losses: Vec<Loss>,
     /// The brick pool's use, demand and losses.
     pub pool: usva_rasterizer::Stats,
+    /// The same for each volume that is stepped, which has a budget of its own.
+    pub volumes: Vec<VolumeStats>,
     /// GPU memory held, without the views.
     pub gpu_bytes: u64,
     /// Dispatches and draws recorded since the start.
@@ -30,16 +34,42 @@ pub struct Loss {
     pub dropped: u64,
 }
 
+/// A volume that is stepped, in all instances of its effect.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VolumeStats {
+    /// Its effect.
+    pub effect: EffectId,
+    /// Of the `volume`.
+    pub name: String,
+    /// The bricks that it has room for.
+    pub budget: u32,
+    /// Its use, demand and losses since the effect was loaded.
+    pub grid: GridStats,
+}
+
+impl VolumeStats {
+    fn warning(&self) -> Option<String> {
+        let Self { name, budget, grid: GridStats { dropped_bricks, bricks_wanted, .. }, .. } = self;
+        (*dropped_bricks > 0).then(|| {
+            format!("{dropped_bricks} brick(s) of `{name}` did not fit its budget of {budget}; it needs at least {bricks_wanted}. Raise its `bricks`, its `threshold` or its `voxel`.")
+        })
+    }
+}
+
 impl Stats {
     /// Points, events and bricks lost to their budgets, and points lost to a volume's limits.
     pub fn dropped(&self) -> u64 {
-        let pool = [self.pool.dropped_bricks, self.pool.distant_points, self.pool.oversized_points];
-        pool.map(u64::from).into_iter().chain(self.losses.iter().map(|loss| loss.dropped)).sum()
+        let [distant, oversized, _] = self.unusable_points();
+        let stepped = self.volumes.iter().map(|volume| volume.grid.dropped_bricks);
+        let counts = stepped.chain([self.pool.dropped_bricks, distant, oversized]);
+        counts.map(u64::from).chain(self.losses.iter().map(|loss| loss.dropped)).sum()
     }
 
     /// A sentence for each thing that is missing from the picture, with its remedy.
     pub fn warnings(&self) -> Vec<String> {
         let pool = &self.pool;
+        let [distant, oversized, invalid] = self.unusable_points();
         let wanted = pool.bricks_wanted;
         let thinned = if pool.raised_threshold > 0.0 {
             format!(", so the threshold rose to {:.2e}", pool.raised_threshold)
@@ -48,9 +78,9 @@ impl Stats {
         };
         let losses = [
             (pool.dropped_bricks, format!("brick(s) did not fit the budget{thinned}; the frame needs at least {wanted}. Use larger voxels or a threshold, or raise the budget.")),
-            (pool.oversized_points, format!("point(s) with a radius above {MAX_RADIUS} voxels were left out. Use larger voxels or a smaller radius.")),
-            (pool.distant_points, format!("point(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
-            (pool.invalid_points, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),
+            (oversized, format!("point(s) with a radius above {MAX_RADIUS} voxels, or `emit` region(s) too large for any budget, were left out. Use larger voxels or a smaller radius.")),
+            (distant, format!("point(s) or brick(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
+            (invalid, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),
         ];
         let unborn = self.losses.iter().map(|Loss { name, dropped }| {
             format!("{dropped} of `{name}` found no room. Raise its `capacity` or `pool`, or make fewer.")
@@ -59,7 +89,17 @@ impl Stats {
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{count} {what}"))
+            .chain(self.volumes.iter().filter_map(VolumeStats::warning))
             .chain(unborn)
             .collect()
+    }
+
+    /// The distant, the oversized and the invalid.
+    fn unusable_points(&self) -> [u32; 3] {
+        let pool = [self.pool.distant_points, self.pool.oversized_points, self.pool.invalid_points];
+        self.volumes.iter().map(|volume| volume.grid).fold(pool, |sums, grid| {
+            let counts = [grid.distant_points, grid.oversized_points, grid.invalid_points];
+            std::array::from_fn(|kind| sums[kind].saturating_add(counts[kind]))
+        })
     }
 }

@@ -70,3 +70,13 @@ pub fn storage_texture<const N: usize>(
     });
     texture.create_view(&Default::default())
 }
+
+/// A sampler that interpolates, and repeats the texels at the edges.
+pub fn linear_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("linear"),
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
+}

@@ -30,7 +30,7 @@ mod staging;
 mod timer;
 mod triangles;
 
-pub use allocate::{checked, storage_buffer, storage_texture, uniform_buffer};
+pub use allocate::{checked, linear_sampler, storage_buffer, storage_texture, uniform_buffer};
 pub use commands::{Commands, Groups, Recorder};
 pub use composer::{Composer, Shader, module_names};
 pub use error::{Error, Place};

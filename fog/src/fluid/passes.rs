@@ -111,12 +111,7 @@ impl Passes {
 }
 
 fn allocate(device: &wgpu::Device, cells: UVec3, tiles: UVec3) -> Resources {
-    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-        label: Some("fluid"),
-        mag_filter: wgpu::FilterMode::Linear,
-        min_filter: wgpu::FilterMode::Linear,
-        ..Default::default()
-    });
+    let sampler = usva_shaders::linear_sampler(device);
     let tile_bytes = 32 * u64::from(tiles.element_product());
     let mut resources = Resources::new()
         .with("fluid", uniform_buffer::<FluidStep>(device, "fluid"))

@@ -6,14 +6,16 @@
 
 mod drawn;
 mod flow;
+mod passes;
 mod settings;
+mod shift;
 mod state;
 
 use std::sync::Arc;
 
+use glam::IVec3;
 use usva_shaders::{
-    Commands, Composer, Groups, Kernel, Latest, Resources, Shader, checked, storage_buffer,
-    uniform_buffer,
+    Commands, Groups, Latest, Resources, Shader, checked, storage_buffer, uniform_buffer,
 };
 
 use crate::error::require;
@@ -22,61 +24,13 @@ use crate::pool::{Pool, describe};
 use crate::{Error, MAX_VOLUMES, Points, Rasterizer, Volume};
 pub use drawn::DrawnGrid;
 use flow::Flow;
+use passes::Passes;
 pub use settings::{GridMotion, GridSettings, GridStats};
 use settings::{GridStep, GridTally};
 use state::{PerBrick, SAMPLED, State, claims_buffer};
 
 /// In thresholds. Voxels under the threshold claim no bricks, but land in those that others claim.
 const HEADROOM: f32 = 1024.0;
-
-#[derive(Debug)]
-struct Passes {
-    trace_nodes: Option<Kernel>,
-    claim_bricks: Kernel,
-    claim_regions: Option<Kernel>,
-    mark_claims: Kernel,
-    plan_state: Kernel,
-    copy_index: Kernel,
-    copy_bricks: Kernel,
-    gather_momentum: Option<Kernel>,
-    carry: Kernel,
-    update_voxels: Kernel,
-    flow: Option<Flow>,
-    claim_poured: Kernel,
-    pour: Kernel,
-}
-
-impl Passes {
-    fn new(
-        device: &wgpu::Device,
-        settings: &GridSettings,
-        program: &Shader,
-    ) -> Result<Self, Error> {
-        let [claims, adopt, carry, pour] =
-            ["rasterizer/claims", "grids/adopt", "grids/carry", "grids/pour"]
-                .map(|name| Composer::new().compose(name));
-        let (claims, adopt, carry, pour) = (&claims?, &adopt?, &carry?, &pour?);
-        let kernel = |shader, entry| Kernel::new(device, shader, entry);
-        let kernel_if =
-            |is_used: bool, shader, entry| is_used.then(|| kernel(shader, entry)).transpose();
-        let GridSettings { motion, regions, volume, .. } = *settings;
-        Ok(Self {
-            trace_nodes: kernel_if(motion >= GridMotion::Advected, program, "trace_nodes")?,
-            claim_bricks: kernel(program, "claim_bricks")?,
-            claim_regions: kernel_if(regions > 0, program, "claim_regions")?,
-            mark_claims: kernel(claims, "mark_claims")?,
-            plan_state: kernel(adopt, "plan_state")?,
-            copy_index: kernel(adopt, "copy_index")?,
-            copy_bricks: kernel(adopt, "copy_bricks")?,
-            gather_momentum: kernel_if(volume.channels.velocity, adopt, "gather_momentum")?,
-            carry: kernel(carry, "carry")?,
-            update_voxels: kernel(program, "update_voxels")?,
-            flow: settings.has_flow().then(|| Flow::new(device, motion, program)).transpose()?,
-            claim_poured: kernel(pour, "claim_poured")?,
-            pour: kernel(pour, "pour")?,
-        })
-    }
-}
 
 /// A sparse volume that keeps 32-bit density from one step to the next, in any number of copies.
 ///
@@ -102,6 +56,9 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The voxels in one leap of [`shift`](Self::shift).
+    pub const LEAP: f32 = 4096.0;
+
     /// Compiles the passes that the settings need, and allocates an empty grid.
     pub fn new(
         rasterizer: &Rasterizer,
@@ -113,11 +70,7 @@ impl Grid {
         require((1..=MAX_VOLUMES).contains(&(copies as usize)) && regions <= 64, || {
             format!("a grid has 1 to {MAX_VOLUMES} copies and at most 64 regions")
         })?;
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        });
+        let sampler = usva_shaders::linear_sampler(device);
         let region_claims = claims_buffer(device, copies * regions);
         let mut shared = Resources::new()
             .with("grid_step", uniform_buffer::<GridStep>(device, "grid step"))
@@ -220,6 +173,15 @@ impl Grid {
         Ok(())
     }
 
+    /// Moves a copy's origin by whole [leaps](Self::LEAP), while its density stays where it is.
+    /// What that puts out of reach is lost. It does nothing unless the settings have `can_shift`.
+    pub fn shift(&self, commands: &mut Commands, copy: u32, leaps: IVec3) {
+        if let Some(shifter) = self.passes.shifter.as_ref().filter(|_| copy < self.settings.copies)
+        {
+            shifter.run(commands, &self.states, copy, leaps);
+        }
+    }
+
     /// Puts the newest step into `resources`, for the functions of `grids/sample`: `NAME_index`,
     /// `NAME_density`, `NAME_color`, `NAME_flow` and `grid_sampler`. The next step outdates them.
     pub fn share(&self, name: &str, resources: &mut Resources) {
@@ -255,7 +217,8 @@ impl Grid {
             mark: &self.passes.mark_claims,
             resources: &state.as_old,
             groups: state.groups(PerBrick::One),
-            most: state.bricks,
+            // This sets the sums' scale, and so their rounding, which the budget must not change.
+            most: state.bricks.max(1 << 16),
         }
     }
 }

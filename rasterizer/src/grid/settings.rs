@@ -33,6 +33,8 @@ pub struct GridSettings {
     pub motion: GridMotion,
     /// Whether it has a velocity field even if it is no fluid and no splat brings velocity.
     pub keeps_velocity: bool,
+    /// Whether [`Grid::shift`](crate::Grid::shift) is needed.
+    pub can_shift: bool,
     /// The most independent copies, each with its own tree. They share everything else.
     pub copies: u32,
     /// The budget of all copies together.
@@ -44,7 +46,15 @@ pub struct GridSettings {
 impl GridSettings {
     /// One copy, with no regions.
     pub fn new(volume: Volume, motion: GridMotion, bricks: u32) -> Self {
-        Self { volume, motion, keeps_velocity: false, copies: 1, bricks, regions: 0 }
+        Self {
+            volume,
+            motion,
+            keeps_velocity: false,
+            can_shift: false,
+            copies: 1,
+            bricks,
+            regions: 0,
+        }
     }
 
     pub(super) fn capacity(&self) -> Capacity {

@@ -9,7 +9,7 @@ const KNOWN: &str = "abs acos all any asin atan atan2 ceil clamp cos cross degre
     smoothstep sqrt step tan trunc vec2f vec3f vec4f f32 i32 u32 bool time dt seed iteration up PI rand \
     rand3 next_rand next_rand3 noise noise3 curl fit fit01 unit quaternion qrotate qmultiply qinvert \
     dihedral accelerate drag_towards spring collide param input parent points ramp table volume emitter \
-    world quality";
+    world quality voxel air_velocity";
 
 /// Words of VEX, GLSL and HLSL, with ours.
 const FOREIGN: [(&str, &str); 16] = [

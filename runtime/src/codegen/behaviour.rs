@@ -137,7 +137,7 @@ impl<'a> Unit<'_, 'a> {
     }
 
     /// Each call has its own copy of the module, since an input may name what the module reads.
-    fn write_call(&mut self, number: usize, call: &'a Call) {
+    pub(super) fn write_call(&mut self, number: usize, call: &'a Call) {
         let module = &*call.module;
         let values = || {
             call.arguments.iter().filter_map(|argument| match argument.kind {

@@ -6,6 +6,7 @@ use usva_shaders::Shader;
 
 use super::accessors::{Accessors, Sight};
 use super::code::Code;
+use super::sampling::VoxelWrites;
 use super::tokens::Tokens;
 use super::{Layout, SystemProgram, Unit};
 use crate::language::{Description, spelling};
@@ -26,6 +27,13 @@ pub(super) struct Draft {
     pub reads: BTreeSet<usize>,
     /// The systems that it names as `points.NAME`.
     pub looks_up: BTreeSet<usize>,
+    /// The volume that it fills.
+    pub volume: Option<usize>,
+    /// The volumes that it reads, each with whether it reads the velocity.
+    pub samples: BTreeMap<usize, bool>,
+    /// What has been assigned to `voxel`, if there is one.
+    pub voxel: Option<VoxelWrites>,
+    pub reads_air: bool,
 }
 
 pub(crate) struct Compiler<'a> {

@@ -53,6 +53,9 @@ impl Unit<'_, '_> {
     pub(super) fn write_prelude(&mut self) {
         let effect = self.effect();
         self.write_dependencies();
+        if self.draft.reads_air {
+            writeln!(self, "#import effect/air");
+        }
         writeln!(self, "const IN_WORLD_SPACE = {};", effect.simulation.in_world_space);
         writeln!(self, "const SYSTEM_COUNT = {}u;", effect.systems.len());
         writeln!(self, "const VOLUME_COUNT = {}u;", effect.volumes.len());

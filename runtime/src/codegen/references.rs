@@ -25,20 +25,20 @@ pub(super) enum Rewritten<'a> {
 }
 
 /// How many tokens are replaced, and by what. An error without a problem follows from an earlier one.
-type Rewrite<'a> = Result<Option<(usize, Rewritten<'a>)>, Option<Problem>>;
+pub(super) type Rewrite<'a> = Result<Option<(usize, Rewritten<'a>)>, Option<Problem>>;
 
 /// An `owner.name` in an author's text.
-struct Reference<'t> {
+pub(super) struct Reference<'t> {
     snippet: &'t Snippet,
-    tokens: &'t Tokens<'t>,
-    index: usize,
-    name: String,
+    pub tokens: &'t Tokens<'t>,
+    pub index: usize,
+    pub name: String,
     /// Of the name.
-    span: Span,
+    pub span: Span,
 }
 
 impl Reference<'_> {
-    fn fail<T>(
+    pub fn fail<T>(
         &self,
         cause: impl Into<String>,
         remedy: impl Into<String>,
@@ -46,7 +46,7 @@ impl Reference<'_> {
         Err(Some(self.span.problem(cause, remedy)))
     }
 
-    fn find(
+    pub fn find(
         &self,
         kind: &str,
         known: impl Iterator<Item = impl AsRef<str>>,
@@ -62,7 +62,7 @@ impl Reference<'_> {
     }
 }
 
-fn text<'a>(length: usize, text: String) -> Rewrite<'a> {
+pub(super) fn text<'a>(length: usize, text: String) -> Rewrite<'a> {
     Ok(Some((length, Rewritten::Text(text))))
 }
 
@@ -85,6 +85,7 @@ impl<'a> Unit<'_, 'a> {
                 return Ok(Some(rewritten));
             }
         }
+        self.draft.reads_air |= word == "air_velocity";
         let Some(block) = self.compiler.declared.get(word) else { return Ok(None) };
         self.functions.insert(*block);
         text(1, format!("{AUTHORED}{word}"))
@@ -111,6 +112,8 @@ impl<'a> Unit<'_, 'a> {
             "p" | "parent" => self.rewrite_attribute(owner, &reference),
             "input" | "earlier" => self.rewrite_input(owner, reference),
             "points" => self.rewrite_lookup(&reference),
+            "volume" => self.rewrite_volume(&reference),
+            "voxel" => self.rewrite_voxel(&reference),
             "param" => {
                 reference.find("parameter", effect.params.iter().map(|param| &param.name))?;
                 Ok(None)

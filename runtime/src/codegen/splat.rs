@@ -12,14 +12,19 @@ const SPLAT_WORDS: u32 = 6;
 pub(crate) struct SplatPass {
     pub shader: ShaderId,
     pub system: usize,
+    pub volume: usize,
     pub channels: Channels,
     pub is_mist: bool,
+    pub is_spawn: bool,
+    /// False if its volume is drawn as the steps leave it.
+    pub is_drawn: bool,
 }
 
 impl SplatPass {
     pub fn compile(compiler: &mut Compiler, volume: usize, splat: &Splat) -> Self {
         let described = &compiler.effect.volumes[volume];
         let mut unit = compiler.unit("effect/splat", Some(splat.system), &described.span);
+        unit.draft.volume = Some(volume);
         let mut default_from = |name: &str, is_given: bool| {
             (!is_given && unit.attribute(name).is_some()).then(|| format!("p.{name}"))
         };
@@ -48,7 +53,15 @@ impl SplatPass {
             }
         }
         writeln!(unit, ");\n}}");
-        Self { shader: unit.finish(), system: splat.system, channels, is_mist: described.is_mist }
+        Self {
+            shader: unit.finish(),
+            system: splat.system,
+            volume,
+            channels,
+            is_mist: described.is_mist,
+            is_spawn: splat.is_spawn,
+            is_drawn: described.steps.motion().is_none(),
+        }
     }
 
     /// For each point.

@@ -1,6 +1,6 @@
 //! One generated shader, while it is being written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::code::Code;
@@ -45,6 +45,10 @@ impl<'c, 'a> Unit<'c, 'a> {
             steps: false,
             reads: point.into_iter().collect(),
             looks_up: BTreeSet::new(),
+            volume: None,
+            samples: BTreeMap::new(),
+            voxel: None,
+            reads_air: false,
         };
         let scope = Scope { point, ..Scope::default() };
         Self { compiler, scope, draft, ramps: Needed::default(), functions: Needed::default() }

@@ -23,7 +23,7 @@ pub(crate) struct Call {
     pub span: Span,
 }
 
-/// What the blocks of one `points` node can name.
+/// What the blocks of one `points` or `volume` node can name.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub modules: &'a [Arc<Module>],
@@ -31,6 +31,7 @@ pub(super) struct Context<'a> {
     pub systems: &'a [(&'a str, usize)],
     /// Of its template.
     pub inputs: &'a [Argument],
+    pub is_volume: bool,
 }
 
 impl Context<'_> {
@@ -79,6 +80,10 @@ impl Context<'_> {
             ("send" | "emit", None) => node.fail(
                 format!("`{}` does not belong in this block", node.name()),
                 "Move it up a level, directly inside `points`.",
+            ),
+            (name, Some(module)) if module.acts_on_voxels() && !self.is_volume => node.fail(
+                format!("`{name}` acts on voxels, not on points"),
+                "Move it into a `volume`.",
             ),
             (name, Some(module)) if is_spawn && module.runs_each_step() => node.fail(
                 format!("`{name}` acts each step, not at spawn"),

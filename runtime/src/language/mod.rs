@@ -14,6 +14,9 @@ mod sources;
 mod template;
 mod value_type;
 mod volume;
+mod voxels;
+
+use std::sync::Arc;
 
 pub(crate) use action::{Action, Call};
 pub(crate) use drawing::{Drawing, Form, Setting};
@@ -27,6 +30,7 @@ pub(crate) use settings::Simulation;
 pub(crate) use sources::Sources;
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
+pub(crate) use voxels::{FLUID_SETTINGS, SOURCE_SETTINGS, VoxelAction, VoxelEmit, VoxelSteps};
 
 use crate::Resolver;
 use crate::codegen::Snippet;
@@ -80,9 +84,12 @@ impl Description {
             let example = "functions \"fn twice(x: f32) -> f32 { return 2.0 * x; }\"";
             Some(node.subject(example)?.snippet())
         });
-        let systems = points::read_all(sources, resolver);
-        let mut volumes: Vec<_> =
-            named("volume").map(|(name, node)| Volume::read(name, node, &systems)).collect();
+        let modules: Vec<_> =
+            named("module").map(|(name, node)| Arc::new(Module::read(name, node))).collect();
+        let systems = points::read_all(sources, &modules, resolver);
+        let mut volumes: Vec<_> = named("volume")
+            .map(|(name, node)| Volume::read(name, node, &systems, &modules))
+            .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
         volumes.extend(sources.all("mist").map(|node| volume::read_mist(node, &systems)));
         Self {

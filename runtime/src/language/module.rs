@@ -46,6 +46,10 @@ impl Module {
         module
     }
 
+    pub fn acts_on_voxels(&self) -> bool {
+        self.spawn.iter().chain(&self.update).any(|part| part.mentions("voxel"))
+    }
+
     pub fn runs_each_step(&self) -> bool {
         self.update.is_some() || self.collide.is_some()
     }

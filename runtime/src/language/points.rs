@@ -66,9 +66,11 @@ pub(crate) struct Declared {
 }
 
 /// The `points`, and then the events.
-pub(super) fn read_all(sources: &Sources, resolver: &dyn Resolver) -> Vec<System> {
-    let modules = sources.named("module").into_iter();
-    let modules: Vec<_> = modules.map(|(name, node)| Arc::new(Module::read(name, node))).collect();
+pub(super) fn read_all(
+    sources: &Sources,
+    modules: &[Arc<Module>],
+    resolver: &dyn Resolver,
+) -> Vec<System> {
     let [templates, points, events] = ["template", "points", "event"].map(|it| sources.named(it));
     let names: Vec<_> = points.iter().chain(&events).map(|(name, _)| *name).zip(0..).collect();
     for (name, node) in events.iter().filter(|event| points.iter().any(|it| it.0 == event.0)) {
@@ -79,7 +81,7 @@ pub(super) fn read_all(sources: &Sources, resolver: &dyn Resolver) -> Vec<System
     for (number, (name, node)) in points.iter().enumerate() {
         let layers = Layers::of(*node, &templates);
         let inputs = layers.arguments(&["template", "capacity", "pool", "doc"]);
-        let context = Context { modules: &modules, systems: &names, inputs: &inputs };
+        let context = Context { modules, systems: &names, inputs: &inputs, is_volume: false };
         let mut system = System::new(name, *node, Role::Points);
         system.read_origin(*node, &layers, number, context, resolver);
         system.read_behaviour(*node, &layers, context);

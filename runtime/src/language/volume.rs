@@ -1,8 +1,11 @@
 //! The `volume` and `fog` nodes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::{System, Type};
+use super::action::Context;
+use super::{Module, System, Type, VoxelSteps};
 use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
@@ -21,6 +24,9 @@ pub(crate) const MEDIUM_SETTINGS: [(&str, Type, &str); 10] = [
     ("density", Type::F32, "1.0"),
 ];
 
+/// Without one, density that only ever fades would keep its bricks for good.
+const PERSISTENT_THRESHOLD: f32 = 1e-3;
+
 #[derive(Debug)]
 pub(crate) struct Volume {
     pub name: String,
@@ -30,6 +36,9 @@ pub(crate) struct Volume {
     /// Where the grid's origin lies in the effect's space.
     pub origin: Vec3,
     pub splats: Vec<Splat>,
+    pub steps: VoxelSteps,
+    /// The budget of all instances, if it is stepped.
+    pub bricks: Option<u32>,
     /// Its points go into the atmosphere. It has no bricks, and only places them.
     pub is_mist: bool,
     /// What the author gave for each of [`MEDIUM_SETTINGS`], if it is drawn as fog.
@@ -39,6 +48,8 @@ pub(crate) struct Volume {
 #[derive(Debug)]
 pub(crate) struct Splat {
     pub system: usize,
+    /// Whether it stands in `spawn`.
+    pub is_spawn: bool,
     pub position: Option<Snippet>,
     pub radius: Option<Snippet>,
     pub density: Option<Snippet>,
@@ -47,17 +58,31 @@ pub(crate) struct Splat {
 }
 
 impl Volume {
-    pub(super) fn read(name: &str, node: Node, systems: &[System]) -> Self {
-        node.allow_block(1, &["voxel", "threshold"]);
+    pub(super) fn read(
+        name: &str,
+        node: Node,
+        systems: &[System],
+        modules: &[Arc<Module>],
+    ) -> Self {
+        node.allow_block(1, &["voxel", "threshold", "bricks", "doc"]);
         let voxel = node.require("voxel", &format!("volume \"{name}\" voxel=0.02"));
-        let splats = node.children().filter_map(|child| match child.name() {
-            "splat" => Splat::read(child, systems),
-            _ => {
-                child.unknown("part of `volume`", ["splat"]);
-                None
+        let context = Context { modules, systems: &[], inputs: &[], is_volume: true };
+        let (mut splats, mut steps) = (Vec::new(), VoxelSteps::default());
+        for child in node.children() {
+            let is_spawn = child.name() == "spawn";
+            if is_spawn {
+                child.allow_block(0, &[]);
+                steps.persists = true;
             }
-        });
-        let splats: Vec<_> = splats.collect();
+            for line in if is_spawn { child.children().collect() } else { vec![child] } {
+                match line.name() {
+                    "splat" => {
+                        splats.extend(Splat::read(line, systems).map(|it| Splat { is_spawn, ..it }))
+                    }
+                    _ => steps.read_line(line, is_spawn, context),
+                }
+            }
+        }
         let voxel = voxel.and_then(|value| value.number(1e-9..=1e9)).unwrap_or(1.0);
         let first_pack = splats.iter().find_map(|splat| systems[splat.system].pack.as_ref());
         Self {
@@ -68,8 +93,10 @@ impl Volume {
             threshold: node
                 .property("threshold")
                 .and_then(|value| value.number(0.0..=f32::MAX))
-                .unwrap_or(0.0),
+                .unwrap_or(if steps.persists { PERSISTENT_THRESHOLD } else { 0.0 }),
             splats,
+            steps,
+            bricks: node.property("bricks").and_then(|value| value.count(1..=1 << 20)),
             is_mist: false,
             medium: None,
         }
@@ -88,6 +115,8 @@ pub(super) fn read_mist(node: Node, systems: &[System]) -> Volume {
         threshold: 0.0,
         origin: Vec3::ZERO,
         splats,
+        steps: VoxelSteps::default(),
+        bricks: None,
         is_mist: true,
         medium: None,
     }
@@ -117,14 +146,14 @@ impl Splat {
             }
         }
         let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).zip(0..).collect();
-        let expression = |name| node.property(name).map(|value| value.snippet());
         Some(Self {
             system: node.subject("splat \"name-of-points\"")?.choice("`points` named", &names)?,
-            position: expression("position"),
-            radius: expression("radius"),
-            density: expression("density"),
-            color: expression("color"),
-            velocity: expression("velocity"),
+            is_spawn: false,
+            position: node.expression("position"),
+            radius: node.expression("radius"),
+            density: node.expression("density"),
+            color: node.expression("color"),
+            velocity: node.expression("velocity"),
         })
     }
 }
@@ -154,7 +183,6 @@ pub(super) fn read_fog(node: Node, volumes: &mut [Volume]) {
     if let Some(index) =
         node.arguments().next().and_then(|value| value.choice::<usize>("`volume` named", &names))
     {
-        volumes[index].medium =
-            Some(settings.map(|name| node.property(name).map(|value| value.snippet())));
+        volumes[index].medium = Some(settings.map(|name| node.expression(name)));
     }
 }

@@ -117,6 +117,15 @@ impl Runtime {
         loaded.download(&self.device, &mut commands, &self.around, (system, instance.slot))
     }
 
+    /// Where the last [`rasterize`](Self::rasterize) put the instance's `volume` called `name`.
+    pub fn volume_number(&mut self, instance: InstanceId, name: &str) -> Result<u32, Error> {
+        let loaded = self.effect_of(instance)?;
+        let names = &loaded.effect.0.volume_names;
+        let known = names.iter().map(String::as_str).zip(0..).filter(|(name, _)| !name.is_empty());
+        let volume = find("volume", name, known)?;
+        Ok(loaded.first_volume + (instance.slot * names.len() + volume) as u32)
+    }
+
     fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {
         let loaded = self.effects.get_mut(&instance.effect);
         loaded

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use glam::{Mat4, Vec3};
 use usva_fog::{Camera, Fluid, Fog, Frame, Stirrer, View};
-use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer};
+use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer, Voxels};
 use usva_shaders::{Recorder, checked};
 
 use crate::draw::Painter;
-use crate::simulation::{Clock, LoadedEffect, Surroundings};
+use crate::simulation::{Air, Clock, LoadedEffect, Surroundings};
 use crate::{Effect, Error, Stats};
 
 /// The most instances of one effect.
@@ -112,7 +112,7 @@ impl Runtime {
         let id = EffectId(self.last_id + 1);
         let load = || {
             LoadedEffect::new(
-                &self.device,
+                (&self.device, &self.rasterizer),
                 (id, effect),
                 max_instances,
                 &self.around,
@@ -186,7 +186,10 @@ impl Runtime {
             }
         }
         self.painter.finish_frame(&mut commands);
-        self.rasterizer.rasterize(&mut commands, &volumes, &splats(&self.effects, false))?;
+        let running = self.effects.values().filter(|loaded| is_running(loaded));
+        let grids = running.flat_map(|loaded| loaded.drawn_grids(self.around.clock.blend()));
+        let (points, grids) = (splats(&self.effects, false), grids.collect::<Vec<_>>());
+        self.rasterizer.rasterize_with_grids(&mut commands, &volumes, &points, &grids)?;
         self.placements = placements;
         Ok(())
     }
@@ -212,7 +215,8 @@ impl Runtime {
         )?)
     }
 
-    /// Moves `fluid` on by one step, as [`Fluid::step`] does.
+    /// Moves `fluid` on by one step, as [`Fluid::step`] does. From then on, it is what effects
+    /// read with `air_velocity`.
     pub fn stir(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -221,7 +225,9 @@ impl Runtime {
         centre: Vec3,
         stirrers: &[Stirrer],
     ) -> Result<(), Error> {
-        Ok(fluid.step(&mut self.recorder.record(encoder), seconds, centre, stirrers)?)
+        fluid.step(&mut self.recorder.record(encoder), seconds, centre, stirrers)?;
+        self.around.air = Some(Air::of(fluid));
+        Ok(())
     }
 
     /// Puts a drawn view over `target`, as [`View::composite`] does.
@@ -244,10 +250,31 @@ impl Runtime {
         self.resize_pool(Capacity { bricks, ..self.rasterizer.capacity() })
     }
 
+    /// Changes the budget of one of the volumes in [`Stats::volumes`], and keeps its density.
+    pub fn set_volume_bricks(
+        &mut self,
+        effect: EffectId,
+        name: &str,
+        bricks: u32,
+    ) -> Result<(), Error> {
+        let mut grids = self.effects.get_mut(&effect).into_iter().flat_map(|it| &mut it.grids);
+        let unknown = || Error::Request(format!("the effect has no stepped volume `{name}`"));
+        Ok(grids.find(|loaded| loaded.name == name).ok_or_else(unknown)?.grid.set_bricks(bricks)?)
+    }
+
+    /// Asks for a copy of all that the last [`rasterize`](Self::rasterize) filled in.
+    /// [`volume_number`](Self::volume_number) finds an instance's volume in it.
+    pub fn download_voxels(&mut self, encoder: &mut wgpu::CommandEncoder) -> Voxels {
+        self.rasterizer.download(&mut self.recorder.record(encoder))
+    }
+
     /// What is in use, and what was lost.
     pub fn stats(&self) -> Stats {
         let effects = self.effects.values();
+        let grids =
+            self.effects.iter().flat_map(|(id, it)| it.grids.iter().map(|grid| grid.stats(*id)));
         Stats {
+            volumes: grids.collect(),
             points: effects.clone().map(LoadedEffect::live_points).sum(),
             losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
             pool: self.rasterizer.stats(),

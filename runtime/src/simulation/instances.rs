@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3, Vec4};
+use usva_rasterizer::Grid;
 use usva_shaders::{Commands, shared_struct, storage_buffer};
 
 use crate::{Effect, Error};
@@ -10,9 +11,6 @@ use crate::{Effect, Error};
 const FREE: u32 = 0;
 const STARTING: u32 = 1;
 const RUNNING: u32 = 2;
-
-/// In voxels. A world-space volume's grid moves by whole leaps, which leaves every voxel where it was.
-const GRID_LEAP: f32 = 2048.0;
 
 shared_struct! {
     struct Instance in "effect/instance" {
@@ -212,6 +210,12 @@ impl Instances {
         })
     }
 
+    /// Where one of an instance's volumes has its grid.
+    pub fn origin(&self, slot: usize, volume: usize) -> Vec3 {
+        let origin = self.slots[slot].values.get(self.effect.params().len() + volume);
+        origin.map_or(Vec3::ZERO, |origin| origin.truncate())
+    }
+
     fn count(&self, status: u32) -> usize {
         self.slots.iter().filter(|slot| slot.record.status == status).count()
     }
@@ -233,9 +237,10 @@ impl Slot {
     fn bring_grids(&mut self, effect: &Effect) {
         let volumes = effect.0.volumes.iter().zip(&effect.0.origins);
         for ((volume, home), origin) in volumes.zip(&mut self.values[effect.params().len()..]) {
-            let (wanted, leap) = (self.transform.transform_point3(*home), GRID_LEAP * volume.voxel);
-            if wanted.is_finite() && (wanted - origin.truncate()).abs().max_element() > leap {
-                *origin = ((wanted / leap).round() * leap).extend(0.0);
+            let (wanted, leap) =
+                (self.transform.transform_point3(*home), Grid::LEAP * volume.voxel);
+            if wanted.is_finite() && (wanted - origin.truncate()).abs().max_element() > 0.6 * leap {
+                *origin += (((wanted - origin.truncate()) / leap).round() * leap).extend(0.0);
             }
         }
     }

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec2};
 use usva_fog::Quality;
-use usva_rasterizer::{Count, Points, Volume};
+use usva_rasterizer::{Count, DrawnGrid, Points, Rasterizer, Volume};
 use usva_shaders::{Commands, Groups, Kernel, Latest, Resources, storage_buffer, uniform_buffer};
 
 use super::events::{Mail, Sender};
+use super::grid::LoadedGrid;
 use super::instances::Instances;
 use super::planner::Holding;
 use super::source::{self, Upload};
 use super::splats::LoadedSplat;
 use super::system::{LoadedSystem, pools};
-use super::{PendingPoints, Surroundings};
+use super::{Air, PendingPoints, Surroundings};
 use crate::draw::Drawings;
 use crate::language::Role;
 use crate::{Effect, EffectId, Error, InstanceId, Loss};
@@ -53,7 +54,11 @@ pub(crate) struct LoadedEffect {
     pub drawings: Drawings,
     /// By the number of their system.
     mail: BTreeMap<usize, Mail>,
-    splats: Vec<LoadedSplat>,
+    /// Those that are evaluated for each frame, by their number.
+    splats: Vec<(usize, LoadedSplat)>,
+    pub grids: Vec<LoadedGrid>,
+    /// The pool's number for its first volume, in the newest frame.
+    pub first_volume: u32,
     media: Option<Kernel>,
     uploads: Vec<Upload>,
     /// The count that the systems know.
@@ -65,7 +70,7 @@ pub(crate) struct LoadedEffect {
 impl LoadedEffect {
     /// With room for `room` instances.
     pub fn new(
-        device: &wgpu::Device,
+        (device, rasterizer): (&wgpu::Device, &Rasterizer),
         (id, effect): (EffectId, &Effect),
         room: u32,
         around: &Surroundings,
@@ -97,10 +102,20 @@ impl LoadedEffect {
                 }
             }
         }
-        let splats = program
-            .splats
-            .iter()
-            .map(|it| LoadedSplat::new(device, program, it, &systems[it.system]));
+        let drawn = program.splats.iter().enumerate().filter(|(_, splat)| splat.is_drawn);
+        let splats = drawn.map(|(number, it)| {
+            Ok((
+                number,
+                LoadedSplat::new(device, program, it, &systems[it.system], "splat_points")?,
+            ))
+        });
+        let grids = program.grids.iter().map(|grid| {
+            LoadedGrid::new((device, rasterizer), (program, grid), (&systems, room), &mut resources)
+        });
+        let grids = grids.collect::<Result<_, _>>()?;
+        if program.reads_air {
+            Air::prepare(device, &mut resources);
+        }
         let media = program
             .media
             .map(|shader| Kernel::new(device, program.shader(shader), "evaluate_media"));
@@ -109,8 +124,10 @@ impl LoadedEffect {
             effect: effect.clone(),
             instances,
             resources,
-            splats: splats.collect::<Result<_, _>>()?,
             drawings: Drawings::new(device, effect, &systems)?,
+            splats: splats.collect::<Result<_, Error>>()?,
+            grids,
+            first_volume: 0,
             systems,
             mail,
             media: media.transpose()?,
@@ -125,6 +142,10 @@ impl LoadedEffect {
     pub fn catch_up(&mut self, commands: &mut Commands, around: &Surroundings, is_due: bool) {
         self.uploads.drain(..).for_each(|upload| upload.record(commands));
         self.instances.upload(commands);
+        self.grids.iter_mut().for_each(|grid| grid.follow(commands, &self.instances));
+        if let Some(air) = around.air.as_ref().filter(|_| self.effect.0.reads_air) {
+            air.upload(commands, &mut self.resources);
+        }
         if self.instance_count != self.instances.slots() {
             self.instance_count = self.instances.slots();
             self.systems
@@ -174,8 +195,10 @@ impl LoadedEffect {
     /// Evaluates splats and media at the drawn moment, for volumes numbered from `first_volume`.
     pub fn describe(&mut self, commands: &mut Commands, around: &Surroundings, first_volume: u32) {
         self.write_clock(commands, gpu::Clock { first_volume, ..self.drawn_clock(around) });
-        for (loaded, splat) in self.splats.iter_mut().zip(&self.effect.0.splats) {
-            loaded.write(commands, &self.resources, &self.systems[splat.system]);
+        self.first_volume = first_volume;
+        for (number, loaded) in &mut self.splats {
+            let system = &self.systems[self.effect.0.splats[*number].system];
+            loaded.write(commands, &self.resources, system);
         }
         if let Some(kernel) = &self.media {
             let count = self.instances.slots() * self.effect.0.volumes.len() as u32;
@@ -195,8 +218,14 @@ impl LoadedEffect {
 
     /// The points for the atmosphere, or else those for the bricks.
     pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
-        let all = self.splats.iter().zip(&self.effect.0.splats);
-        all.filter(move |(_, splat)| splat.is_mist == mist).flat_map(|(loaded, _)| loaded.points())
+        let is_wanted = move |number: usize| self.effect.0.splats[number].is_mist == mist;
+        self.splats.iter().filter(move |it| is_wanted(it.0)).flat_map(|(_, loaded)| loaded.points())
+    }
+
+    /// The volumes that are drawn as the steps leave them, numbered as they were last described.
+    pub fn drawn_grids(&self, blend: f32) -> impl Iterator<Item = DrawnGrid<'_>> {
+        let numbers = (self.first_volume, self.effect.0.volumes.len() as u32);
+        self.grids.iter().filter_map(move |grid| grid.drawn(numbers, self.instance_count, blend))
     }
 
     pub fn post(
@@ -231,12 +260,11 @@ impl LoadedEffect {
 
     pub fn gpu_bytes(&self) -> u64 {
         let borrowed = ["media", "host_colliders"].map(|name| self.resources.buffer(name).size());
-        let splats = self.splats.iter().flat_map(LoadedSplat::points).map(Points::gpu_bytes);
-        let parts = self
-            .systems
-            .iter()
-            .map(LoadedSystem::gpu_bytes)
-            .chain(splats)
+        let splats =
+            self.splats.iter().flat_map(|(_, splat)| splat.points()).map(Points::gpu_bytes);
+        let parts = self.systems.iter().map(LoadedSystem::gpu_bytes).chain(splats);
+        let parts = parts
+            .chain(self.grids.iter().map(LoadedGrid::gpu_bytes))
             .chain([self.drawings.gpu_bytes()]);
         self.resources.bytes() - borrowed.iter().sum::<u64>() + parts.sum::<u64>()
     }
@@ -280,6 +308,10 @@ impl LoadedEffect {
                 count_iteration,
             );
         }
+        for grid in &mut self.grids {
+            let (effect, step) = (&mut self.resources, (clock.dt, self.instance_count));
+            grid.step(commands, (&self.systems, effect), step, clock.starting_step == 0);
+        }
     }
 
     fn report_events(&self, commands: &mut Commands, around: &Surroundings) {
@@ -296,6 +328,7 @@ impl LoadedEffect {
     }
 
     fn download_totals(&self, commands: &mut Commands) {
+        self.grids.iter().for_each(|loaded| loaded.grid.request_stats(commands));
         if self.systems.iter().any(|system| system.tally().is_some()) {
             let (bytes, totals) =
                 ((size_of::<Holding>() * self.systems.len()) as u64, self.totals.clone());

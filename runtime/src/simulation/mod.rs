@@ -1,9 +1,11 @@
 //! Effects on the GPU.
 
+mod air;
 mod clock;
 mod collider;
 mod download;
 mod events;
+mod grid;
 mod instances;
 mod loaded;
 mod planner;
@@ -13,6 +15,7 @@ mod store;
 mod surroundings;
 mod system;
 
+pub(crate) use air::Air;
 pub(crate) use clock::Clock;
 pub use collider::Collider;
 pub use download::PendingPoints;

@@ -60,11 +60,13 @@ pub(super) struct LoadedSplat {
 }
 
 impl LoadedSplat {
+    /// `entry` is one of those in `effect/splat.wgsl`.
     pub fn new(
         device: &wgpu::Device,
         program: &Program,
         splat: &SplatPass,
         system: &LoadedSystem,
+        entry: &str,
     ) -> Result<Self, Error> {
         let pages =
             Page::cut(device, system.capacity(), splat.words(), EVERY_INSTANCE).map(|page| {
@@ -75,11 +77,11 @@ impl LoadedSplat {
                 points.set_count(Count::OnGpu(buffer.clone(), 0));
                 Ok((page, resources, points))
             });
-        let kernel = Kernel::new(device, program.shader(splat.shader), "splat_points")?;
+        let kernel = Kernel::new(device, program.shader(splat.shader), entry)?;
         Ok(Self { kernel, pages: pages.collect::<Result<_, Error>>()? })
     }
 
-    /// Evaluates it at the drawn moment.
+    /// Evaluates it at the moment on the clock.
     pub fn write(&mut self, commands: &mut Commands, effect: &Resources, system: &LoadedSystem) {
         for (page, resources, points) in &mut self.pages {
             let groups = match system.count() {

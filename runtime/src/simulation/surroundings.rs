@@ -4,10 +4,10 @@ use glam::Vec3;
 use usva_fog::Quality;
 use usva_shaders::Latest;
 
-use super::Clock;
 use super::collider::Colliders;
 use super::events::Reports;
 use super::planner::Planner;
+use super::{Air, Clock};
 use crate::Error;
 
 #[derive(Debug)]
@@ -15,6 +15,7 @@ pub(crate) struct Surroundings {
     pub clock: Clock,
     pub gravity: Vec3,
     pub wind: Vec3,
+    pub air: Option<Air>,
     pub quality: Quality,
     pub colliders: Colliders,
     pub reports: Latest<Reports>,
@@ -27,6 +28,7 @@ impl Surroundings {
             clock,
             gravity: Vec3::NEG_Y * 9.81,
             wind: Vec3::ZERO,
+            air: None,
             quality: Quality::default(),
             colliders: Colliders::new(device),
             reports: Latest::default(),

@@ -53,3 +53,10 @@ struct Page {
 }
 
 const EVERY_INSTANCE = 0xffffffffu;
+
+// Where the atmosphere's fluid lies in the world.
+struct AirWindow {
+    corner: vec3f,
+    // One over its size, or zero while there is no fluid.
+    scale: vec3f,
+}

@@ -8,9 +8,21 @@ var<storage, read_write> splat_words: array<u32>;
 
 var<private> splat_slot: u32;
 var<private> is_splatted: bool;
+var<private> is_for_grid: bool;
 
 @compute @workgroup_size(LANES)
 fn splat_points(@builtin(global_invocation_id) id: vec3u) {
+    splat_point(id);
+}
+
+// For a volume that is stepped, which has a copy for each instance. In a step, the drawn moment is its end.
+@compute @workgroup_size(LANES)
+fn splat_into_grid(@builtin(global_invocation_id) id: vec3u) {
+    is_for_grid = true;
+    splat_point(id);
+}
+
+fn splat_point(id: vec3u) {
     splat_slot = invocation_index(id);
     let count = min(point_count() - min(effect_page.first, point_count()), effect_page.room);
     if splat_slot == 0u {
@@ -30,7 +42,8 @@ fn write_splat(volume: u32, position: vec3f, radius: f32, density: f32) {
     write_splat_vector(0u, select(vec3f(), position - volume_origin(volume), is_splatted));
     splat_words[splat_word(3u, 1u)] = bitcast<u32>(select(0.0, radius, is_splatted));
     splat_words[splat_word(4u, 1u)] = bitcast<u32>(select(0.0, density, is_splatted));
-    splat_words[splat_word(5u, 1u)] = effect_clock.first_volume + select(0u, p.instance, is_splatted) * VOLUME_COUNT + volume;
+    let instance = select(0u, p.instance, is_splatted);
+    splat_words[splat_word(5u, 1u)] = select(effect_clock.first_volume + instance * VOLUME_COUNT + volume, instance, is_for_grid);
 }
 
 fn write_splat_vector(column: u32, value: vec3f) {

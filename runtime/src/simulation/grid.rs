@@ -1,0 +1,131 @@
+//! One stepped volume on the GPU, with a copy for each instance.
+
+use glam::Vec3;
+use usva_rasterizer::{Capacity, DrawnGrid, Grid, GridMotion, GridSettings, Rasterizer};
+use usva_shaders::{Commands, Resources};
+
+use super::instances::Instances;
+use super::splats::LoadedSplat;
+use super::system::LoadedSystem;
+use crate::codegen::GridProgram;
+use crate::effect::Program;
+use crate::{EffectId, Error, VolumeStats};
+
+/// The budget of a volume that states none, for all instances and at least for each.
+const USUAL_BRICKS: u32 = 4096;
+const BRICKS_PER_INSTANCE: u32 = 32;
+
+#[derive(Debug)]
+pub(crate) struct LoadedGrid {
+    pub name: String,
+    pub grid: Grid,
+    volume: u32,
+    is_drawn: bool,
+    /// Where each instance's copy lies.
+    origins: Vec<Vec3>,
+    /// What its sampling functions call it.
+    sampled_as: String,
+    /// Each with the number of its system, and whether it stands in `spawn`.
+    splats: Vec<(LoadedSplat, usize, bool)>,
+}
+
+impl LoadedGrid {
+    /// With room for `room` instances.
+    pub(super) fn new(
+        (device, rasterizer): (&wgpu::Device, &Rasterizer),
+        (program, own): (&Program, &GridProgram),
+        (systems, room): (&[LoadedSystem], u32),
+        effect: &mut Resources,
+    ) -> Result<Self, Error> {
+        let mut volume = program.volumes[own.volume];
+        volume.channels = own.channels;
+        let bricks = own.bricks.unwrap_or(USUAL_BRICKS.max(BRICKS_PER_INSTANCE * room));
+        let mut settings =
+            GridSettings::new(volume, own.motion, bricks.min(Capacity::max_bricks(device)));
+        (settings.copies, settings.regions) = (room, own.regions);
+        settings.keeps_velocity = own.keeps_velocity;
+        settings.can_shift = program.simulation.in_world_space;
+        let grid = Grid::new(rasterizer, settings, program.shader(own.shader))?;
+        let sampled_as = format!("volume_{}", own.volume);
+        grid.share(&sampled_as, effect);
+
+        let splats =
+            program.splats.iter().filter(|splat| splat.volume == own.volume).map(|splat| {
+                let loaded = LoadedSplat::new(
+                    device,
+                    program,
+                    splat,
+                    &systems[splat.system],
+                    "splat_into_grid",
+                )?;
+                Ok((loaded, splat.system, splat.is_spawn))
+            });
+        Ok(Self {
+            name: own.name.clone(),
+            grid,
+            volume: own.volume as u32,
+            is_drawn: own.is_drawn,
+            origins: Vec::new(),
+            sampled_as,
+            splats: splats.collect::<Result<_, Error>>()?,
+        })
+    }
+
+    /// Keeps the density in place where an instance has taken its grid along.
+    pub(super) fn follow(&mut self, commands: &mut Commands, instances: &Instances) {
+        self.origins.resize(instances.slots() as usize, Vec3::ZERO);
+        let leap = Grid::LEAP * self.grid.settings().volume.voxel;
+        for (slot, known) in self.origins.iter_mut().enumerate() {
+            let origin = instances.origin(slot, self.volume as usize);
+            let way = origin - std::mem::replace(known, origin);
+            if way != Vec3::ZERO && instances.is_running(slot) {
+                self.grid.shift(commands, slot as u32, (way / leap).round().as_ivec3());
+            }
+        }
+    }
+
+    /// Runs after the systems. `is_birth` is the pass at the new instances' time zero.
+    pub(super) fn step(
+        &mut self,
+        commands: &mut Commands,
+        (systems, effect): (&[LoadedSystem], &mut Resources),
+        (dt, instances): (f32, u32),
+        is_birth: bool,
+    ) {
+        let spawns = is_birth && self.grid.settings().motion != GridMotion::Rebuilt;
+        let mut points = Vec::new();
+        for (splat, system, _) in self.splats.iter_mut().filter(|splat| splat.2 == spawns) {
+            splat.write(commands, effect, &systems[*system]);
+            points.extend(LoadedSplat::points(splat));
+        }
+        let stepped = self.grid.step(commands, dt, instances, &points, &[effect]);
+        stepped.expect("the grid has a copy for each instance, and its points fit in memory");
+        commands.stage("simulate");
+        self.grid.share(&self.sampled_as, effect);
+    }
+
+    /// The instances' volumes are numbered from `first`, and each has `stride` of them.
+    pub fn drawn(
+        &self,
+        (first, stride): (u32, u32),
+        copies: u32,
+        blend: f32,
+    ) -> Option<DrawnGrid<'_>> {
+        let first = first + self.volume;
+        self.is_drawn.then_some(DrawnGrid { grid: &self.grid, copies, first, stride, blend })
+    }
+
+    pub fn stats(&self, effect: EffectId) -> VolumeStats {
+        let (budget, grid) = (self.grid.settings().bricks, self.grid.stats());
+        VolumeStats { effect, name: self.name.clone(), budget, grid }
+    }
+
+    /// Without the textures that it shares, which the effect's resources count.
+    pub fn gpu_bytes(&self) -> u64 {
+        let mut shared = Resources::new();
+        self.grid.share(&self.sampled_as, &mut shared);
+        let points = self.splats.iter().flat_map(|(splat, ..)| splat.points());
+        self.grid.gpu_bytes() - shared.bytes()
+            + points.map(|points| points.gpu_bytes()).sum::<u64>()
+    }
+}
