@@ -60,7 +60,7 @@ impl Bench {
     }
 }
 
-pub fn program(drift: &str, forces: &str) -> Shader {
+fn program(drift: &str, forces: &str) -> Shader {
     let program = format!(
         "#import grids/program
             var<private> copy_index: u32;
@@ -81,15 +81,15 @@ fn settings(motion: GridMotion) -> GridSettings {
     GridSettings::new(volume, motion, 1024)
 }
 
-fn mass(voxels: &[Voxel]) -> f64 {
+pub fn mass(voxels: &[Voxel]) -> f64 {
     voxels.iter().map(|voxel| f64::from(voxel.density)).sum()
 }
 
-fn peak(voxels: &[Voxel]) -> f32 {
+pub fn peak(voxels: &[Voxel]) -> f32 {
     voxels.iter().map(|voxel| voxel.density).fold(0.0, f32::max)
 }
 
-fn centre(voxels: &[Voxel]) -> Vec3 {
+pub fn centre(voxels: &[Voxel]) -> Vec3 {
     let moments = voxels.iter().map(|at| (at.index.as_dvec3() + 0.5) * f64::from(at.density));
     (moments.sum::<DVec3>() / mass(voxels)).as_vec3()
 }

@@ -6,16 +6,13 @@ use usva_rasterizer::{Capacity, Channels, Count, MAX_RADIUS, REACH, Volume, Voxe
 use usva_tests::{Point, Random, Studio, splat_on_cpu};
 use wgpu::util::DeviceExt;
 
+use crate::grids::mass;
 use crate::{assert_close, assert_each_close};
 
 fn full(voxel: f32) -> Volume {
     let mut volume = Volume::new(voxel);
     volume.channels = Channels { color: true, velocity: true };
     volume
-}
-
-fn mass(voxels: &[Voxel]) -> f64 {
-    voxels.iter().map(|voxel| f64::from(voxel.density)).sum()
 }
 
 fn ball(random: &mut Random, count: usize, centre: Vec3, reach: f32) -> Vec<Point> {

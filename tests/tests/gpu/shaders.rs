@@ -9,6 +9,7 @@ use usva_shaders::{Composer, module_names};
 
 /// What the samples may not use.
 const EVERY_PART: &str = r#"event e
+    volume v voxel=1 { advect "air_velocity(voxel.P) + volume.v.gradient(voxel.P)" }
     points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
 
 /// Composes each module that can stand alone. The rest must be part of one that does.
@@ -39,7 +40,6 @@ fn every_shader() -> Vec<(String, String)> {
         composer.compose(name).unwrap_or_else(|error| panic!("{error}")).source().to_owned()
     };
     let mut shaders: Vec<_> = names.map(|name| (name.to_owned(), compose(name))).collect();
-    shaders.push(("a grid".into(), crate::grids::program("P", "").source().into()));
     for sample in std::fs::read_dir(root.join("samples")).unwrap() {
         let scene = sample.unwrap().path().join("scene.kdl");
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));

@@ -139,3 +139,25 @@ fn the_version_and_the_syntax_are_checked() {
     assert!(refusal("").contains("`usva 1`"));
     assert!(refusal("usva 1\nparam \"a 1").starts_with("a.kdl:2:"));
 }
+
+#[test]
+fn slips_in_volumes_are_shown_where_they_are() {
+    for (line, words) in [
+        ("@advcet", "Did you mean `advect`?"),
+        ("@gravity", "acts on points"),
+        ("dissipate @-1", "0 or more"),
+        ("fluid @bouyancy=1", "Did you mean `buoyancy`?"),
+        ("@emit density=1", "needs `radius` or `size`"),
+        ("emit radius=\"voxel.@density\" density=1", "no voxel here"),
+        ("emit radius=1 density=\"@voxel.P\"", "vec3f"),
+        ("advect \"voxel.@Pos\"", "a voxel has no `Pos`"),
+        ("set P=@0", "cannot be moved"),
+        ("spawn { @advect }", "does not belong in `spawn`"),
+        ("advect \"volume.@smokey(voxel.P)\"", "Did you mean `smoke`?"),
+        ("advect \"volume.@smoke.velocty(voxel.P)\"", "Did you mean `velocity`?"),
+        ("advect \"volume.@smoke.velocity\"", "read at a position"),
+    ] {
+        assert_fault(&format!("volume smoke voxel=1 {{ {line} }}"), words);
+    }
+    assert_fault("points p { emit rate=1; update { @turbulence } }", "acts on voxels");
+}

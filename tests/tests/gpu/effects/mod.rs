@@ -7,3 +7,4 @@ mod events;
 mod instances;
 mod language;
 mod motion;
+mod volumes;
