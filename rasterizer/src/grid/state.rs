@@ -9,6 +9,7 @@ use super::GridSettings;
 
 const INDEX_WIDTH: u32 = 8192;
 const FLOW_TILE: u32 = 5;
+const FLOW_TILES_PER_ROW: u32 = 51;
 const FLOW_NODE_BYTES: u64 = 16;
 /// The count before a list of bricks or claims.
 const HEADER_BYTES: u64 = 16;
@@ -73,8 +74,13 @@ pub(super) struct State {
 impl State {
     pub fn new(device: &wgpu::Device, settings: &GridSettings, nodes: u32) -> Self {
         let bricks = u64::from(settings.bricks);
-        let atlas = |label, is_used: bool, texels, format| {
-            let size = if is_used { settings.capacity().atlas_size(texels) } else { [1; 3] };
+        let voxels = settings.capacity().atlas_size(8);
+        let rows = settings.bricks.div_ceil(FLOW_TILES_PER_ROW);
+        let flow =
+            [FLOW_TILES_PER_ROW, rows.min(FLOW_TILES_PER_ROW), rows.div_ceil(FLOW_TILES_PER_ROW)]
+                .map(|tiles| (tiles * FLOW_TILE).next_power_of_two());
+        let atlas = |label, is_used: bool, size, format| {
+            let size = if is_used { size } else { [1; 3] };
             Resource::from(storage_texture(device, label, size, format))
         };
         let buffer = |label, bytes| Resource::from(storage_buffer(device, label, bytes));
@@ -84,9 +90,9 @@ impl State {
         let claims = claims_buffer(device, settings.bricks);
         let parts = [
             ("index", storage_texture(device, "grid index", index_size, R32Float).into()),
-            ("density", atlas("grid density", true, 8, R32Float)),
-            ("color", atlas("grid colour", settings.volume.channels.color, 8, Rgba16Float)),
-            ("flow", atlas("grid flow", settings.has_flow(), FLOW_TILE, Rgba16Float)),
+            ("density", atlas("grid density", true, voxels, R32Float)),
+            ("color", atlas("grid colour", settings.volume.channels.color, voxels, Rgba16Float)),
+            ("flow", atlas("grid flow", settings.has_flow(), flow, Rgba16Float)),
             (
                 "bricks",
                 buffer("grid bricks", HEADER_BYTES + bricks * size_of::<GridBrick>() as u64),

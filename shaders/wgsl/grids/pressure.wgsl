@@ -142,5 +142,5 @@ fn store_flow(@builtin(global_invocation_id) id: vec3u) {
         velocity *= is_inside;
     }
     let flow = vec4f(max(velocity, vec3f(-6e4)), unpack_rates(new_nodes[address].extra).y);
-    textureStore(new_flow_out, tile_of(brick) * FLOW_TILE + node, nearest_f16(flow));
+    textureStore(new_flow_out, flow_corner(brick) + node, nearest_f16(flow));
 }

@@ -13,6 +13,7 @@
 const GRID_INDEX_WIDTH = 8192u;
 const FLOW_TILE = 5u;
 const FLOW_NODES = 125u;
+const FLOW_TILES_PER_ROW = 51u;
 
 var grid_sampler: sampler;
 
@@ -78,12 +79,18 @@ fn grid_fog(index: texture_2d<f32>, density: texture_3d<f32>, color: texture_3d<
     return vec4f(select(vec3f(1.0), sum.rgb / sum.a, sum.a > 0.0), sum.a);
 }
 
+fn flow_corner(brick: u32) -> vec3u {
+    return FLOW_TILE * unflatten(brick, vec3u(FLOW_TILES_PER_ROW));
+}
+
 // Zero outside the bricks.
 fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, cursor: ptr<function, GridCursor>, place: vec3f) -> vec4f {
     let bounded = within_grid(place);
     let cell = cell_of_voxel(vec3i(floor(bounded)));
     let found = grid_brick(index, cursor, cell);
-    let texel = vec3f(tile_of(max(found, 1u) - 1u) * FLOW_TILE) + 0.5 * (bounded - vec3f(first_voxel(cell))) + 0.5;
+    // With so few bits, and sides that are powers of two, no rounding depends on where the tile lies.
+    let within = round(1024.0 * (bounded - vec3f(first_voxel(cell)))) / 2048.0;
+    let texel = vec3f(flow_corner(max(found, 1u) - 1u)) + within + 0.5;
     return select(vec4f(), textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0), found != 0u);
 }
 

@@ -66,7 +66,9 @@ fn smoke_has_the_same_bits_at_any_frame_rate_and_budget() {
     };
     let first = run(1, 60, 4096);
     assert!(first.0.len() > 200 && first.1.len() > 20);
-    assert!(run(1, 60, 4096) == first && run(1, 30, 300) == first && run(1, 144, 300) == first);
+    for (fps, bricks) in [(60, 4096), (30, 4096), (144, 300)] {
+        assert!(run(1, fps, bricks) == first, "{fps} fps");
+    }
     assert!(run(2, 60, 300).0 != first.0);
 }
 
@@ -184,12 +186,13 @@ fn smoke_in_world_space_stays_behind_however_far_its_source_goes() {
 fn points_ride_the_atmospheres_fluid_in_their_own_space() {
     let mut world = World::new();
     let effect = emitted("points p { emit burst=1; update { ride-air grip=1000 } }");
-    let loaded = world.runtime.load(&effect, 1).unwrap();
+    let loaded = world.runtime.load(&effect, 3).unwrap();
     let place = vec3(50.0, 0.0, 0.0);
-    let turned = Mat4::from_translation(place) * Mat4::from_rotation_z(90f32.to_radians());
-    let instance = world.runtime.spawn(loaded, turned, 0).unwrap();
+    let (moved, turn) = (Mat4::from_translation(place), Mat4::from_rotation_z(1.0));
+    let instances =
+        [moved, moved * turn, Mat4::IDENTITY].map(|at| world.runtime.spawn(loaded, at, 0).unwrap());
     world.play(1, 60.0);
-    assert_eq!(vectors(&world.points(instance), "v")[0], Vec3::ZERO);
+    assert_eq!(vectors(&world.points(instances[0]), "v")[0], Vec3::ZERO);
 
     let mut settings = FluidSettings::default();
     settings.cells = [32; 3];
@@ -201,8 +204,9 @@ fn points_ride_the_atmospheres_fluid_in_their_own_space() {
         world.gpu.run(stir).unwrap();
     }
     world.play(1, 60.0);
-    let velocity = vectors(&world.points(instance), "v")[0];
-    assert!(velocity.length() > 0.1 && velocity.normalize().y < -0.8, "{velocity}");
+    let [plain, turned, outside] = instances.map(|it| vectors(&world.points(it), "v")[0]);
+    assert!(plain.x > 0.05 && outside == Vec3::ZERO, "{plain}");
+    assert_each_close(turn.transform_vector3(turned), plain, 1e-3);
 }
 
 #[test]
