@@ -118,7 +118,8 @@ impl Expansion {
     fn push(&mut self, line: &str, place: Place) {
         if declares_resource(line) {
             let _ = write!(self.text, "@group(0) @binding({}) ", self.bindings);
-            self.bindings += 1;
+            // The odd numbers are left for the layout's own use.
+            self.bindings += 2;
         }
         self.lines.push((self.text.len(), place));
         self.text.push_str(line);

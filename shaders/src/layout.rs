@@ -41,6 +41,7 @@ impl Layout {
             });
             bindings.push((slot.binding, name));
         }
+        skip_fourth_uniform(&mut entries, &mut bindings);
         let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(&label),
             entries: &entries,
@@ -56,6 +57,25 @@ impl Layout {
             bind_group_layouts: &groups,
             immediate_size: 0,
         })
+    }
+}
+
+/// Mesa 22's lavapipe overwrites its own memory when a stage's fourth uniform buffer steers a branch.
+/// So the third is bound a second time in that place, where no shader reads it.
+fn skip_fourth_uniform(
+    entries: &mut Vec<wgpu::BindGroupLayoutEntry>,
+    bindings: &mut Vec<(u32, String)>,
+) {
+    let is_uniform = |ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Uniform, .. });
+    let mut uniforms: Vec<_> =
+        (0..entries.len()).filter(|at| is_uniform(entries[*at].ty)).collect();
+    uniforms.sort_by_key(|at| entries[*at].binding);
+    if let [_, _, third, _, ..] = uniforms[..]
+        && let spare = entries[third].binding + 1
+        && entries.iter().all(|entry| entry.binding != spare)
+    {
+        entries.push(wgpu::BindGroupLayoutEntry { binding: spare, ..entries[third] });
+        bindings.push((spare, bindings[third].1.clone()));
     }
 }
 
