@@ -270,6 +270,23 @@ impl<'a> Value<'a> {
         self.or_fail(vector, "three plain numbers", "Write them in quotes, as \"0, 1.5, 4\".")
     }
 
+    /// `count` numbers, or one for all. `#true` is 1 and `#false` 0.
+    pub fn numbers(self, count: usize) -> Option<Vec<f32>> {
+        let list = self.as_flag().map(|flag| vec![flag.into()]).or(self.components());
+        let list = list.filter(|list| [1, count].contains(&list.len()));
+        let numbers = list.map(|list| list.into_iter().cycle().take(count).collect());
+        self.or_fail(
+            numbers,
+            format!("{count} plain number(s)"),
+            "Write several in quotes, as \"0, 1.5, 4\".",
+        )
+    }
+
+    /// Whether it is a single number, which [`vector`](Self::vector) would repeat.
+    pub fn is_one_number(self) -> bool {
+        self.components().is_some_and(|list| list.len() == 1)
+    }
+
     /// Reports a fault at this value.
     pub fn fail(self, cause: impl Into<String>, remedy: impl Into<String>) {
         self.document.report(self.span().problem(cause, remedy));
@@ -283,7 +300,7 @@ impl<'a> Value<'a> {
     }
 
     /// The one of `choices` that the value names.
-    pub(crate) fn choice<T: Copy>(self, kind: &str, choices: &[(&str, T)]) -> Option<T> {
+    pub fn choice<T: Copy>(self, kind: &str, choices: &[(&str, T)]) -> Option<T> {
         let text = self.text()?;
         let chosen = choices.iter().find(|(name, _)| *name == text);
         if chosen.is_none() {

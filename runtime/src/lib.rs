@@ -27,6 +27,7 @@ pub mod document;
 mod draw;
 mod effect;
 mod error;
+mod interface;
 mod language;
 mod problem;
 mod runtime;

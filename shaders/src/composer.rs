@@ -35,6 +35,17 @@ impl Shader {
     pub fn source(&self) -> &str {
         &self.source
     }
+
+    /// Whether any entry point uses the global variable `name`.
+    pub fn uses(&self, name: &str) -> bool {
+        let mut globals = self.module.global_variables.iter();
+        globals.find(|(_, global)| global.name.as_deref() == Some(name)).is_some_and(
+            |(global, _)| {
+                let mut entries = 0..self.module.entry_points.len();
+                entries.any(|entry| !self.info.get_entry_point(entry)[global].is_empty())
+            },
+        )
+    }
 }
 
 impl Composer {

@@ -92,7 +92,7 @@ pub struct Render {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
-    /// Trades time for accuracy
+    /// Trades time for accuracy, and picks the effect's `quality` tier
     #[arg(long, default_value = "medium")]
     pub quality: Quality,
     /// March one ray of fog for each square of this many pixels a side
@@ -131,6 +131,12 @@ pub struct Export {
     /// Which `points` to write, if the effect has several
     #[arg(long)]
     pub name: Option<String>,
+    /// Which instance to write, from 0, if the stage has several
+    #[arg(long, value_name = "N")]
+    pub instance: Option<usize>,
+    /// The effect's `quality` tier
+    #[arg(long, default_value = "medium")]
+    pub quality: Quality,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]

@@ -3,8 +3,8 @@
 use glam::Mat4;
 
 use super::Runtime;
+use crate::interface::find;
 use crate::language::Role;
-use crate::problem::suggest;
 use crate::simulation::LoadedEffect;
 use crate::{EffectId, Error, Event, InstanceId, PendingPoints};
 
@@ -68,10 +68,7 @@ impl Runtime {
         value: &[f32],
     ) -> Result<(), Error> {
         let loaded = self.effect_of(instance)?;
-        let params = loaded.effect.params();
-        let index =
-            find("parameter", name, params.iter().map(|param| param.name.as_str()).zip(0..))?;
-        let value = params[index].accept(value).map_err(Error::Request)?;
+        let (index, value) = loaded.effect.accept_param(name, value)?;
         loaded.instances.set_param(instance.slot, index, value);
         Ok(())
     }
@@ -136,16 +133,4 @@ impl Runtime {
 
 fn ended() -> Error {
     Error::Request("the instance has ended".into())
-}
-
-fn find<'a>(
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = (&'a str, usize)>,
-) -> Result<usize, Error> {
-    let known: Vec<_> = known.collect();
-    known.iter().find(|(known, _)| *known == name).map(|(_, number)| *number).ok_or_else(|| {
-        let remedy = suggest(name, known.iter().map(|(name, _)| *name));
-        Error::Request(format!("the effect has no {kind} `{name}`. {remedy}"))
-    })
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Runtime;
-use crate::{Collider, Error, Quality};
+use crate::{Camera, Collider, Error, Quality};
 
 impl Runtime {
     /// Sets `world.gravity`, in m/s². It is 9.81 downwards at first.
@@ -27,6 +27,26 @@ impl Runtime {
     /// next [`simulate`](Self::simulate) ends; its steps see each on its way there.
     pub fn set_colliders(&mut self, colliders: &[Collider]) -> Result<(), Error> {
         self.around.colliders.set(colliders)
+    }
+
+    /// Gives `collide-depth` the depth buffer of the last frame, and the camera that drew it. Every
+    /// later [`simulate`](Self::simulate) reads it, until another or `None` is set. It has one sample a
+    /// pixel, and the view of a format with a stencil shows only the depth aspect.
+    pub fn set_scene_depth(
+        &mut self,
+        scene: Option<(Camera, &wgpu::TextureView)>,
+    ) -> Result<(), Error> {
+        self.around.colliders.depth.set(scene)
+    }
+
+    /// Puts the drawn moment between the step before the newest, at 0, and the newest, at 1. It is
+    /// for a host that simulates whole steps itself, which sets 1 again before the next.
+    pub fn set_blend(&mut self, blend: f32) -> Result<(), Error> {
+        if !(0.0..=1.0).contains(&blend) {
+            return Err(Error::Request(format!("the blend must be from 0 to 1, not {blend}")));
+        }
+        self.around.clock.set_blend(blend);
+        Ok(())
     }
 }
 

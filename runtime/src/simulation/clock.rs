@@ -38,6 +38,10 @@ impl Clock {
         (1.0 + self.rounded()) as f32
     }
 
+    pub fn set_blend(&mut self, blend: f32) {
+        self.moment = f64::from(blend).max(TICKS_PER_STEP.recip()) - 1.0;
+    }
+
     /// Whether the drawn moment is the newest step, so that the one before is no longer needed.
     pub fn is_on_step(&self) -> bool {
         self.rounded() == 0.0

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use usva_shaders::{Commands, uniform_buffer};
 
+use super::scene_depth::SceneDepth;
 use crate::Error;
 
 const MAX_COLLIDERS: usize = 256;
@@ -92,6 +93,7 @@ impl Collider {
 #[derive(Debug)]
 pub(crate) struct Colliders {
     pub buffer: wgpu::Buffer,
+    pub depth: SceneDepth,
     unsent: Option<Vec<gpu::Collider>>,
 }
 
@@ -99,7 +101,7 @@ impl Colliders {
     pub fn new(device: &wgpu::Device) -> Self {
         let buffer =
             uniform_buffer::<([u32; 4], [gpu::Collider; MAX_COLLIDERS])>(device, "colliders");
-        Self { buffer, unsent: None }
+        Self { buffer, depth: SceneDepth::new(device), unsent: None }
     }
 
     pub fn set(&mut self, colliders: &[Collider]) -> Result<(), Error> {
@@ -119,6 +121,7 @@ impl Colliders {
     }
 
     pub fn upload(&mut self, commands: &mut Commands) {
+        self.depth.upload(commands);
         if let Some(list) = self.unsent.take() {
             commands.write(&self.buffer, 0, &[list.len() as u32]);
             commands.write(&self.buffer, 16, &list);

@@ -11,6 +11,7 @@ use super::events::{Mail, Sender};
 use super::grid::LoadedGrid;
 use super::instances::Instances;
 use super::planner::Holding;
+use super::scene_depth::SceneDepth;
 use super::source::{self, Upload};
 use super::splats::LoadedSplat;
 use super::system::{LoadedSystem, pools};
@@ -85,6 +86,7 @@ impl LoadedEffect {
             .with("effect_ledger", storage_buffer(device, "ledger", ledger_bytes))
             .with("host_colliders", around.colliders.buffer.clone())
             .with("media", media.clone());
+        around.colliders.depth.bind(&mut resources);
         let (mut systems, mut mail, mut uploads) = (Vec::new(), BTreeMap::new(), Vec::new());
         for (number, system) in program.systems.iter().enumerate() {
             systems.push(LoadedSystem::new(
@@ -140,6 +142,7 @@ impl LoadedEffect {
     /// Sends the host's changes, and starts new instances. That overwrites the older state, so
     /// while others are drawn between two steps it waits, unless a step `is_due`.
     pub fn catch_up(&mut self, commands: &mut Commands, around: &Surroundings, is_due: bool) {
+        around.colliders.depth.bind(&mut self.resources);
         self.uploads.drain(..).for_each(|upload| upload.record(commands));
         self.instances.upload(commands);
         self.grids.iter_mut().for_each(|grid| grid.follow(commands, &self.instances));
@@ -266,7 +269,10 @@ impl LoadedEffect {
         let parts = parts
             .chain(self.grids.iter().map(LoadedGrid::gpu_bytes))
             .chain([self.drawings.gpu_bytes()]);
-        self.resources.bytes() - borrowed.iter().sum::<u64>() + parts.sum::<u64>()
+        self.resources.bytes()
+            - SceneDepth::lent_bytes(&self.resources)
+            - borrowed.iter().sum::<u64>()
+            + parts.sum::<u64>()
     }
 
     pub fn download(

@@ -9,6 +9,7 @@ mod grid;
 mod instances;
 mod loaded;
 mod planner;
+mod scene_depth;
 mod source;
 mod splats;
 mod store;

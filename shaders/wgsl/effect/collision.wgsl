@@ -2,6 +2,7 @@
 // The generated part defines `run_collide`, which calls `collide` for each.
 
 #import effect/collider
+#import effect/depth
 #import effect/motion
 #import effect/point
 

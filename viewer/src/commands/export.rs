@@ -1,45 +1,71 @@
 //! `usva export`
 
+use std::path::PathBuf;
+
 use usva_ingest::PointTable;
 
 use super::check_output;
 use crate::cli::{Export, What};
 use crate::moments::moments;
-use crate::playback::Playback;
-use crate::scene::{Contents, Input};
+use crate::scene::{Contents, Input, Scene, Stage};
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Export) -> Result {
-    let Export { file, what: What::Points, output, playing, reading, .. } = arguments;
+    let Export { file, what: What::Points, playing, reading, .. } = arguments;
     let input = Input::open(file, reading)?;
     input.warn();
-    let name = choose_points(&input, arguments)?;
-    // A bare file has nothing to simulate, so it needs no GPU.
-    let mut playback = match &input.contents {
-        Contents::Scene(effect, _) => Some(Playback::start(effect, playing)?),
-        Contents::Bare(_) if playing.set.is_empty() => None,
-        Contents::Bare(_) => {
-            return Err(format!(
-                "{}: --set is for an effect's parameters, and this is not an effect",
-                file.display()
-            )
-            .into());
+    let name = choose_points(&input, arguments)?.to_owned();
+    match input.contents {
+        Contents::Scene(effect, stage) => {
+            let instance = choose_instance(&stage, arguments)?;
+            let mut scene = Scene::new(&effect, *stage, playing, arguments.quality)?;
+            write_each(arguments, &input.files, |time| {
+                scene.play_to(time, playing)?;
+                scene.director.points(&mut scene.playback, instance, &name)
+            })?;
+            scene.playback.runtime.stats().warnings().iter().for_each(terminal::warn);
+            Ok(())
         }
-    };
-    let moments = moments(playing, output)?;
+        // A bare file has nothing to simulate, so it needs no GPU.
+        Contents::Bare(pack) if playing.set.is_empty() && arguments.instance.is_none() => {
+            write_each(arguments, &input.files, |time| {
+                Ok(PointTable::from_pack(&pack.at_time(time)?))
+            })
+        }
+        Contents::Bare(_) => Err(format!(
+            "{}: --set and --instance are for an effect, and this is not one",
+            file.display()
+        )
+        .into()),
+    }
+}
+
+fn write_each(
+    arguments: &Export,
+    inputs: &[PathBuf],
+    mut points_at: impl FnMut(f64) -> Result<PointTable>,
+) -> Result {
+    let moments = moments(&arguments.playing, &arguments.output)?;
     let bar = terminal::progress("exporting", moments.len() as u64);
     for (time, path) in moments {
-        check_output(&path, &input.files)?;
-        let table = match (&mut playback, &input.contents) {
-            (Some(playback), _) => playback.play_to(time).and_then(|()| playback.points(name))?,
-            (None, Contents::Bare(pack)) => PointTable::from_pack(&pack.at_time(time)?),
-            (None, Contents::Scene(..)) => unreachable!("a scene is always played"),
-        };
-        table.write(&path)?;
+        check_output(&path, inputs)?;
+        points_at(time)?.write(&path)?;
         bar.suspend(|| terminal::wrote(&path));
         bar.inc(1);
     }
     Ok(())
+}
+
+/// Its `effect` node, and its place in that node's grid.
+fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
+    let (count, roles) = (stage.instances(), stage.cast.iter().enumerate());
+    let mut all =
+        roles.flat_map(|(number, role)| (0..role.offsets.len()).map(move |copy| (number, copy)));
+    let wanted = arguments.instance.or((count == 1).then_some(0));
+    wanted.and_then(|wanted| all.nth(wanted)).ok_or_else(|| {
+        let (file, last) = (arguments.file.display(), count - 1);
+        format!("{file}: the stage has {count} instance(s). Choose one with --instance, from 0 to {last}.").into()
+    })
 }
 
 fn choose_points<'a>(input: &'a Input, arguments: &Export) -> Result<&'a str> {

@@ -36,8 +36,8 @@ pub fn run(arguments: &Render) -> Result {
     let mut warned = Vec::new();
     for (time, path) in moments {
         // Only the last frame is reported.
-        scene.playback.runtime.take_timings();
-        scene.play_to(time, arguments)?;
+        scene.playback.begin_frame();
+        scene.play_to(time, &arguments.playing)?;
         draw(&mut scene, &mut renderer, &path)?;
         let warnings = warnings(&scene, &renderer);
         bar.suspend(|| {
@@ -78,17 +78,22 @@ fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
         ),
         _ => None,
     };
-    stats
-        .warnings()
-        .into_iter()
-        .chain(why_blank.map(|why| format!("the picture is blank: {why}.")))
-        .collect()
+    let is_drawn = effect.has_volumes() || effect.has_solids() || effect.has_transparents();
+    let undrawn = effect.points().next().filter(|_| !is_drawn).map(|(name, _)| {
+        format!(
+            "nothing draws the points. Add `sprites \"{name}\"`, or for fog, \
+             `volume \"smoke\" voxel=0.05 {{ splat \"{name}\" }}` and `fog \"smoke\"`."
+        )
+    });
+    let blank = why_blank.map(|why| format!("the picture is blank: {why}."));
+    stats.warnings().into_iter().chain(undrawn.or(blank)).collect()
 }
 
 fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Result {
     let (stats, march) = (playback.runtime.stats(), renderer.view.stats());
     let [width, height] = renderer.view.settings().size;
-    let timings = playback.timings.drain(..).chain(playback.runtime.take_timings());
+    let timings =
+        std::mem::take(&mut playback.timings).into_iter().chain(playback.runtime.take_timings());
     let report = json!({
         "adapter": playback.gpu.adapter,
         "points": stats.points,
@@ -97,6 +102,7 @@ fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Res
         "nodes": stats.pool.nodes,
         "triangles": 0,
         "gpu_bytes": stats.gpu_bytes + renderer.view.gpu_bytes(),
+        "dispatches": playback.dispatches(),
         "dropped": stats.dropped(),
         "invalid_points": stats.pool.invalid_points,
         "samples_per_ray": march.samples as f64 / f64::from(width * height),

@@ -1,5 +1,6 @@
 //! Draws a stage's camera view, and brings the picture back.
 
+mod depth_view;
 mod mesh;
 mod plan;
 mod scenery;
@@ -16,6 +17,7 @@ use usva_shaders::{
 };
 use wgpu::TextureFormat::{R32Float, Rgba8Unorm};
 
+pub use self::depth_view::DepthView;
 use self::plan::Plan;
 use self::scenery::Scenery;
 use self::targets::{COLOR, DEPTH, clear, target};
@@ -129,7 +131,7 @@ impl Renderer {
 
     /// Sums one exposure for each shift on the film.
     fn expose(&mut self, scene: &mut Scene, output: Output) -> Result {
-        let Scene { playback: Playback { gpu, runtime, .. }, stage, wind, time, .. } = scene;
+        let Scene { playback: Playback { gpu, runtime, .. }, stage, director, time, .. } = scene;
         let (settings, resources) = (self.view.settings(), &self.resources);
         let [radiance, film] = ["radiance", "film"].map(|name| resources.texture(name));
         let add_to_film = match output {
@@ -157,7 +159,7 @@ impl Renderer {
             let mut frame = Frame::new(camera, &lighting);
             frame.depth = self.scenery.as_ref().map(|scenery| &scenery.depth);
             frame.atmosphere = atmosphere.as_ref();
-            frame.fluid = wind.as_ref().map(|wind| &wind.fluid);
+            frame.fluid = director.fluid.as_ref();
             frame.is_cut = index == 0;
             let shot = Shot::new(stage, &frame, settings, 1.0 / self.shifts.len() as f32);
 

@@ -38,9 +38,11 @@ impl Input {
             .into());
         }
         let document = Document::open(path)?;
-        let stage = Box::new(Stage::read(&document));
+        let mut stage = Box::new(Stage::read(&document));
         let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
         let effect = Effect::new(&document, &resolver)?;
+        stage.fit_to(&effect, &document);
+        document.finish()?;
         Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
     }
 
@@ -56,8 +58,16 @@ impl Input {
         self.points().into_iter().filter_map(|(_, pack)| pack)
     }
 
-    /// Repeats what the importer could not keep.
+    /// Repeats what the importer could not keep, and names what the effect would miss on its stage.
     pub fn warn(&self) {
+        if let Contents::Scene(effect, stage) = &self.contents
+            && effect.needs_scene_depth()
+            && stage.camera.is_none()
+        {
+            terminal::warn(
+                "`collide-depth` meets what the stage's `camera` sees. Add one, or an export has no such collisions.",
+            );
+        }
         self.packs().flat_map(Pack::warnings).for_each(terminal::warn);
     }
 }

@@ -1,9 +1,10 @@
 //! An effect playing on a stage. Whatever a file leaves out is picked from its data.
 
 mod auto;
+mod director;
 mod input;
 mod stage;
-mod wind;
+mod survey;
 
 pub use input::{Contents, Input};
 pub use stage::{Camera, Finish, Form, MAX_LAMPS, Prop, Stage};
@@ -11,15 +12,15 @@ use usva_ingest::Pack;
 use usva_runtime::Effect;
 use usva_runtime::document::Document;
 
-use self::wind::Wind;
-use crate::cli::Render;
+use self::director::Director;
+use crate::cli::{Playing, Quality, Render};
 use crate::playback::Playback;
 use crate::{Result, terminal};
 
 pub struct Scene {
     pub playback: Playback,
     pub stage: Stage,
-    pub wind: Option<Wind>,
+    pub director: Director,
     /// Seconds along the stage's timeline.
     pub time: f32,
     /// A bare file with several frames, and the effect that draws each of them.
@@ -43,18 +44,26 @@ impl Scene {
         }
     }
 
-    pub fn play_to(&mut self, time: f64, arguments: &Render) -> Result {
+    /// With the stage as it is.
+    pub fn new(effect: &Effect, stage: Stage, playing: &Playing, quality: Quality) -> Result<Self> {
+        let playback = Playback::start(effect, stage.instances(), quality)?;
+        let director = Director::new(&playback, &stage, playing)?;
+        Ok(Self { playback, stage, director, time: 0.0, sequence: None })
+    }
+
+    pub fn play_to(&mut self, time: f64, playing: &Playing) -> Result {
         self.time = time as f32;
-        if let Some(wind) = &mut self.wind {
-            wind.play_to(&mut self.playback, &self.stage, time)?;
-        }
-        self.playback.place(self.stage.effect_at(self.time))?;
-        match &self.sequence {
-            Some((pack, document)) => self
-                .playback
-                .restart(&Effect::new(document, &pack.at_time(time)?)?, &arguments.playing),
-            None => self.playback.play_to(time),
-        }
+        let Some((pack, document)) = &self.sequence else {
+            return self.director.play_to(&mut self.playback, &self.stage, time);
+        };
+        self.restart(Effect::new(document, &pack.at_time(time)?)?, playing)?;
+        self.director.play_to(&mut self.playback, &self.stage, 0.0)
+    }
+
+    fn restart(&mut self, effect: Effect, playing: &Playing) -> Result {
+        self.playback.reload(effect)?;
+        self.director = Director::new(&self.playback, &self.stage, playing)?;
+        Ok(())
     }
 
     fn from_points(mut pack: Pack, arguments: &Render) -> Result<Self> {
@@ -74,29 +83,27 @@ impl Scene {
         ));
         let document = Document::parse(&file.display().to_string(), &text)?;
         let stage = Stage::read(&document);
-        let playback = Playback::start(&Effect::new(&document, &moments[0])?, &arguments.playing)?;
-        let sequence = (pack.frame_count() > 1).then_some((pack, document));
-        Ok(Self { playback, stage, wind: None, time: 0.0, sequence })
+        let effect = Effect::new(&document, &moments[0])?;
+        let scene = Self::new(&effect, stage, &arguments.playing, arguments.quality)?;
+        Ok(Self { sequence: (pack.frame_count() > 1).then_some((pack, document)), ..scene })
     }
 
-    fn from_effect(effect: &Effect, mut stage: Stage, arguments: &Render) -> Result<Self> {
-        let mut playback = Playback::start(effect, &arguments.playing)?;
-        if stage.camera.is_none() || !stage.is_lit() {
-            let spawned =
-                effect.points().map(|(name, _)| Ok(playback.points(name)?.into_pack()?));
-            let text = auto::rest_of_stage(
-                &spawned.collect::<Result<Vec<_>>>()?,
-                &stage,
-                arguments.aspect(),
-            );
+    fn from_effect(effect: &Effect, stage: Stage, arguments: &Render) -> Result<Self> {
+        let Render { file, playing, quality, .. } = arguments;
+        let mut scene = Self::new(effect, stage, playing, *quality)?;
+        if scene.stage.camera.is_none() || !scene.stage.is_lit() {
+            let points = scene.survey(playing)?;
+            let text = auto::rest_of_stage(&points, &scene.stage, arguments.aspect());
             terminal::say(format_args!(
                 "// Picked from the data. Add this to the file to change it.\n{text}"
             ));
-            let picked =
-                Document::parse(&arguments.file.display().to_string(), &format!("usva 1\n{text}"))?;
-            stage.add(&picked);
+            scene
+                .stage
+                .add(&Document::parse(&file.display().to_string(), &format!("usva 1\n{text}"))?);
+            if effect.needs_scene_depth() {
+                scene.restart(effect.clone(), playing)?;
+            }
         }
-        let wind = Wind::start(&playback.gpu.device, &stage)?;
-        Ok(Self { playback, stage, wind, time: 0.0, sequence: None })
+        Ok(scene)
     }
 }

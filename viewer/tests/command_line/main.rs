@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it.
 
+mod playback;
 mod stage;
 
 use std::fmt::Write;

@@ -72,6 +72,10 @@ fn stirred_fog_is_the_same_at_any_frame_rate() {
 #[test]
 fn check_refuses_what_a_stage_cannot_draw() {
     let lights = |count| "sun direction=\"0, -1, 0\"\n".repeat(count);
+    let stirred = |props, blast: f32| {
+        let walker = "box stir=1 { key 1 position=0; key 2 position=5 }\n";
+        format!("atmosphere\nfluid {{ blast {blast} position=0 }}\n{}", walker.repeat(props))
+    };
     for (parts, status, words) in [
         (lights(64), 0, &["no faults"][..]),
         (lights(65), 1, &["a.kdl:67:1", "at most 64 lights", "Remove some"]),
@@ -83,6 +87,12 @@ fn check_refuses_what_a_stage_cannot_draw() {
         ("atmosphere\nfluid\nfluid".into(), 1, &["a.kdl:5:1", "already has a `fluid`", "Merge"]),
         ("box stir=1".into(), 1, &["a.kdl:3:", "`stir` does nothing", "Add a `fluid`"]),
         ("box stir=1\nfluid\natmosphere".into(), 0, &["no faults"]),
+        (stirred(64, 1.5), 1, &["a.kdl:4:1", "65 props and blasts stir at 1.5", "spread the"]),
+        (stirred(64, 2.5), 0, &["no faults"]),
+        (stirred(63, 1.5), 0, &["no faults"]),
+        ("wind 3".into(), 1, &["a.kdl:3:6", "needs a direction"]),
+        ("effect grid=26".into(), 1, &["at most 16384 instances"]),
+        ("effect start=2 stop=1".into(), 1, &["stops before it starts"]),
     ] {
         let folder = Folder::with(&[("a.kdl", &format!("usva 1\nstage {{\n{parts}\n}}\n"))]);
         let said = folder.usva("check a.kdl", status);

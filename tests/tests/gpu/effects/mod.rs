@@ -2,6 +2,7 @@
 
 mod births;
 mod collisions;
+mod depth;
 mod errors;
 mod events;
 mod instances;

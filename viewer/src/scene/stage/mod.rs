@@ -2,26 +2,31 @@
 
 mod air;
 mod camera;
+mod cast;
+mod colliders;
 mod lights;
 mod props;
 mod stirring;
 mod timeline;
 mod values;
 
-use glam::{Mat4, Vec3};
-use usva_runtime::document::{Document, Node};
-use usva_runtime::{Lighting, Sky};
+use glam::Vec3;
+use usva_runtime::document::{Document, Node, Value};
+use usva_runtime::{Effect, Lighting, Sky};
 
 use self::air::Air;
 pub use self::camera::Camera;
 use self::camera::CameraPath;
+use self::cast::Role;
+use self::colliders::MAX_COLLIDERS;
 use self::lights::Lamp;
 use self::props::Ground;
 pub use self::props::{Finish, Form, Prop};
 use self::stirring::Stirring;
-use self::timeline::{Keyed, Placement};
+use self::timeline::{Keyed, Track};
+pub use self::timeline::{STEPS_PER_SECOND, seconds_at};
 
-const PARTS: [&str; 15] = [
+const PARTS: [&str; 17] = [
     "camera",
     "sun",
     "point-light",
@@ -37,6 +42,8 @@ const PARTS: [&str; 15] = [
     "atmosphere",
     "fluid",
     "effect",
+    "gravity",
+    "wind",
 ];
 /// As many as the solids' shader takes.
 pub const MAX_LAMPS: usize = 64;
@@ -53,7 +60,10 @@ pub struct Stage {
     pub props: Vec<Prop>,
     pub air: Option<Air>,
     pub stirring: Option<Stirring>,
-    effect: Option<Placement>,
+    /// Never empty.
+    pub cast: Vec<Role>,
+    pub gravity: Option<Track>,
+    pub wind: Option<Track>,
     backdrop: Option<[Vec3; 2]>,
     exposure: Option<f32>,
 }
@@ -63,15 +73,37 @@ impl Stage {
     pub fn read(document: &Document) -> Self {
         let mut stage = Self::default();
         stage.add(document);
+        if stage.cast.is_empty() {
+            stage.cast.push(Role::default());
+        }
         stage
     }
 
+    /// Reads the rest, which depends on the document's effect.
+    pub fn fit_to(&mut self, effect: &Effect, document: &Document) {
+        let parts = || stages(document).flat_map(Node::children);
+        let nodes = parts().filter(|node| node.name() == "effect");
+        nodes.zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
+        let count = self.colliders(0).len();
+        if let Some(node) =
+            stages(document).next().filter(|_| effect.needs_colliders() && count > MAX_COLLIDERS)
+        {
+            let cause =
+                format!("the stage has {count} solids, but `collide-world` takes {MAX_COLLIDERS}");
+            node.fail(cause, "Write collide=#false on those that no point reaches.");
+        }
+    }
+
+    /// Of the effect.
+    pub fn instances(&self) -> u32 {
+        self.cast.iter().map(|role| role.offsets.len() as u32).sum()
+    }
+
     pub fn add(&mut self, document: &Document) {
-        let stages = || document.nodes().filter(|node| node.name() == "stage");
-        stages().for_each(|stage| stage.allow_block(0, &[]));
+        stages(document).for_each(|stage| stage.allow_block(0, &[]));
         // A fluid uses the props and the ground, which may be written after it.
         let (fluids, others): (Vec<_>, Vec<_>) =
-            stages().flat_map(Node::children).partition(|node| node.name() == "fluid");
+            stages(document).flat_map(Node::children).partition(|node| node.name() == "fluid");
         others.iter().for_each(|node| self.add_node(*node, !fluids.is_empty()));
         fluids.iter().for_each(|node| self.add_node(*node, true));
     }
@@ -99,10 +131,6 @@ impl Stage {
             self.lamps.iter().map(|lamp| lamp.at(time)).collect(),
             Sky::new(zenith, nadir),
         )
-    }
-
-    pub fn effect_at(&self, time: f32) -> Mat4 {
-        self.effect.as_ref().map_or(Mat4::IDENTITY, |placement| placement.matrix(time))
     }
 
     /// Linear colours at the top and the bottom of the picture, or nothing if the sky shows there.
@@ -156,10 +184,9 @@ impl Stage {
                 }
                 self.stirring = Some(Stirring::read(node, self));
             }
-            "effect" => {
-                let keyed = Keyed::read(node, 0, &[], &["position", "rotation", "scale"]);
-                self.effect = Some(Placement::read(&keyed, "scale"));
-            }
+            "effect" => self.cast.push(Role::read(node, self.instances())),
+            "gravity" => self.gravity = read_vector(node, "acceleration", "gravity \"0, -1.6, 0\""),
+            "wind" => self.wind = read_vector(node, "velocity", "wind \"2, 0, 0\""),
             _ => node.unknown("part of `stage`", PARTS),
         }
     }
@@ -179,4 +206,23 @@ impl Stage {
         }
         self.props.push(prop);
     }
+}
+
+fn stages(document: &Document) -> impl Iterator<Item = Node<'_>> {
+    document.nodes().filter(|node| node.name() == "stage")
+}
+
+/// The node's one value, which its keys call `name`.
+fn read_vector(node: Node, name: &str, example: &str) -> Option<Track> {
+    let read = |value: Value| {
+        if value.is_one_number() && value.vector() != Some(Vec3::ZERO) {
+            value.fail(
+                format!("`{}` needs a direction", node.name()),
+                format!("For example: {example}"),
+            );
+        }
+        value.vector()
+    };
+    let keyed = Keyed::read(node, 1, &[], &[name]).track(name, read);
+    keyed.or_else(|| node.subject(example).and_then(read).map(Track::still))
 }

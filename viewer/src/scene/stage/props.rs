@@ -3,6 +3,7 @@
 use glam::Vec3;
 use usva_runtime::document::Node;
 
+use super::colliders::Material;
 use super::timeline::{Keyed, Placement, Track};
 use super::values::{ANY_NUMBER, SHARE, number};
 
@@ -34,13 +35,19 @@ impl Finish {
 
 pub struct Ground {
     pub height: f32,
+    pub material: Option<Material>,
     pub finish: Finish,
 }
 
 impl Ground {
     pub fn read(node: Node) -> Self {
-        let keyed = Keyed::read(node, 0, &["height", "mottle"], &["color", "emission"]);
-        Self { height: number(node, "height", ANY_NUMBER, 0.0), finish: Finish::read(node, &keyed) }
+        let fixed = [&["height", "mottle"][..], &Material::SETTINGS].concat();
+        let keyed = Keyed::read(node, 0, &fixed, &["color", "emission"]);
+        Self {
+            height: number(node, "height", ANY_NUMBER, 0.0),
+            material: Material::read(node),
+            finish: Finish::read(node, &keyed),
+        }
     }
 }
 
@@ -48,6 +55,7 @@ pub struct Prop {
     pub name: Option<String>,
     pub form: Form,
     pub placement: Placement,
+    pub material: Option<Material>,
     pub finish: Finish,
     /// Scales the velocity with which it stirs the fluid.
     pub stir: f32,
@@ -60,16 +68,26 @@ pub struct Prop {
 impl Prop {
     pub fn read(node: Node, form: Form) -> Self {
         let moving = ["position", "rotation", "size", "color", "emission"];
-        let keyed = Keyed::read(node, 1, &["mottle", "stir", "clearing", "reach"], &moving);
+        let fixed = [&["mottle", "stir", "clearing", "reach"][..], &Material::SETTINGS].concat();
+        let keyed = Keyed::read(node, 1, &fixed, &moving);
         let stir = number(node, "stir", 0.0..=10.0, 0.0);
         Self {
             name: node.arguments().next().and_then(|name| name.text()).map(str::to_owned),
             form,
             placement: Placement::read(&keyed, "size"),
+            material: Material::read(node),
             finish: Finish::read(node, &keyed),
             stir,
             clearing: number(node, "clearing", SHARE, f32::from(stir > 0.0)),
             reach: number(node, "reach", 0.0..=1e3, 0.0),
         }
+    }
+
+    /// The radius of a capsule that fits it, and the way from its centre to that of one end.
+    pub fn capsule(&self, time: f32) -> (f32, Vec3) {
+        let half = 0.5 * self.placement.size.at(time);
+        let longest = Vec3::AXES[half.max_position()];
+        let radius = (half * (1.0 - longest)).max_element();
+        (radius, self.placement.rotation(time) * longest * (half.max_element() - radius))
     }
 }

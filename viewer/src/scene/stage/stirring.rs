@@ -1,12 +1,18 @@
 //! The `fluid` node, and what stirs it.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use usva_runtime::document::Node;
 use usva_runtime::{FluidSettings, Stirrer};
 
 use super::Stage;
-use super::props::{Form, Prop};
+use super::props::Prop;
+use super::timeline::{nearest_step, seconds_at};
 use super::values::{ANY_AMOUNT, LENGTH, SHARE, number};
+
+/// As many as the fluid takes in one step.
+const MAX_STIRRERS: usize = 64;
 
 pub struct Stirring {
     pub settings: FluidSettings,
@@ -42,12 +48,20 @@ impl Stirring {
         settings.drag = number(node, "drag", 0.0..=100.0, settings.drag);
         settings.piling = number(node, "piling", 0.0..=10.0, settings.piling);
         settings.floor = stage.ground.as_ref().map(|ground| ground.height);
-        Self {
+        let stirring = Self {
             settings,
             leader: read_leader(node, &stage.props).unwrap_or(Leader::Origin),
             offset: node.property("offset").and_then(|value| value.vector()).unwrap_or_default(),
             blasts: node.children().filter_map(Blast::read).collect(),
+        };
+        if let Some((step, count)) = stirring.first_crowd(stage) {
+            let time = seconds_at(step);
+            node.fail(
+                format!("{count} props and blasts stir at {time:.2} s, but the fluid takes {MAX_STIRRERS} at once"),
+                "Take `stir` and `clearing` off some props, or spread the blasts out in time.",
+            );
         }
+        stirring
     }
 
     pub fn centre(&self, stage: &Stage, time: f32) -> Vec3 {
@@ -59,13 +73,26 @@ impl Stirring {
             }
     }
 
-    /// Everything that stirs during the step from `start` to `end`.
-    pub fn stirrers(&self, stage: &Stage, start: f32, end: f32) -> Vec<Stirrer> {
+    /// Everything that stirs during `step`.
+    pub fn stirrers(&self, stage: &Stage, step: u64) -> Vec<Stirrer> {
+        let [start, end] = [step.saturating_sub(1), step].map(seconds_at);
         let blasts = self.blasts.iter();
         let blasts =
             blasts.filter(|blast| blast.time < end && start <= blast.time + blast.duration);
         let props = stage.props.iter().filter_map(|prop| wake(prop, start, end));
         props.chain(blasts.map(|blast| blast.stirrer)).collect()
+    }
+
+    /// A step with too many stirrers, and their count. One joins only at a blast or a key, though
+    /// a gentle start may show only later, so the steps halfway between those are tried too.
+    fn first_crowd(&self, stage: &Stage) -> Option<(u64, usize)> {
+        let keys = stage.props.iter().flat_map(|prop| prop.placement.position.key_times());
+        let times = keys.chain(self.blasts.iter().map(|blast| blast.time));
+        let changes = Vec::from_iter(times.map(nearest_step).collect::<BTreeSet<_>>());
+        let halfway = changes.windows(2).map(|pair| pair[0].midpoint(pair[1]));
+        let steps = changes.iter().flat_map(|step| [*step, step + 1]).chain(halfway);
+        let counts = steps.map(|step| (step, self.stirrers(stage, step).len()));
+        counts.filter(|(_, count)| *count > MAX_STIRRERS).min()
     }
 }
 
@@ -75,15 +102,7 @@ fn wake(prop: &Prop, start: f32, end: f32) -> Option<Stirrer> {
     if before == now || (prop.stir == 0.0 && prop.clearing == 0.0) {
         return None;
     }
-    let half = 0.5 * prop.placement.size.at(end);
-    let (radius, axis) = match prop.form {
-        Form::Sphere => (half.max_element(), Vec3::ZERO),
-        _ => {
-            let longest = Vec3::AXES[half.max_position()];
-            let radius = (half * (1.0 - longest)).max_element();
-            (radius, prop.placement.rotation(end) * longest * (half.max_element() - radius))
-        }
-    };
+    let (radius, axis) = prop.capsule(end);
     // Along its own axis or along its path, whichever is longer, so that a bullet leaves no gaps.
     let (from, to) = if before.distance(now) > 2.0 * axis.length() {
         (before, now)

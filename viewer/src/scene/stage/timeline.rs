@@ -6,6 +6,23 @@ use glam::{EulerRot, Mat4, Quat, Vec3};
 use usva_runtime::document::{Node, Value};
 
 use super::values::{self, ANY_AMOUNT};
+use crate::cli::MAX_SECONDS;
+
+/// The runtime's default.
+pub const STEPS_PER_SECOND: f64 = 60.0;
+
+/// At the end of `step`.
+pub fn seconds_at(step: u64) -> f32 {
+    (step as f64 / STEPS_PER_SECOND) as f32
+}
+
+pub fn nearest_step(seconds: f32) -> u64 {
+    (f64::from(seconds).min(MAX_SECONDS) * STEPS_PER_SECOND).round() as u64
+}
+
+pub fn read_step(seconds: Value) -> Option<u64> {
+    seconds.number(0.0..=MAX_SECONDS as f32).map(nearest_step)
+}
 
 /// A node whose settings can have keys.
 pub struct Keyed<'a> {
@@ -17,12 +34,23 @@ pub struct Keyed<'a> {
 impl<'a> Keyed<'a> {
     /// Reports any setting that is neither `fixed` nor `moving`, and any fault in the keys.
     pub fn read(node: Node<'a>, arguments: usize, fixed: &[&str], moving: &[&str]) -> Self {
+        Self::among(node, &[], arguments, fixed, moving)
+    }
+
+    /// For a node whose block may hold `parts` besides keys.
+    pub fn among(
+        node: Node<'a>,
+        parts: &[&str],
+        arguments: usize,
+        fixed: &[&str],
+        moving: &[&str],
+    ) -> Self {
         node.allow_block(arguments, &[fixed, moving, &["motion"]].concat());
         let usually_linear = is_linear(node).unwrap_or(false);
         let mut keys: Vec<(Node, f32, bool)> = Vec::new();
-        for key in node.children() {
+        for key in node.children().filter(|child| !parts.contains(&child.name())) {
             if key.name() != "key" {
-                key.unknown(&format!("part of `{}`", node.name()), ["key"]);
+                key.unknown(&format!("part of `{}`", node.name()), [&["key"], parts].concat());
                 continue;
             }
             key.allow(1, &[moving, &["motion"]].concat());
@@ -104,6 +132,11 @@ impl Track {
         self.0.iter().map(|key| key.time)
     }
 
+    /// The value of the last key that has passed.
+    pub fn held_at(&self, time: f32) -> Vec3 {
+        self.0[self.0.partition_point(|key| key.time <= time).saturating_sub(1)].value
+    }
+
     pub fn at(&self, time: f32) -> Vec3 {
         let next = self.0.partition_point(|key| key.time <= time);
         if next == 0 || next == self.0.len() {
@@ -144,6 +177,13 @@ pub struct Placement {
     pub size: Track,
 }
 
+impl Default for Placement {
+    fn default() -> Self {
+        let [position, rotation, size] = [Vec3::ZERO, Vec3::ZERO, Vec3::ONE].map(Track::still);
+        Self { position, rotation, size }
+    }
+}
+
 impl Placement {
     /// `size` is what the node calls its size.
     pub fn read(node: &Keyed, size: &str) -> Self {
@@ -152,6 +192,10 @@ impl Placement {
             rotation: node.vector("rotation", Vec3::ZERO),
             size: node.track(size, values::size).unwrap_or(Track::still(Vec3::ONE)),
         }
+    }
+
+    pub fn key_times(&self) -> impl Iterator<Item = f32> {
+        [&self.position, &self.rotation, &self.size].into_iter().flat_map(Track::key_times)
     }
 
     pub fn rotation(&self, time: f32) -> Quat {

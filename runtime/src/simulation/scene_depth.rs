@@ -1,0 +1,76 @@
+//! The host's depth buffer, which effects meet through `collide-depth`.
+
+use glam::Mat4;
+use usva_fog::Camera;
+use usva_shaders::{Commands, Resources, shared_struct, storage_texture, uniform_buffer};
+use wgpu::{TextureDimension, TextureSampleType, TextureUsages, TextureView};
+
+use crate::Error;
+
+shared_struct! {
+    struct DepthCamera in "effect/depth" {
+        view_from_world: Mat4,
+        clip_from_view: Mat4,
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct SceneDepth {
+    buffer: wgpu::Buffer,
+    texture: TextureView,
+    /// A depth of zero is no surface.
+    empty: TextureView,
+    unsent: Option<DepthCamera>,
+}
+
+impl SceneDepth {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let empty = storage_texture(device, "no depth", [1, 1], wgpu::TextureFormat::R32Float);
+        let buffer = uniform_buffer::<DepthCamera>(device, "depth camera");
+        Self { buffer, texture: empty.clone(), empty, unsent: None }
+    }
+
+    pub fn set(&mut self, scene: Option<(Camera, &TextureView)>) -> Result<(), Error> {
+        let Some((Camera { view_from_world, clip_from_view, .. }, view)) = scene else {
+            self.texture = self.empty.clone();
+            return Ok(());
+        };
+        if !(view_from_world.is_finite() && clip_from_view.as_dmat4().inverse().is_finite()) {
+            let cause = "the matrices of the depth's camera must be finite and invertible";
+            return Err(Error::Request(cause.into()));
+        }
+        if !is_readable(view.texture()) {
+            return Err(Error::Request(
+                "the scene's depth must be one 2D layer of depths or floats, with one sample a pixel and the usage TEXTURE_BINDING".into(),
+            ));
+        }
+        self.texture = view.clone();
+        self.unsent = Some(DepthCamera { view_from_world, clip_from_view });
+        Ok(())
+    }
+
+    pub fn upload(&mut self, commands: &mut Commands) {
+        if let Some(camera) = self.unsent.take() {
+            commands.write(&self.buffer, 0, &[camera]);
+        }
+    }
+
+    pub fn bind(&self, effect: &mut Resources) {
+        effect.set("host_depth_camera", self.buffer.clone());
+        effect.set("host_depth", self.texture.clone());
+    }
+
+    /// What [`bind`](Self::bind) has added to the memory that `effect` counts.
+    pub fn lent_bytes(effect: &Resources) -> u64 {
+        let texture = Resources::new().with("", effect.texture("host_depth").clone());
+        texture.bytes() + effect.buffer("host_depth_camera").size()
+    }
+}
+
+fn is_readable(texture: &wgpu::Texture) -> bool {
+    let sample_type = texture.format().sample_type(Some(wgpu::TextureAspect::DepthOnly), None);
+    matches!(sample_type, Some(TextureSampleType::Depth | TextureSampleType::Float { .. }))
+        && texture.sample_count() == 1
+        && texture.dimension() == TextureDimension::D2
+        && texture.usage().contains(TextureUsages::TEXTURE_BINDING)
+}

@@ -1,0 +1,183 @@
+//! Plays a stage's timeline to the runtime. Every fixed step sees the stage as it is at that step,
+//! so no result depends on the frame rate or on which frames are drawn.
+
+use usva_ingest::PointTable;
+use usva_runtime::{EffectId, Fluid, InstanceId, Runtime};
+
+use super::Stage;
+use super::stage::{STEPS_PER_SECOND, seconds_at};
+use crate::cli::Playing;
+use crate::playback::Playback;
+use crate::renderer::DepthView;
+use crate::{Result, terminal};
+
+/// In one submission.
+const BATCH_STEPS: u64 = 15;
+/// Moments are rounded to this many parts of a step, so that one on a step never lies after it.
+const TICKS_PER_STEP: u64 = 4096;
+/// Sets the instances' seeds apart, so that no `--seed` only hands them on.
+const SEED_STRIDE: u32 = 0x9e37_79b9;
+
+pub struct Director {
+    pub fluid: Option<Fluid>,
+    depth: Option<DepthView>,
+    effect: EffectId,
+    needs_colliders: bool,
+    /// Those of each of the stage's `effect` nodes, once they have started.
+    instances: Vec<Vec<InstanceId>>,
+    seed: u32,
+    /// From `--set`, which wins over the stage.
+    overrides: Vec<(String, Vec<f32>)>,
+    /// The newest step.
+    step: u64,
+}
+
+impl Director {
+    pub fn new(playback: &Playback, stage: &Stage, playing: &Playing) -> Result<Self> {
+        let Playback { gpu, effect, .. } = playback;
+        for (name, value) in &playing.set {
+            effect.check_param(name, value).map_err(|error| format!("--set {name}: {error}"))?;
+        }
+        let fluid = stage.stirring.as_ref().map(|it| Fluid::new(&gpu.device, it.settings));
+        let has_depth = effect.needs_scene_depth() && stage.has_solids() && stage.camera.is_some();
+        Ok(Self {
+            fluid: fluid.transpose()?,
+            depth: has_depth.then(|| DepthView::new(&gpu.device)).transpose()?,
+            effect: playback.loaded,
+            needs_colliders: effect.needs_colliders(),
+            instances: vec![Vec::new(); stage.cast.len()],
+            seed: playing.seed,
+            overrides: playing.set.clone(),
+            step: 0,
+        })
+    }
+
+    /// Time only moves forwards.
+    pub fn play_to(&mut self, playback: &mut Playback, stage: &Stage, time: f64) -> Result {
+        let Playback { gpu, runtime, .. } = playback;
+        let ticks = (time * STEPS_PER_SECOND * TICKS_PER_STEP as f64).round() as u64;
+        let last = ticks.div_ceil(TICKS_PER_STEP);
+        let count = last.saturating_sub(self.step);
+        let bar = (count > 2 * BATCH_STEPS).then(|| terminal::progress("simulating", count));
+        while self.step < last {
+            let batch = BATCH_STEPS.min(last - self.step);
+            gpu.run(|encoder| (0..batch).try_for_each(|_| self.step(encoder, runtime, stage)))?;
+            bar.iter().for_each(|bar| bar.inc(batch));
+        }
+        match ticks % TICKS_PER_STEP {
+            0 => gpu.run(|encoder| self.start_instances(encoder, runtime, stage))?,
+            part => runtime.set_blend(part as f32 / TICKS_PER_STEP as f32)?,
+        }
+        self.pose(runtime, stage, time as f32)
+    }
+
+    /// The points called `name` in one copy of one `effect` node; none before it starts.
+    pub fn points(
+        &self,
+        playback: &mut Playback,
+        (role, copy): (usize, usize),
+        name: &str,
+    ) -> Result<PointTable> {
+        let Some(instance) = self.instances[role].get(copy) else {
+            let mut none = PointTable::new(0);
+            none.set_f32("P", 3, Vec::new())?;
+            return Ok(none);
+        };
+        let Playback { gpu, runtime, .. } = playback;
+        Ok(gpu.run(|encoder| Ok(runtime.download_points(encoder, *instance, name)?))?.finish()?)
+    }
+
+    fn step(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        runtime: &mut Runtime,
+        stage: &Stage,
+    ) -> Result {
+        self.start_instances(encoder, runtime, stage)?;
+        self.give_cues(runtime, stage)?;
+        self.step += 1;
+        let seconds = STEPS_PER_SECOND.recip();
+        if let Some((fluid, stirring)) = self.fluid.as_mut().zip(stage.stirring.as_ref()) {
+            let centre = stirring.centre(stage, seconds_at(self.step));
+            let stirrers = stirring.stirrers(stage, self.step);
+            runtime.stir(encoder, fluid, seconds as f32, centre, &stirrers)?;
+        }
+        self.set_world(encoder, runtime, stage)?;
+        self.pose(runtime, stage, seconds_at(self.step))?;
+        Ok(runtime.simulate(encoder, seconds)?)
+    }
+
+    /// Moves on to the newest step, and starts the instances that are due there.
+    fn start_instances(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        runtime: &mut Runtime,
+        stage: &Stage,
+    ) -> Result {
+        runtime.set_blend(1.0)?;
+        let (time, mut any) = (seconds_at(self.step), false);
+        for (role, instances) in stage.cast.iter().zip(&mut self.instances) {
+            if role.start == self.step && instances.is_empty() {
+                for (transform, own) in role.transforms(time).zip(role.seed..) {
+                    let seed = self.seed.wrapping_add(own.wrapping_mul(SEED_STRIDE));
+                    instances.push(runtime.spawn(self.effect, transform, seed)?);
+                }
+                any = true;
+            }
+        }
+        if any {
+            self.set_world(encoder, runtime, stage)?;
+            self.pose(runtime, stage, time)?;
+            runtime.simulate(encoder, 0.0)?;
+        }
+        Ok(())
+    }
+
+    /// Stops emitters and sends events, for the step after the newest.
+    fn give_cues(&self, runtime: &mut Runtime, stage: &Stage) -> Result {
+        for (role, instances) in stage.cast.iter().zip(&self.instances) {
+            if role.stop == Some(self.step) {
+                instances.iter().try_for_each(|it| runtime.set_emitting(*it, false))?;
+            }
+            for cue in role.cues.iter().filter(|cue| cue.step == self.step) {
+                for (instance, offset) in instances.iter().zip(&role.offsets) {
+                    let fields = cue.fields(*offset);
+                    let fields: Vec<_> = fields.iter().map(|(name, it)| (*name, &it[..])).collect();
+                    runtime.send(*instance, &cue.event, &fields)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_world(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        runtime: &mut Runtime,
+        stage: &Stage,
+    ) -> Result {
+        let time = seconds_at(self.step);
+        stage.gravity.iter().try_for_each(|gravity| runtime.set_gravity(gravity.at(time)))?;
+        stage.wind.iter().try_for_each(|wind| runtime.set_wind(wind.at(time)))?;
+        if self.needs_colliders {
+            runtime.set_colliders(&stage.colliders(self.step))?;
+        }
+        if let Some(depth) = &self.depth {
+            runtime.set_scene_depth(Some(depth.draw(encoder, stage, time)))?;
+        }
+        Ok(())
+    }
+
+    fn pose(&self, runtime: &mut Runtime, stage: &Stage, time: f32) -> Result {
+        for (role, instances) in stage.cast.iter().zip(&self.instances) {
+            let params: Vec<_> = role.params(time).collect();
+            let overrides = self.overrides.iter().map(|(name, value)| (name.as_str(), value));
+            let params = params.iter().map(|(name, value)| (*name, value)).chain(overrides);
+            for (instance, transform) in instances.iter().zip(role.transforms(time)) {
+                runtime.set_transform(*instance, transform)?;
+                params.clone().try_for_each(|(name, it)| runtime.set_param(*instance, name, it))?;
+            }
+        }
+        Ok(())
+    }
+}
