@@ -25,6 +25,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Write a commented effect to start from
+    New(New),
     /// Convert exports and scans into a pack, which opens at once
     Import(Import),
     /// Describe a file's points and attributes
@@ -35,6 +37,12 @@ pub enum Command {
     Render(Render),
     /// Write the simulated points
     Export(Export),
+}
+
+#[derive(Debug, Args)]
+pub struct New {
+    /// Where to write scene.kdl; it is created if need be
+    pub folder: PathBuf,
 }
 
 #[derive(Debug, Args)]

@@ -11,6 +11,7 @@ const NO_ADAPTER: &str = if cfg!(target_os = "linux") {
     "no graphics adapter was found. Usva needs Vulkan, Metal or Direct3D 12; update your graphics driver."
 };
 
+#[derive(Clone)]
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,

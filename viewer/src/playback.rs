@@ -20,13 +20,23 @@ pub struct Playback {
     /// Those of earlier frames, and of such attempts.
     spent_dispatches: u64,
     room: u32,
+    quality: Quality,
     bricks: u32,
 }
 
 impl Playback {
     /// With `room` for that many instances.
     pub fn start(effect: &Effect, room: u32, quality: Quality) -> Result<Self> {
-        let gpu = Gpu::open()?;
+        Self::on(Gpu::open()?, effect, room, quality)
+    }
+
+    /// Starts again with a runtime that remembers nothing.
+    pub fn reset(&mut self) -> Result {
+        *self = Self::on(self.gpu.clone(), &self.effect, self.room, self.quality)?;
+        Ok(())
+    }
+
+    fn on(gpu: Gpu, effect: &Effect, room: u32, quality: Quality) -> Result<Self> {
         let mut settings = Settings::default();
         settings.bricks = FIRST_BRICKS;
         let mut runtime = Runtime::new(&gpu.device, settings)?;
@@ -39,6 +49,7 @@ impl Playback {
             timings: Vec::new(),
             spent_dispatches: 0,
             room,
+            quality,
             bricks: FIRST_BRICKS,
         })
     }

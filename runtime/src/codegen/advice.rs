@@ -11,24 +11,50 @@ const KNOWN: &str = "abs acos all any asin atan atan2 ceil clamp cos cross degre
     dihedral accelerate drag_towards spring collide param input parent points ramp table volume emitter \
     world quality voxel air_velocity";
 
-/// Words of VEX, GLSL and HLSL, with ours.
-const FOREIGN: [(&str, &str); 16] = [
-    ("lerp", "mix(a, b, t)"),
-    ("frac", "fract(x)"),
+/// Words of VEX, GLSL and HLSL, with ours. A test holds the functions to docs/vex.md.
+const FOREIGN: &[(&str, &str)] = &[
     ("mod", "a % b"),
     ("float", "f32"),
     ("int", "i32"),
     ("vector", "vec3f"),
+    ("vector2", "vec2f"),
+    ("vector4", "vec4f"),
     ("float3", "vec3f"),
+    ("Time", "time"),
+    ("TimeInc", "dt"),
+    ("lerp", "mix(a, b, t)"),
+    ("frac", "fract(x)"),
+    ("rint", "round(x)"),
+    ("smooth", "smoothstep(lo, hi, x)"),
+    ("efit", "(x - lo) / (hi - lo)"),
+    ("fit10", "fit01(x, hi, lo)"),
+    ("fit11", "fit(x, -1.0, 1.0, lo, hi)"),
+    ("invlerp", "(x - lo) / (hi - lo)"),
+    ("log10", "log(x) / log(10.0)"),
+    ("cbrt", "sign(x) * pow(abs(x), 1.0 / 3.0)"),
     ("set", "vec3f(x, y, z)"),
-    ("length2", "dot(v, v)"),
+    ("length2", "dot(a, a)"),
+    ("distance2", "dot(a - b, a - b)"),
+    ("avg", "dot(a, vec3f(1.0 / 3.0))"),
+    ("luminance", "dot(a, vec3f(0.2126, 0.7152, 0.0722))"),
     ("random", "rand(0)"),
-    ("curlnoise", "curl(position)"),
-    ("chramp", "ramp.NAME(t)"),
+    ("nrandom", "next_rand()"),
+    ("snoise", "noise(a)"),
+    ("onoise", "noise(a)"),
+    ("curlnoise", "curl(a)"),
+    ("sample_direction_uniform", "random_direction(up, PI)"),
+    ("sample_direction_cone", "random_direction(a, x)"),
     ("ch", "param.NAME"),
     ("chf", "param.NAME"),
+    ("chi", "param.NAME"),
     ("chv", "param.NAME"),
-    ("point", "points.NAME(id).attribute"),
+    ("chramp", "ramp.NAME(t)"),
+    ("point", "points.NAME.at(n).P"),
+    ("idtopoint", "points.NAME(n).ptnum"),
+    ("npoints", "points.NAME.count"),
+    ("removepoint", "p.dead = true;"),
+    ("volumesample", "volume.NAME(a)"),
+    ("volumesamplev", "volume.NAME.velocity(a)"),
 ];
 
 /// The cause and the remedy. `names` are such as `p.heat` and `param.storm`.

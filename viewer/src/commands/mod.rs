@@ -4,6 +4,7 @@ mod check;
 mod export;
 mod import;
 mod info;
+mod new;
 mod render;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use crate::cli::Command;
 
 pub fn run(command: Command) -> Result {
     match command {
+        Command::New(arguments) => new::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -56,12 +56,13 @@ impl Scene {
         let Some((pack, document)) = &self.sequence else {
             return self.director.play_to(&mut self.playback, &self.stage, time);
         };
-        self.restart(Effect::new(document, &pack.at_time(time)?)?, playing)?;
+        self.playback.reload(Effect::new(document, &pack.at_time(time)?)?)?;
+        self.director = Director::new(&self.playback, &self.stage, playing)?;
         self.director.play_to(&mut self.playback, &self.stage, 0.0)
     }
 
-    fn restart(&mut self, effect: Effect, playing: &Playing) -> Result {
-        self.playback.reload(effect)?;
+    fn restart(&mut self, playing: &Playing) -> Result {
+        self.playback.reset()?;
         self.director = Director::new(&self.playback, &self.stage, playing)?;
         Ok(())
     }
@@ -101,7 +102,7 @@ impl Scene {
                 .stage
                 .add(&Document::parse(&file.display().to_string(), &format!("usva 1\n{text}"))?);
             if effect.needs_scene_depth() {
-                scene.restart(effect.clone(), playing)?;
+                scene.restart(playing)?;
             }
         }
         Ok(scene)

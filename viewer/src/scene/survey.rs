@@ -48,7 +48,7 @@ impl Scene {
                 self.gather(&mut packs)?;
             }
             if times != [0.0] {
-                self.restart(self.playback.effect.clone(), playing)?;
+                self.restart(playing)?;
             }
             if !packs.is_empty() || self.stage.camera.is_some() {
                 break;
