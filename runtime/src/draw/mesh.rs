@@ -32,17 +32,19 @@ struct Corner {
 }
 
 impl Mesh {
-    /// The first frame's triangles with their `N`, `uv` and `Cd`. Without `N` they are shaded flat.
+    /// The first frame's triangles with their `N`, `uv` and `Cd`. Without `N`, it is computed.
     pub fn from_pack(pack: &Pack) -> Result<Self, usva_ingest::Error> {
         pack.verify()?;
         let Some(frame) = pack.frame(0) else { return Ok(Self::default()) };
         let [normal, uv, color] = ["N", "uv", "Cd"].map(|name| reader(frame, name));
-        Ok(Self::welded(corners(frame).into_iter().map(|corner| {
+        let corners = corners(frame);
+        let computed = computed_normals(frame.positions(), &corners);
+        Ok(Self::welded(corners.iter().zip(computed).map(|(&corner, computed)| {
             let [u, v, _] = uv(corner).unwrap_or_default().to_array();
             StoredVertex {
                 position: frame.positions()[corner.point].into(),
                 u,
-                normal: normal(corner).unwrap_or_default().normalize_or_zero(),
+                normal: normal(corner).unwrap_or(computed).normalize_or_zero(),
                 v,
                 color: color(corner).unwrap_or(Vec3::ONE),
                 point: corner.point as u32,
@@ -83,6 +85,29 @@ fn corners(frame: Frame) -> Vec<Corner> {
         primitive += 1;
     }
     corners
+}
+
+/// As Houdini shades a mesh with no normals: smooth, except across edges sharper than 60 degrees.
+fn computed_normals(positions: &[[f32; 3]], corners: &[Corner]) -> Vec<Vec3> {
+    /// Keeps the hub of a huge fan from taking quadratic time.
+    const MOST_FACES: usize = 64;
+    let (mut own, mut around) = (Vec::new(), vec![Vec::new(); positions.len()]);
+    for triangle in corners.chunks_exact(3) {
+        for (first, corner) in triangle.iter().enumerate() {
+            let [a, b, c] =
+                [0, 1, 2].map(|turn| Vec3::from(positions[triangle[(first + turn) % 3].point]));
+            let face = (b - a).cross(c - a).normalize_or_zero();
+            own.push(face);
+            if face != Vec3::ZERO && around[corner.point].len() < MOST_FACES {
+                around[corner.point].push((face, (b - a).angle_between(c - a)));
+            }
+        }
+    }
+    let smoothed = |(corner, own): (&Corner, Vec3)| {
+        let alike = around[corner.point].iter().filter(|(face, _)| face.dot(own) > 0.5);
+        alike.map(|(face, angle)| face * angle).sum()
+    };
+    corners.iter().zip(own).map(smoothed).collect()
 }
 
 /// Reads an attribute from the finest class that has it.

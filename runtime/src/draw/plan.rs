@@ -20,7 +20,8 @@ shared_struct! {
         vertices: u32,
         first_vertex: u32,
         batch: u32,
-        distance: [f32; 3],
+        distance: f32,
+        _padding: [u32; 2],
     }
 }
 
@@ -74,7 +75,8 @@ impl Geometry {
             vertices,
             first_vertex: self.vertices.len() as u32,
             batch,
-            distance: [distance, 0.0, 0.0],
+            distance,
+            _padding: [0; 2],
         };
         self.plan.level_count += 1;
         for element in 0..batch {

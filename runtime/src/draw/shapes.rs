@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3, vec2};
 
 use super::mesh::{Mesh, StoredVertex};
 
-pub(crate) const SHAPES: [(&str, fn() -> Mesh); 7] = [
+type Builder = fn() -> Mesh;
+
+pub(crate) const SHAPES: [(&str, Builder); 7] = [
     ("cube", cube),
     ("sphere", sphere),
     ("cylinder", cylinder),

@@ -4,15 +4,15 @@
 #import draw/fog
 #import draw/surface
 #import draw/texture
+#import fog/rays
 
 // A solid cannot blend, so its opacity is the share of its pixels that are drawn.
 @fragment
 fn cut_out(surface: SolidSurface) {
     let opacity = surface.color.a * texel_at(surface.uv, surface.finish.z).a;
-    let pixel = vec2u(surface.clip.xy);
-    // The R2 sequence, from a different start for each element so that layers do not line up.
-    let threshold = pixel.x * 3242174889u + pixel.y * 2447445414u + hash3(vec3u(surface.element, eye.jitter, 0u)).x;
-    if opacity <= 0.999 * f32(threshold >> 16u) / 65536.0 {
+    // Each element has its own start, so that layers do not line up.
+    let start = random3(vec3u(surface.element, eye.jitter, 0u)).x;
+    if opacity <= 0.999 * fract(step_offset(vec2u(surface.clip.xy)) + start) {
         discard;
     }
 }

@@ -53,7 +53,8 @@ fn light_on(sheet: Sheet) -> vec3f {
     var direct = vec3f();
     for (var index = 0u; index < light_count(); index++) {
         let incident = light_at(index, sheet.position);
-        direct += incident.irradiance * mix(saturate(dot(normal, incident.direction)), 0.25, translucency);
+        // It stands for something as deep as it is soft, so a light inside it makes no hot spot.
+        direct += softened(incident, sheet.finish.x) * mix(saturate(dot(normal, incident.direction)), 0.25, translucency);
     }
     let unshadowed = (sheet.fogged_light + 1e-12) / (sheet.clear_light + 1e-12);
     return direct * saturate(unshadowed) / PI + sky_radiance(normal, vec2f(2.0 / 3.0, 0.25) * (1.0 - translucency));

@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod docs;
+mod drawing;
 mod playback;
 mod stage;
 

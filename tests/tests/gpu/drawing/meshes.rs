@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, vec3};
 use usva_runtime::{Light, ShadowMap, Sky};
 use usva_tests::Image;
 
-use super::{Easel, Files, area, at, pixels, points};
+use super::{Easel, Files, area, at, pixels, png, points};
 use crate::{assert_close, assert_each_close};
 
 const CORNERS: [Vec3; 3] = [vec3(1.0, 0.0, 0.1), vec3(0.0, 1.0, -0.3), vec3(-0.4, -0.3, 1.0)];
@@ -118,5 +118,27 @@ fn solids_cast_shadows_on_solids_and_sprites_but_not_on_themselves() {
         for (_, pixel) in pixels(&picture).filter(|(place, _)| place.y > 0.8) {
             assert_close(pixel.x, 0.5 * (sunlit + 0.1), 0.01);
         }
+    }
+}
+
+#[test]
+fn a_files_mesh_is_textured_and_is_smooth_except_across_sharp_edges() {
+    let texture =
+        png(2, &[[255, 0, 0, 255], [255, 255, 0, 255], [255, 0, 255, 255], [255, 255, 255, 0]]);
+    let mut easel = Easel::new();
+    easel.lighting.lights.push(Light::directional(Vec3::NEG_Z, Vec3::splat(PI)));
+    // A roof with its ridge along Y, whose sides meet at 41 and at 90 degrees.
+    for (drop, at_ridge) in [(0.6, 1.0), (1.6, 0.5_f32.sqrt())] {
+        let obj = format!(
+            "v -1.6 -1 -{drop}\nv 0 -1 0\nv 1.6 -1 -{drop}\nv -1.6 1 -{drop}\nv 0 1 0\nv 1.6 1 -{drop}
+            vt 0 0\nvt 0.5 0\nvt 1 0\nvt 0 1\nvt 0.5 1\nvt 1 1\nf 1/1 2/2 5/5 4/4\nf 2/2 3/3 6/6 5/5\n"
+        );
+        let files = [("a.obj", obj.as_bytes()), ("a.png", &texture)];
+        let text = r#"meshes p mesh="a.obj" texture="a.png" roughness=1"#;
+        let picture = easel.paint(&Files(points(&[Vec3::ZERO], &[]).0, &files).effect(text));
+        assert_close(at(&picture, 0.0, 0.5).x, at_ridge, 0.02);
+        let is_lit = |x, y| at(&picture, x, y).cmpgt(Vec3::splat(0.2)).bitmask();
+        let quarters = [(-0.8, 0.5), (0.8, 0.5), (-0.8, -0.5), (0.8, -0.5)];
+        assert_eq!(quarters.map(|(x, y)| is_lit(x, y)), [0b001, 0b011, 0b101, 0]);
     }
 }

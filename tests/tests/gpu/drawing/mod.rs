@@ -1,6 +1,7 @@
 //! Sprites, meshes, ribbons, tubes and lines, drawn as a host would draw them.
 
 mod errors;
+mod hosts;
 mod in_fog;
 mod meshes;
 mod sprites;
@@ -14,6 +15,7 @@ use usva_runtime::document::Document;
 use usva_runtime::{
     Atmosphere, Camera, Effect, Frame, Lighting, Problems, Resolver, Slices, View, ViewSettings,
 };
+use usva_shaders::Resources;
 use usva_tests::Image;
 use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
 
@@ -75,6 +77,7 @@ struct Easel {
     view: View,
     camera: Camera,
     lighting: Lighting,
+    light_resources: Option<Resources>,
     atmosphere: Option<Atmosphere>,
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
@@ -89,20 +92,7 @@ impl Easel {
         let mut settings = ViewSettings::new(SIDE, SIDE);
         settings.froxels = Some([8, 8, 64]);
         settings.slices = Some(Slices { size: [8, 8, 64], near: 1.0, far: 8.0 });
-        let target = |format| {
-            use wgpu::TextureUsages as Usage;
-            let texture = world.gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
+        let target = |format| target(&world, format, 1);
         Self {
             view: View::new(&world.gpu.device, settings).unwrap(),
             camera: Camera::new(
@@ -110,6 +100,7 @@ impl Easel {
                 Mat4::orthographic_rh(-2.0, 2.0, -2.0, 2.0, 0.0, 20.0),
             ),
             lighting: Lighting::default(),
+            light_resources: None,
             atmosphere: None,
             color: target(Rgba16Float),
             depth: target(Depth32Float),
@@ -138,11 +129,11 @@ impl Easel {
         let World { gpu, runtime } = &mut self.world;
         let mut frame = Frame::new(self.camera, &self.lighting);
         (frame.depth, frame.atmosphere) = (Some(&self.depth), self.atmosphere.as_ref());
-        frame.is_cut = true;
+        (frame.is_cut, frame.light_resources) = (true, self.light_resources.as_ref());
         gpu.run(|encoder| {
             runtime.rasterize(encoder)?;
             for map in self.lighting.lights.iter().filter_map(|light| light.shadow) {
-                clear(encoder, &self.color, &self.shadow, 1.0);
+                clear(encoder, &self.color, &self.shadow, f32::from(!map.is_reversed));
                 runtime.draw_shadow(encoder, &map, &self.camera, &self.shadow)?;
             }
             clear(encoder, &self.color, &self.depth, self.wall);
@@ -155,6 +146,21 @@ impl Easel {
         .unwrap();
         Image::download(gpu, &self.color)
     }
+}
+
+fn target(world: &World, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
+    use wgpu::TextureUsages as Usage;
+    let texture = world.gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
 }
 
 fn clear(
@@ -207,61 +213,4 @@ fn png(width: u32, texels: &[[u8; 4]]) -> Vec<u8> {
     encoder.set_color(png::ColorType::Rgba);
     encoder.write_header().unwrap().write_image_data(texels.as_flattened()).unwrap();
     bytes
-}
-
-const EVERY_KIND: &str = r#"sprites p radius=0.05 color="1, 0, 0" lit=#false
-    meshes p mesh=cube size=0.05 position="p.P + 0.2" { lod 50 mesh=octahedron }
-    ribbons p blend=additive
-    tubes p
-    lines p"#;
-
-#[test]
-fn a_thousand_instances_cost_the_draws_of_one_and_steady_frames_create_nothing() {
-    let effect = points(&[Vec3::ZERO, Vec3::Y * 0.1], &[]).effect(EVERY_KIND);
-    let mut easel = Easel::new();
-    let loaded = easel.world.runtime.load(&effect, 1000).unwrap();
-    let mut cost_of = |instances: std::ops::Range<u32>| {
-        for index in instances {
-            let place = vec2((index % 32) as f32, (index / 32) as f32) * 0.11 - 1.7;
-            easel
-                .world
-                .runtime
-                .spawn(loaded, Mat4::from_translation(place.extend(0.0)), 0)
-                .unwrap();
-        }
-        let mut frame = || {
-            let before = easel.world.runtime.stats().dispatches;
-            let red = area(&easel.frame()).x;
-            let counters = easel.world.gpu.device.get_internal_counters().hal;
-            let held = [counters.buffers, counters.bind_groups].map(|count| count.read());
-            (easel.world.runtime.stats().dispatches - before, red, held)
-        };
-        let [_, _, warm, steady] = [(); 4].map(|()| frame());
-        assert_eq!(warm, steady);
-        steady
-    };
-    let (one, thousand) = (cost_of(0..1), cost_of(1..1000));
-    assert_eq!(one.0, thousand.0);
-    assert!(thousand.1 > 50.0 * one.1 && one.1 > 0.0, "{one:?} {thousand:?}");
-}
-
-#[test]
-fn depth_conventions_and_far_origins_give_the_same_picture() {
-    let line: Vec<_> =
-        (0..9).map(|index| Vec3::new(0.4 * index as f32 - 1.6, 0.0, (index % 3) as f32)).collect();
-    let effect = points(&line, &[]).effect(
-        r#"sprites p radius=0.5 alpha=0.7 lit=#false color="rand3(0)"
-        meshes p mesh=cube size=0.3 position="p.P - 0.2" lit=#false color="rand3(1)""#,
-    );
-    let mut easel = Easel::new();
-    let mut picture = |clip_from_view, wall, origin: Vec3| {
-        easel.camera = Camera::new(Mat4::from_translation(Vec3::Z * -5.0 - origin), clip_from_view);
-        easel.wall = wall;
-        easel.paint_at(&effect, &[Mat4::from_translation(origin)])
-    };
-    let standard = picture(Mat4::perspective_rh(0.9, 1.0, 0.1, 100.0), 1.0, Vec3::ZERO);
-    let reversed = Mat4::perspective_infinite_reverse_rh(0.9, 1.0, 0.1);
-    assert!(standard.mean().x > 0.02);
-    assert!(picture(reversed, 0.0, Vec3::ZERO).error(&standard) < 0.01);
-    assert!(picture(reversed, 0.0, Vec3::splat(512.0)).error(&standard) < 0.01);
 }

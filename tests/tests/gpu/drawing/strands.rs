@@ -100,3 +100,21 @@ fn a_ribbon_faces_its_normal_or_else_the_camera() {
         assert_close(at(&picture, 0.0, 0.0).x, 1.0, 0.01);
     }
 }
+
+#[test]
+fn each_parent_leaves_a_trail_that_dies_from_its_tail() {
+    let text = r#"points heads { emit burst=2; update { set P="3.0 * time - 1.5, f32(p.id) - 0.5, 0.0" } }
+        points trails { emit from=heads rate=120; spawn { set life=0.5 } }
+        ribbons trails strand="p.parent" width=0.5 blend=additive"#;
+    let mut easel = Easel::new();
+    easel.world.start(&points(&[Vec3::ZERO], &[]).effect(text), 0);
+    easel.world.play(100, 101.0);
+    let picture = easel.frame();
+    for (place, pixel) in pixels(&picture).filter(|(_, pixel)| pixel.x > 0.0) {
+        assert!(
+            (-0.1..1.5).contains(&place.x) && (place.y.abs() - 0.5).abs() < 0.25,
+            "{place} {pixel}"
+        );
+    }
+    assert_close(area(&picture).x, 2.0 * 1.5 * 0.25, 0.05);
+}
