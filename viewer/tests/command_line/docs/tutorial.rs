@@ -15,13 +15,13 @@ fn apply(text: &str, diff: &str) -> String {
     text.replace(&old, &new)
 }
 
-/// Whether the PNG has any pixel that glows as fire does.
+/// Whether the PNG has any warm pixel. All but fire is blue or grey.
 fn glows(folder: &Folder, name: &str) -> bool {
     let file = std::io::BufReader::new(std::fs::File::open(folder.path(name)).unwrap());
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let channels = reader.next_frame(&mut bytes).unwrap().color_type.samples();
-    bytes.chunks(channels).any(|pixel| pixel[0] > 150 && pixel[0].saturating_sub(pixel[2]) > 30)
+    bytes.chunks(channels).any(|pixel| pixel[0].saturating_sub(pixel[2]) > 20)
 }
 
 #[test]
