@@ -8,6 +8,12 @@
 #import fog/probe
 #import fog/shadow
 
+// In probe spacings.
+const EDGE_RADIUS = 1.1;
+const EDGE_TAPS = 32u;
+// With this radius, it keeps the light of a straight edge to a tenth of a spacing, hard or soft.
+const EDGE_REFUND = 0.3;
+
 var sky_atlas: texture_3d<f32>;
 
 @compute @workgroup_size(LANES)
@@ -45,8 +51,12 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
     let near_radius = near_radius_in_volume(fog_volumes[probe.volume].view_from_grid);
     for (var index = 0u; index < light_count(); index++) {
         let bounds = light_bounds(index);
-        var incident = light_at(index, probe.position);
-        incident.irradiance *= far_share(bounds, near_radius, distance(probe.position, bounds.xyz));
+        let share = far_share(bounds, near_radius, distance(probe.position, bounds.xyz));
+        if share == 0.0 || distance(probe.position, bounds.xyz) > bounds.w {
+            continue;
+        }
+        var incident = light_across_probe(index, probe.position, spacing);
+        incident.irradiance *= share;
         if largest(incident.irradiance) > 0.0 {
             let ray = Ray(probe.position, incident.direction);
             let depth = atmosphere_shadow(ray, incident.distance, atmosphere.detail_steps)
@@ -60,6 +70,36 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
         from_sky = textureLoad(sky_atlas, eye_grid_corner(fog_volumes[probe.volume].eye_grid, sky_size) + probe.texel, 0);
     }
     store_probe(probe, view.light_texels, encode_light(light * view.exposure + decode_light(from_sky)));
+}
+
+// One reading of a shadow map or a cone would snap its edge to the probes, which shows as stripes.
+// Such edges run along the light, so a probe near one averages a disc across the light.
+fn light_across_probe(index: u32, position: vec3f, spacing: f32) -> Incident {
+    var incident = light_at(index, position);
+    let side = normalize(cross(incident.direction, select(vec3f(0.6, 0.8, 0.0), vec3f(0.0, 0.0, 1.0), abs(incident.direction.z) < 0.5)));
+    let disc = mat2x3f(side, cross(incident.direction, side)) * (EDGE_RADIUS * spacing);
+    var least = largest(incident.irradiance);
+    var most = incident.irradiance;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let irradiance = light_at(index, position + disc * (2.0 * vec2f(f32(corner & 1u), f32(corner >> 1u)) - 1.0)).irradiance;
+        least = min(least, largest(irradiance));
+        most = max(most, irradiance);
+    }
+    if least < 0.75 * largest(most) {
+        var mean = vec3f();
+        var root = vec3f();
+        for (var tap = 0u; tap < EDGE_TAPS; tap++) {
+            // Crowded towards the centre, and in opposite pairs so that the edge stays in its place.
+            let radius_squared = pow(f32(tap | 1u) / f32(EDGE_TAPS), 1.5);
+            let offset = spiral_direction(tap / 2u, sqrt(1.0 - radius_squared)).xy * select(1.0, -1.0, (tap & 1u) != 0u);
+            let irradiance = light_at(index, position + disc * offset).irradiance;
+            mean += irradiance / f32(EDGE_TAPS);
+            root += sqrt(sqrt(irradiance)) / f32(EDGE_TAPS);
+        }
+        // Blending fourth roots loses light at an edge, between probes as over the disc. Give it back.
+        incident.irradiance = min(mean + EDGE_REFUND * (mean - decode_light(vec4f(root, 0.0))), max(most, mean));
+    }
+    return incident;
 }
 
 // The direction of the rays that read a probe. Those around the eye lie far outside the view, or

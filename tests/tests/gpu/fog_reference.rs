@@ -135,10 +135,14 @@ fn three_lights() -> [Light; 3] {
 fn boxes_under_other_lights_match_the_quadrature() {
     let [sun, bulb, _] = three_lights();
     let ahead = Light::directional(vec3(1.0, 0.1, 0.2), Vec3::ONE);
+    let (position, direction) = (vec3(0.3, 3.0, 0.2), vec3(-0.1, -1.0, -0.1));
+    let beam = Source::Spot { position, direction, inner_angle: 0.087, outer_angle: 0.105 };
+    let beam = Light::new(beam, Vec3::ONE);
     let sky = vec3(0.25, 0.4, 0.7);
     let (mut studio, mut report) = (Studio::new(1), Report::default());
     let cases = [
         Case::integrated("bulb outside", relit("box_backlit", &[bulb], Vec3::ZERO), 64),
+        Case::integrated("crisp beam", relit("box_backlit", &[beam], Vec3::ZERO), 64),
         Case::integrated("sky", relit("box_backlit", &[], sky), 32),
         Case::integrated(
             "camera inside",

@@ -80,3 +80,20 @@ fn reduced_resolution_keeps_the_outlines_of_geometry() {
             .for_each(|(found, expected)| assert_each_close(*found, *expected, 0.06));
     }
 }
+
+/// If the edge snapped to the probes, a slanted one would show as stripes.
+#[test]
+fn a_hard_shadow_crosses_bricks_smoothly_and_keeps_its_light() {
+    let mut set = Set::new(ViewSettings::new(2 * SIDE, 2 * SIDE));
+    set.fill_bricks((Vec3::splat(-0.4), Vec3::splat(0.4)));
+    let whole = set.draw(&Frame::new(camera(), &sun(Vec3::NEG_Y))).mean().x;
+    // Probes are 10 cm apart.
+    for edge in [-0.04, -0.02, 0.0, 0.02, 0.04] {
+        let mut lighting = set.roofed_sun(false, |x, _| x < 0.0);
+        lighting.lights[0].shadow.as_mut().unwrap().clip_from_world *=
+            Mat4::from_scale(vec3(6.0, 1.0, 6.0)) * Mat4::from_translation(-edge * Vec3::X);
+        let found = 0.8 * set.draw(&Frame::new(camera(), &lighting)).mean().x / whole - 0.4;
+        println!("an edge at {edge} m acts as one at {found:.4}");
+        assert!((found - edge).abs() < 0.01, "{found} for {edge}");
+    }
+}
