@@ -22,9 +22,10 @@ impl Scene {
                 Mat4::IDENTITY
             }
             Density::Box { min, max, density } => {
-                let voxel = lattice::voxel_size(max - min, quality);
-                rasterize_whole(studio, &lattice::fill(max - min, density, voxel), voxel)?;
-                Mat4::from_translation(min.midpoint(max))
+                // Stretched to fit, since a face that cuts through voxels is blurred twice as much.
+                let voxels = lattice::voxels(max - min, quality);
+                rasterize_whole(studio, &lattice::fill(voxels, density), 1.0)?;
+                Mat4::from_translation(min) * Mat4::from_scale((max - min) / voxels.as_vec3())
             }
         })
     }
