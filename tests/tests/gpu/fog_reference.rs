@@ -12,7 +12,8 @@ use usva_tests::{Image, Studio, npy};
 const BOXES: [&str; 2] = ["box_isotropic", "box_backlit"];
 const CLOUDS: [&str; 2] = ["cloud_side", "cloud_spot_sky"];
 
-const MARCH_LIMITS: [(Quality, f32); 2] = [(Quality::Medium, 0.06), (Quality::High, 0.03)];
+const MEDIUM_LIMIT: f32 = 0.06;
+const HIGH_LIMIT: f32 = 0.03;
 const FROXEL_LIMIT: f32 = 0.08;
 const MEAN_LIMIT: f32 = 0.03;
 
@@ -55,24 +56,27 @@ impl Report {
         }
     }
 
-    /// The scenes share one density, which is rasterized once.
     fn march(&mut self, studio: &mut Studio, cases: &[Case]) {
-        for (quality, limit) in MARCH_LIMITS {
-            let place = cases[0].scene.rasterize(studio, quality).unwrap();
-            for case in cases {
-                let picture = case.scene.march_rasterized(studio, place, quality).unwrap();
-                self.compare(case, &format!("march at {quality:?}"), &picture.inscatter, limit);
-            }
+        self.march_at(studio, cases, Quality::Medium, MEDIUM_LIMIT);
+        self.march_at(studio, cases, Quality::High, HIGH_LIMIT);
+    }
+
+    /// The scenes share one density, which is rasterized once.
+    fn march_at(&mut self, studio: &mut Studio, cases: &[Case], quality: Quality, limit: f32) {
+        let place = cases[0].scene.rasterize(studio, quality).unwrap();
+        for case in cases {
+            let picture = case.scene.march_rasterized(studio, place, quality).unwrap();
+            self.compare(case, &format!("march at {quality:?}"), &picture.inscatter, limit);
         }
     }
 
-    fn froxels(&mut self, studio: &mut Studio, cases: &[Case], frames: u32) {
+    fn froxels(&mut self, studio: &mut Studio, cases: &[Case], quality: Quality, frames: u32) {
         for case @ Case { name, scene, expected, .. } in cases {
-            let picture = scene.froxels(studio, Quality::High, frames).unwrap().inscatter;
+            let picture = scene.froxels(studio, quality, frames).unwrap().inscatter;
             if scene.lights.len() + usize::from(scene.sky != Vec3::ZERO) == 1 {
-                self.compare(case, "froxels", &picture, FROXEL_LIMIT);
+                self.compare(case, &format!("froxels at {quality:?}"), &picture, FROXEL_LIMIT);
             } else {
-                Self::print(&format!("{name}, froxels"), &picture, expected);
+                Self::print(&format!("{name}, froxels at {quality:?}"), &picture, expected);
             }
         }
     }
@@ -93,7 +97,7 @@ fn both_systems_match_the_path_tracer() {
     report.march(&mut studio, &clouds);
     let boxes = BOXES.map(Case::path_traced);
     report.march(&mut studio, &boxes);
-    report.froxels(&mut studio, &boxes, FROXEL_FRAMES);
+    report.froxels(&mut studio, &boxes, Quality::High, FROXEL_FRAMES);
     report.finish();
 }
 
@@ -158,7 +162,7 @@ fn boxes_under_other_lights_match_the_quadrature() {
     ];
     report.march(&mut studio, &cases);
     // More frames only average out the jitter, and each is slow without a GPU.
-    report.froxels(&mut studio, &cases, 2);
+    report.froxels(&mut studio, &cases, Quality::High, 2);
     report.finish();
 }
 
@@ -177,17 +181,21 @@ fn boxes_with_a_light_in_or_beside_them_match_the_quadrature() {
     let inside = |position| seen_from_inside(lit("box_backlit", bulb(position)));
     let cases = [
         ("bulb on a pixel's centre", lit("box_isotropic", behind(vec2(34.5, 20.5)))),
+        ("narrow spot inside", lit("box_isotropic", spot(0.1, 0.2))),
         ("bulb on a pixel's corner", lit("box_backlit", behind(vec2(34.0, 20.0)))),
         ("wide spot inside", lit("box_backlit", spot(0.35, 0.5))),
-        ("narrow spot inside", lit("box_isotropic", spot(0.1, 0.2))),
         ("bulb and camera inside", inside(vec3(-0.4, 0.05, 0.1))),
         ("bulb just outside, camera inside", inside(vec3(-1.15, 0.05, 0.1))),
         ("bulb on the camera", inside(vec3(0.3, 0.15, 0.3))),
     ]
     .map(|(name, scene)| Case::integrated(name, scene, 64));
     let (mut studio, mut report) = (Studio::new(1), Report::default());
-    report.march(&mut studio, &cases);
-    report.froxels(&mut studio, &cases, 1);
+    // `High` is slow and runs the same code, so most cases meet its limits at `Medium` instead.
+    let (sharpest, others) = cases.split_at(2);
+    report.march_at(&mut studio, &cases, Quality::Medium, HIGH_LIMIT);
+    report.march_at(&mut studio, sharpest, Quality::High, HIGH_LIMIT);
+    report.froxels(&mut studio, sharpest, Quality::High, 1);
+    report.froxels(&mut studio, others, Quality::Medium, 1);
     report.finish();
 }
 
