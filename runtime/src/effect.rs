@@ -89,6 +89,7 @@ pub(crate) struct Program {
     pub media: Option<ShaderId>,
     pub drawings: Vec<DrawingProgram>,
     shaders: Vec<Shader>,
+    warnings: Vec<Problem>,
 }
 
 impl Program {
@@ -96,7 +97,7 @@ impl Program {
         &self.shaders[id.0]
     }
 
-    fn compile(description: &Description) -> Result<Self, Vec<Problem>> {
+    fn compile(description: &Description, file: &str) -> Result<Self, Vec<Problem>> {
         let mut compiler = Compiler::new(description);
         let (mut volumes, mut splats) = (Vec::new(), Vec::new());
         for (number, described) in description.volumes.iter().enumerate() {
@@ -117,6 +118,12 @@ impl Program {
             volumes[grid.volume].channels = Channels { velocity: false, ..grid.channels };
         }
         let reads_air = compiler.reads_air();
+        // What is imported may well be there for other effects.
+        let unused = description.unused.iter().chain(compiler.unused());
+        let warnings = unused.filter(|span| span.source.name == file).map(|span| {
+            span.problem("this is never used, so it has not been checked", "Use it, or remove it.")
+        });
+        let warnings = warnings.collect();
         let Linked { shaders, systems, order } = compiler.link()?;
         Ok(Self {
             simulation: description.simulation,
@@ -132,6 +139,7 @@ impl Program {
             media,
             drawings,
             shaders,
+            warnings,
         })
     }
 }
@@ -145,10 +153,15 @@ impl Effect {
     /// Reads the effect in `document`. The error also has any faults reported to it earlier.
     pub fn new(document: &Document, resolver: &dyn Resolver) -> Result<Self, Problems> {
         let sources = Sources::open(document, resolver);
-        let program = Program::compile(&Description::read(&sources, resolver))
+        let program = Program::compile(&Description::read(&sources, resolver), document.name())
             .map_err(|problems| problems.into_iter().for_each(|problem| document.report(problem)));
         sources.finish()?;
         Ok(Self(Arc::new(program.expect("a program fails only with a fault"))))
+    }
+
+    /// What is allowed, but probably not meant.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.0.warnings
     }
 
     /// Its parameters, in the order of the file.

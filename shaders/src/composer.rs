@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use naga::{AddressSpace, ImageClass, TypeInner};
+
 use crate::{Error, Place};
 
 const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
@@ -45,6 +47,32 @@ impl Shader {
                 entries.any(|entry| !self.info.get_entry_point(entry)[global].is_empty())
             },
         )
+    }
+
+    /// What an entry point binds more of than wgpu's default limits allow, if anything.
+    pub fn excess(&self) -> Option<String> {
+        let limits = wgpu::Limits::default();
+        (0..self.module.entry_points.len()).find_map(|index| {
+            let uses = self.info.get_entry_point(index);
+            let (mut buffers, mut textures) = (0, 0);
+            for (_, global) in
+                self.module.global_variables.iter().filter(|it| !uses[it.0].is_empty())
+            {
+                buffers += u32::from(matches!(global.space, AddressSpace::Storage { .. }));
+                let ty = &self.module.types[global.ty].inner;
+                textures += u32::from(matches!(
+                    ty,
+                    TypeInner::Image { class: ImageClass::Sampled { .. }, .. }
+                ));
+            }
+            [
+                ("storage buffers", buffers, limits.max_storage_buffers_per_shader_stage),
+                ("textures", textures, limits.max_sampled_textures_per_shader_stage),
+            ]
+            .into_iter()
+            .find(|(_, count, most)| count > most)
+            .map(|(kind, count, most)| format!("{count} {kind}, where the limit is {most}"))
+        })
     }
 }
 

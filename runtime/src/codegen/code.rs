@@ -64,7 +64,7 @@ impl Code {
         while problems.len() < MOST_FAULTS {
             let composer = Composer::new().with(GENERATED, self.text.as_str());
             let (message, places) = match composer.compose(GENERATED) {
-                Ok(shader) if problems.is_empty() => return Ok(shader),
+                Ok(shader) if problems.is_empty() => return within_limits(shader, owner),
                 Ok(_) => break,
                 Err(usva_shaders::Error::Wgsl { message, places }) => (message, places),
                 Err(other) => (other.to_string(), Vec::new()),
@@ -105,4 +105,11 @@ impl Code {
         });
         Some((snippet.locate(start..end.max(start)), at))
     }
+}
+
+fn within_limits(shader: Shader, owner: &Span) -> Result<Shader, Vec<Problem>> {
+    let Some(excess) = shader.excess() else { return Ok(shader) };
+    let remedy =
+        "Have it read fewer other points and volumes, or move some of the work into a `stage`.";
+    Err(vec![owner.problem(format!("this reads too much in one pass: {excess}"), remedy)])
 }

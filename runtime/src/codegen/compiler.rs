@@ -45,6 +45,8 @@ pub(crate) struct Compiler<'a> {
     pub(super) problems: Vec<Problem>,
     /// After a fault that would only cause false ones.
     pub(super) cannot_link: bool,
+    /// Of the ramps and functions that some shader has.
+    pub(super) used: Vec<Span>,
     stepping: Vec<ShaderId>,
 }
 
@@ -71,6 +73,7 @@ impl<'a> Compiler<'a> {
             drafts: Vec::new(),
             problems,
             cannot_link: false,
+            used: Vec::new(),
             stepping: Vec::new(),
         };
         compiler.stepping = (0..effect.systems.len()).map(|it| compiler.write_system(it)).collect();
@@ -84,6 +87,13 @@ impl<'a> Compiler<'a> {
         let base = if system.is_some() { "effect/point" } else { "effect/store" };
         writeln!(unit, "#import {base}\n#import {module}");
         unit
+    }
+
+    /// The ramps and functions that no shader has so far.
+    pub fn unused(&self) -> impl Iterator<Item = &'a Span> {
+        let ramps = self.effect.ramps.iter().map(|ramp| &ramp.span);
+        let functions = self.effect.functions.iter().map(|block| &block.span);
+        ramps.chain(functions).filter(|span| !self.used.contains(span))
     }
 
     pub fn link(mut self) -> Result<Linked, Vec<Problem>> {

@@ -32,6 +32,7 @@ impl Unit<'_, '_> {
         let effect = self.effect();
         loop {
             if let Some(number) = self.functions.next_unwritten() {
+                self.compiler.used.push(effect.functions[number].span.clone());
                 let scope = Scope {
                     point: self.scope.point,
                     can_write: self.draft.steps,
@@ -41,6 +42,7 @@ impl Unit<'_, '_> {
                     self.compiler.cannot_link = true;
                 }
             } else if let Some(number) = self.ramps.next_unwritten() {
+                self.compiler.used.push(effect.ramps[number].span.clone());
                 self.within(Scope::default(), |unit| {
                     unit.write_ramp(number, &effect.ramps[number])
                 });

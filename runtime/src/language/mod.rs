@@ -35,6 +35,7 @@ pub(crate) use voxels::{FLUID_SETTINGS, SOURCE_SETTINGS, VoxelAction, VoxelEmit,
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
+use crate::problem::Span;
 
 /// `stage` belongs to the host.
 const NODES: &[&str] = &[
@@ -69,6 +70,8 @@ pub(crate) struct Description {
     /// The `points`, and then the events.
     pub systems: Vec<System>,
     pub volumes: Vec<Volume>,
+    /// The modules and templates that nothing names.
+    pub unused: Vec<Span>,
     pub drawings: Vec<Drawing>,
 }
 
@@ -92,7 +95,14 @@ impl Description {
             .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
         volumes.extend(sources.all("mist").map(|node| volume::read_mist(node, &systems)));
+        let uncalled = named("module").zip(&modules).filter(|(_, it)| Arc::strong_count(it) == 1);
+        let is_base = |name| {
+            let mut bases = sources.nodes().filter_map(|node| node.property("template"));
+            bases.any(|base| base.snippet().text == name)
+        };
+        let unused = uncalled.map(|it| it.0).chain(named("template").filter(|it| !is_base(it.0)));
         Self {
+            unused: unused.map(|(_, node)| node.span()).collect(),
             simulation: Simulation::read(sources),
             params: named("param").filter_map(|(name, node)| Param::read(name, node)).collect(),
             ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),

@@ -3,6 +3,7 @@
 use super::{Type, identifier};
 use crate::codegen::Snippet;
 use crate::document::Node;
+use crate::problem::Span;
 
 /// A ramp is compiled into its shaders, key by key.
 const MAX_KEYS: usize = 64;
@@ -10,6 +11,7 @@ const MAX_KEYS: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Ramp {
     pub name: String,
+    pub span: Span,
     pub ty: Type,
     pub interpolation: Interpolation,
     /// At least one, in order.
@@ -57,6 +59,7 @@ impl Ramp {
             node.property("type").and_then(|value| value.choice("type", &Type::NAMED[..4]));
         Some(Self {
             name: identifier(name, node)?,
+            span: node.span(),
             ty: floats.unwrap_or(Type::floats(Type::of(widest?).width)),
             interpolation: interpolation.unwrap_or(Interpolation::Linear),
             keys: Some(keys).filter(|keys| !keys.is_empty())?,

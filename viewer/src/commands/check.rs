@@ -1,12 +1,15 @@
 //! `usva check`
 
 use crate::cli::{Check, Reading};
-use crate::scene::Input;
+use crate::scene::{Contents, Input};
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Check) -> Result {
     let input = Input::open(&arguments.file, &Reading::default())?;
     input.warn();
+    if let Contents::Scene(effect, ..) = &input.contents {
+        effect.warnings().iter().for_each(terminal::warn);
+    }
     for pack in input.packs() {
         pack.verify()?;
     }

@@ -161,3 +161,28 @@ fn slips_in_volumes_are_shown_where_they_are() {
     }
     assert_fault("points p { emit rate=1; update { @turbulence } }", "acts on voxels");
 }
+
+#[test]
+fn what_is_never_used_is_pointed_out() {
+    let text = r#"module idle { update "oops" }
+        module busy { update "p.v.x = twice(ramp.read(time));" }
+        functions "fn twice(x: f32) -> f32 { return 2.0 * x; }"
+        functions "fn spare() {}"
+        ramp read { at 0 1 }
+        ramp unread { at 0 1 }
+        template base { emit rate=1 }
+        template other
+        points p template=base { update { busy } }"#;
+    let effect = compile(text, &ball(1)).unwrap();
+    let mut lines: Vec<_> = effect.warnings().iter().map(|it| it.position().0).collect();
+    lines.sort();
+    assert_eq!(lines, [2, 5, 7, 9]);
+}
+
+#[test]
+fn reading_more_than_a_gpu_can_bind_is_refused_without_one() {
+    let others: String = (0..17).map(|n| format!("points s{n} {{ emit rate=1 }}; ")).collect();
+    let sum: String = (0..17).map(|n| format!(" + points.s{n}(0).P")).collect();
+    let reader = format!("@points p {{ emit rate=1; update {{ set P=\"p.P{sum}\" }} }}");
+    assert_fault(&(others + &reader), "18 textures, where the limit is 16");
+}
