@@ -8,6 +8,8 @@ use crate::{Capacity, Channels, Volume};
 const FLUID_MARGIN: i32 = 6;
 /// Denormal densities must not keep bricks alive.
 const LEAST_THRESHOLD: f32 = 1e-12;
+/// It is above any density, and leaves the sums' scale finite.
+const MOST_THRESHOLD: f32 = 1e18;
 
 /// What becomes of a grid's density from one step to the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +82,7 @@ impl GridSettings {
         GridStep {
             voxel: self.volume.voxel,
             seconds,
-            threshold: self.volume.threshold.max(LEAST_THRESHOLD),
+            threshold: self.volume.threshold.clamp(LEAST_THRESHOLD, MOST_THRESHOLD),
             margin: if is_fluid { FLUID_MARGIN } else { 0 },
             copies,
             regions: self.regions,

@@ -34,7 +34,14 @@ fn is_due(is_spawn: bool) -> bool {
     return is_spawn == (OWN_PERSISTS && effect_clock.starting_step == 0u);
 }
 
+fn is_emitting_voxels() -> bool {
+    return effect_instances[instance_index].instance.is_emitting != 0u;
+}
+
 fn region_of(source: Source) -> GridRegion {
+    if !is_emitting_voxels() {
+        return GridRegion();
+    }
     let reach = max(0.5 * source.size, vec3f()) + max(source.radius, 0.0) + grid_step.voxel;
     return GridRegion(source.centre - reach, source.centre + reach);
 }
@@ -43,7 +50,7 @@ fn region_of(source: Source) -> GridRegion {
 fn cover_of(source: Source) -> f32 {
     let outside = abs(voxel.P - source.centre) - max(0.5 * source.size, vec3f());
     let depth = max(source.radius, 0.0) - length(max(outside, vec3f())) - min(largest(outside), 0.0);
-    return saturate((depth + 0.5 * grid_step.voxel) / max(source.fade, grid_step.voxel));
+    return f32(is_emitting_voxels()) * saturate((depth + 0.5 * grid_step.voxel) / max(source.fade, grid_step.voxel));
 }
 
 fn emit_density(cover: f32, density: f32, color: vec3f) {

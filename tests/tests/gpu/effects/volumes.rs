@@ -73,34 +73,51 @@ fn smoke_has_the_same_bits_at_any_frame_rate_and_budget() {
 }
 
 #[test]
-fn instances_share_their_dispatches_and_nothing_else() {
+fn instances_leave_each_others_smoke_alone() {
     let (mut world, effect) = (World::new(), emitted(SMOKE));
-    world.runtime.set_bricks(4096).unwrap();
-    let loaded = world.runtime.load(&effect, 40).unwrap();
+    world.runtime.set_bricks(1024).unwrap();
+    let loaded = world.runtime.load(&effect, 6).unwrap();
     let spawn =
         |world: &mut World, seed| world.runtime.spawn(loaded, Mat4::IDENTITY, seed).unwrap();
-    let cost = |world: &mut World, steps| {
-        let before = world.runtime.stats().dispatches;
-        world.play(steps, 60.0);
-        world.runtime.stats().dispatches - before
-    };
     let alone = spawn(&mut world, 7);
-    world.play(4, 60.0);
-    let single = cost(&mut world, 2);
+    world.play(6, 60.0);
     let expected = voxels(&mut world, alone);
 
     // It starts again over its own smoke, and is then held while the others warm up.
     world.runtime.restart(alone).unwrap();
     world.play(4, 60.0);
-    let crowd: Vec<_> = (1..40).map(|seed| spawn(&mut world, seed)).collect();
+    let crowd: Vec<_> = (1..6).map(|seed| spawn(&mut world, seed)).collect();
     world.play(1, 60.0);
     world.runtime.despawn(crowd[3]);
-    assert_eq!(2 * cost(&mut world, 1), single);
+    world.play(1, 60.0);
     let found = voxels(&mut world, alone);
     assert_close(mass(&found), mass(&expected), 1e-4);
     assert!(centre(&found).distance(centre(&expected)) < 1e-3);
     assert!(centre(&voxels(&mut world, crowd[0])).distance(centre(&expected)) > 0.01);
     assert_eq!(world.runtime.stats().dropped(), 0);
+}
+
+#[test]
+fn a_thousand_plumes_cost_the_dispatches_of_one_and_stop_one_by_one() {
+    let mut world = World::new();
+    world.runtime.set_bricks(2048).unwrap();
+    let text = "volume v voxel=1 bricks=2048 { emit centre=4 size=2 density=1; advect up }";
+    let loaded = world.runtime.load(&emitted(text), 1000).unwrap();
+    let mut instances = Vec::new();
+    let costs = [1, 999].map(|count| {
+        let before = world.runtime.stats().dispatches;
+        instances
+            .extend((0..count).map(|_| world.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap()));
+        world.play(1, 60.0);
+        world.runtime.stats().dispatches - before
+    });
+    assert_eq!(costs[0], costs[1]);
+    world.runtime.set_emitting(instances[998], false).unwrap();
+    world.play(1, 60.0);
+    for (instance, steps) in [(0, 3.0), (998, 1.0), (999, 2.0)] {
+        assert_close(mass(&voxels(&mut world, instances[instance])), 8.0 * steps, 1e-3);
+    }
+    assert_eq!(world.runtime.stats().volumes[0].grid.bricks, 1000);
 }
 
 #[test]
