@@ -1,8 +1,9 @@
 //! Runs an effect offline: every submission is waited for, and budgets grow to fit.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use usva_runtime::{Effect, EffectId, Runtime, Settings};
+use usva_runtime::{Effect, EffectId, Runtime, Settings, VolumeStats};
 
 use crate::Result;
 use crate::cli::Quality;
@@ -22,6 +23,8 @@ pub struct Playback {
     room: u32,
     quality: Quality,
     bricks: u32,
+    /// The stepped volumes that have grown, with the budgets that the effect gave them.
+    grown: BTreeMap<String, u32>,
 }
 
 impl Playback {
@@ -30,9 +33,14 @@ impl Playback {
         Self::on(Gpu::open()?, effect, room, quality)
     }
 
-    /// Starts again with a runtime that remembers nothing.
+    /// Starts again with a runtime that remembers nothing but the volumes' budgets.
     pub fn reset(&mut self) -> Result {
-        *self = Self::on(self.gpu.clone(), &self.effect, self.room, self.quality)?;
+        let (volumes, grown) = (self.runtime.stats().volumes, std::mem::take(&mut self.grown));
+        *self =
+            Self { grown, ..Self::on(self.gpu.clone(), &self.effect, self.room, self.quality)? };
+        for volume in volumes {
+            self.runtime.set_volume_bricks(self.loaded, &volume.name, volume.budget)?;
+        }
         Ok(())
     }
 
@@ -51,6 +59,7 @@ impl Playback {
             room,
             quality,
             bricks: FIRST_BRICKS,
+            grown: BTreeMap::new(),
         })
     }
 
@@ -71,6 +80,33 @@ impl Playback {
     /// The runtime's dispatches and draws in this frame.
     pub fn dispatches(&self) -> u64 {
         self.runtime.stats().dispatches - self.spent_dispatches
+    }
+
+    /// Gives more bricks to the stepped volumes that are nearly full. True if that came too late for
+    /// one, so that the effect must be played again.
+    pub fn grow_volumes(&mut self) -> Result<bool> {
+        let (most, mut is_late) = (self.runtime.max_bricks(), false);
+        for VolumeStats { name, budget, grid, .. } in self.runtime.stats().volumes {
+            if budget < most && (grid.dropped_bricks > 0 || grid.bricks_wanted > budget / 4 * 3) {
+                let bricks = grid.bricks_wanted.max(budget).saturating_mul(2).min(most);
+                self.runtime.set_volume_bricks(self.loaded, &name, bricks)?;
+                self.grown.entry(name).or_insert(budget);
+                is_late |= grid.dropped_bricks > 0;
+            }
+        }
+        Ok(is_late)
+    }
+
+    /// What is missing from the result, and what would be in a game.
+    pub fn warnings(&self) -> Vec<String> {
+        let stats = self.runtime.stats();
+        let outgrown = stats.volumes.iter().filter_map(|VolumeStats { name, grid, .. }| {
+            let budget = self.grown.get(name).filter(|budget| grid.bricks_wanted > **budget)?;
+            // Rounded, so that a sequence does not repeat the warning for every frame.
+            let enough = grid.bricks_wanted.next_power_of_two();
+            Some(format!("`{name}` outgrew its {budget} bricks, and a game would lose some of it. Give it bricks={enough}."))
+        });
+        stats.warnings().into_iter().chain(outgrown).collect()
     }
 
     /// Tries again with a larger pool until everything fits, or the device's limit is reached.

@@ -268,6 +268,14 @@ impl Runtime {
         self.rasterizer.download(&mut self.recorder.record(encoder))
     }
 
+    /// For each volume in that copy, the transform from a voxel's index to its centre in the world.
+    pub fn voxels_to_world(&self) -> impl Iterator<Item = Mat4> {
+        self.placements.iter().zip(self.rasterizer.volumes()).map(|(placement, volume)| {
+            let voxel = Vec3::splat(volume.voxel);
+            *placement * Mat4::from_translation(0.5 * voxel) * Mat4::from_scale(voxel)
+        })
+    }
+
     /// What is in use, and what was lost.
     pub fn stats(&self) -> Stats {
         let effects = self.effects.values();

@@ -23,7 +23,7 @@ pub fn run(arguments: &Export) -> Result {
                 scene.play_to(time, playing)?;
                 scene.director.points(&mut scene.playback, instance, &name)
             })?;
-            scene.playback.runtime.stats().warnings().iter().for_each(terminal::warn);
+            scene.playback.warnings().iter().for_each(terminal::warn);
             Ok(())
         }
         // A bare file has nothing to simulate, so it needs no GPU.

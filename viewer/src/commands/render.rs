@@ -68,10 +68,12 @@ fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
     let (stats, effect) = (scene.playback.runtime.stats(), &scene.playback.effect);
     let why_blank = match (stats.points, stats.pool.visible_bricks, renderer.view.stats().samples) {
         _ if scene.stage.has_scenery() => None,
-        (0, ..) => Some("there are no points at this time. Try a later --time"),
+        (0, ..) if stats.volumes.is_empty() => {
+            Some("there are no points at this time. Try a later --time")
+        }
         _ if effect.has_solids() || effect.has_transparents() => None,
         (_, 0, _) => Some(
-            "the volumes are empty. Check each `splat`, its density, and the volume's threshold",
+            "the volumes are empty. Check each source, its density, and the volume's threshold, or try a later --time",
         ),
         (.., 0) => Some(
             "the camera sees no fog. Check the camera, and that a `fog` node gives each volume some scattering",
@@ -86,7 +88,7 @@ fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
         )
     });
     let blank = why_blank.map(|why| format!("the picture is blank: {why}."));
-    stats.warnings().into_iter().chain(undrawn.or(blank)).collect()
+    scene.playback.warnings().into_iter().chain(undrawn.or(blank)).collect()
 }
 
 fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Result {

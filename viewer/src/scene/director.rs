@@ -52,23 +52,29 @@ impl Director {
         })
     }
 
-    /// Time only moves forwards.
-    pub fn play_to(&mut self, playback: &mut Playback, stage: &Stage, time: f64) -> Result {
-        let Playback { gpu, runtime, .. } = playback;
+    /// Time only moves forwards. False if a volume lost density for want of bricks: it has more
+    /// now, and everything must be played again.
+    pub fn play_to(&mut self, playback: &mut Playback, stage: &Stage, time: f64) -> Result<bool> {
         let ticks = (time * STEPS_PER_SECOND * TICKS_PER_STEP as f64).round() as u64;
         let last = ticks.div_ceil(TICKS_PER_STEP);
         let count = last.saturating_sub(self.step);
         let bar = (count > 2 * BATCH_STEPS).then(|| terminal::progress("simulating", count));
         while self.step < last {
             let batch = BATCH_STEPS.min(last - self.step);
+            let Playback { gpu, runtime, .. } = playback;
             gpu.run(|encoder| (0..batch).try_for_each(|_| self.step(encoder, runtime, stage)))?;
             bar.iter().for_each(|bar| bar.inc(batch));
+            if playback.grow_volumes()? {
+                return Ok(false);
+            }
         }
+        let Playback { gpu, runtime, .. } = playback;
         match ticks % TICKS_PER_STEP {
             0 => gpu.run(|encoder| self.start_instances(encoder, runtime, stage))?,
             part => runtime.set_blend(part as f32 / TICKS_PER_STEP as f32)?,
         }
-        self.pose(runtime, stage, time as f32)
+        self.pose(runtime, stage, time as f32)?;
+        Ok(!playback.grow_volumes()?)
     }
 
     /// The points called `name` in one copy of one `effect` node; none before it starts.

@@ -54,11 +54,14 @@ impl Scene {
     pub fn play_to(&mut self, time: f64, playing: &Playing) -> Result {
         self.time = time as f32;
         let Some((pack, document)) = &self.sequence else {
-            return self.director.play_to(&mut self.playback, &self.stage, time);
+            while !self.director.play_to(&mut self.playback, &self.stage, time)? {
+                self.restart(playing)?;
+            }
+            return Ok(());
         };
         self.playback.reload(Effect::new(document, &pack.at_time(time)?)?)?;
         self.director = Director::new(&self.playback, &self.stage, playing)?;
-        self.director.play_to(&mut self.playback, &self.stage, 0.0)
+        self.director.play_to(&mut self.playback, &self.stage, 0.0).map(drop)
     }
 
     fn restart(&mut self, playing: &Playing) -> Result {

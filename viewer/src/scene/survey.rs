@@ -7,6 +7,7 @@ use super::Scene;
 use super::stage::seconds_at;
 use crate::Result;
 use crate::cli::Playing;
+use crate::playback::Playback;
 
 /// How long a sequence is watched after the last change that the stage makes.
 const WATCHED_SECONDS: f64 = 3.0;
@@ -15,13 +16,17 @@ const MOMENTS: u32 = 9;
 const MOST_WATCHED: usize = 16;
 /// From one `points` at one moment.
 const MOST_POINTS: usize = 200_000;
+/// Of a volume's peak density.
+const FAINTEST: f32 = 0.01;
 
 impl Scene {
     /// The points of the moments that decide the framing. The scene is then as it was.
     pub(super) fn survey(&mut self, playing: &Playing) -> Result<Vec<Pack>> {
         let effect = &self.playback.effect;
         let last_change = self.stage.cast.iter().map(|role| role.last_change()).max().unwrap_or(0);
-        let is_read = last_change == 0 && effect.points().all(|(_, file)| file.is_some());
+        let has_steps = !self.playback.runtime.stats().volumes.is_empty();
+        let is_read =
+            last_change == 0 && !has_steps && effect.points().all(|(_, file)| file.is_some());
         let spread = |first: f64, last: f64| -> Vec<f64> {
             (0..MOMENTS)
                 .map(|it| first + (last - first) * f64::from(it) / f64::from(MOMENTS - 1))
@@ -46,6 +51,9 @@ impl Scene {
             for time in &times {
                 self.play_to(*time, playing)?;
                 self.gather(&mut packs)?;
+                if has_steps && self.stage.camera.is_none() {
+                    packs.extend(self.smoke()?);
+                }
             }
             if times != [0.0] {
                 self.restart(playing)?;
@@ -55,6 +63,23 @@ impl Scene {
             }
         }
         Ok(packs)
+    }
+
+    /// Points where the volumes are visible, since smoke leaves its source behind.
+    fn smoke(&mut self) -> Result<Option<Pack>> {
+        self.playback.rasterize()?;
+        let Playback { gpu, runtime, .. } = &mut self.playback;
+        let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)))?;
+        let mut positions = Vec::new();
+        for (number, to_world) in (0..).zip(runtime.voxels_to_world()) {
+            let voxels = pool.of_volume(number).unwrap_or_default();
+            let peak = voxels.iter().map(|voxel| voxel.density).fold(0.0, f32::max);
+            let visible = voxels.iter().filter(|voxel| voxel.density > FAINTEST * peak);
+            positions.extend(visible.map(|it| to_world.transform_point3(it.index.as_vec3())));
+        }
+        let mut table = PointTable::new(positions.len());
+        table.set_f32("P", 3, positions.iter().flat_map(Vec3::to_array).collect())?;
+        Ok(Some(placed(table, &[Mat4::IDENTITY])?).filter(|pack| pack.point_count() > 0))
     }
 
     fn gather(&mut self, packs: &mut Vec<Pack>) -> Result {

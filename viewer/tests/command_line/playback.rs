@@ -224,3 +224,18 @@ fn an_emitter_is_framed_where_its_points_are() {
     });
     assert_eq!(early, late);
 }
+
+#[test]
+fn smoke_with_no_points_is_framed_and_played_again_when_it_outgrows_its_budget() {
+    let smoke = r#"volume v voxel=0.1 bricks=4 { emit centre="30, 0, 0" radius=0.5 density=0.3; advect "0, 6, 0" }
+        fog v"#;
+    let folder = scene(smoke);
+    let render = || folder.usva("render a.kdl -o a.exr --size 24x24 --quality low --time 0.3", 0);
+    let said = render();
+    assert!(said.contains("`v` outgrew its 4 bricks") && !said.contains("did not fit"), "{said}");
+    let pixels = folder.exr("a.exr");
+    assert!(pixels[12 * 24 + 12][3] > 0.3 && pixels[0][3] == 0.0);
+
+    std::fs::write(folder.path("a.kdl"), folder.text("a.kdl").replace("bricks=4", "")).unwrap();
+    assert!(!render().contains("warning") && folder.exr("a.exr") == pixels);
+}
