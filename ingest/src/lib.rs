@@ -40,6 +40,7 @@ mod numbers;
 mod output;
 mod pack;
 mod schema;
+pub mod sheet;
 mod survey;
 mod transform;
 
@@ -47,6 +48,6 @@ pub use error::{Error, Result};
 pub use export::PointTable;
 pub use import::{ImportOptions, InputsAs, import, load};
 pub use output::write_atomically;
-pub use pack::{Attribute, Curve, Frame, Pack, Skin, SourceSummary, Summary};
+pub use pack::{Attribute, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks};
 pub use schema::Class;
 pub use transform::{Transform, Up};

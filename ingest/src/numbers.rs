@@ -125,7 +125,7 @@ pub(crate) fn decode(schema: &Schema, bytes: &[u8]) -> Vec<f32> {
     values
 }
 
-fn srgb_to_linear(value: f32) -> f32 {
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 

@@ -13,7 +13,7 @@ use crate::codegen::{
     compile_media,
 };
 use crate::document::Document;
-use crate::language::{Description, Role, Simulation, Sources};
+use crate::language::{Description, Role, Simulation, Sources, Table};
 use crate::{Error, Param, Problem, Problems};
 
 /// Finds the files that an effect names.
@@ -74,6 +74,7 @@ pub struct Effect(pub(crate) Arc<Program>);
 pub(crate) struct Program {
     pub simulation: Simulation,
     pub params: Vec<Param>,
+    pub tables: Vec<Table>,
     pub systems: Vec<SystemProgram>,
     /// The systems in the order in which they step.
     pub order: Vec<usize>,
@@ -124,10 +125,12 @@ impl Program {
             span.problem("this is never used, so it has not been checked", "Use it, or remove it.")
         });
         let warnings = warnings.collect();
+        let tables = std::mem::take(&mut compiler.tables);
         let Linked { shaders, systems, order } = compiler.link()?;
         Ok(Self {
             simulation: description.simulation,
             params: description.params.clone(),
+            tables,
             systems,
             order,
             volumes,

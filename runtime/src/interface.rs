@@ -2,12 +2,26 @@
 
 use crate::language::Role;
 use crate::problem::suggest;
+use crate::simulation::Tables;
 use crate::{Effect, Error};
 
 impl Effect {
     /// Fails as [`Runtime::set_param`](crate::Runtime::set_param) would.
     pub fn check_param(&self, name: &str, value: &[f32]) -> Result<(), Error> {
-        self.accept_param(name, value).map(drop)
+        let (index, value) = self.accept_param(name, value)?;
+        self.first_tables().check(&self.params()[index], value[0])
+    }
+
+    /// A parameter's value from text: numbers with commas between them, or the name of a row.
+    pub fn parse_param(&self, name: &str, text: &str) -> Result<Vec<f32>, Error> {
+        let numbers: Option<Vec<f32>> = text.split(',').map(|it| it.trim().parse().ok()).collect();
+        let row = match &self.params()[self.find_param(name)?].table {
+            Some(table) => self.first_tables().row(table, text).map(|row| vec![row as f32]),
+            None => Err(takes_numbers(name, text)),
+        };
+        // A row's name may look like a number.
+        let value = row.or_else(|error| numbers.ok_or(error))?;
+        self.check_param(name, &value).map(|()| value)
     }
 
     /// The name of each `event`, with the name and the count of numbers of each field.
@@ -44,14 +58,28 @@ impl Effect {
         name: &str,
         value: &[f32],
     ) -> Result<(usize, [f32; 4]), Error> {
-        let names = self.params().iter().map(|param| param.name.as_str());
-        let index = find("parameter", name, names.zip(0..))?;
+        let index = self.find_param(name)?;
         Ok((index, self.params()[index].accept(value).map_err(Error::Request)?))
+    }
+
+    pub(crate) fn find_param(&self, name: &str) -> Result<usize, Error> {
+        find("parameter", name, self.params().iter().map(|param| param.name.as_str()).zip(0..))
+    }
+
+    /// With the rows of their own files.
+    pub(crate) fn first_tables(&self) -> Tables {
+        Tables { list: self.0.tables.clone() }
     }
 
     fn steps_with(&self, global: &str) -> bool {
         self.0.systems.iter().any(|system| self.0.shader(system.shader).uses(global))
     }
+}
+
+pub(crate) fn takes_numbers(param: &str, text: &str) -> Error {
+    Error::Request(format!(
+        "the parameter `{param}` takes numbers such as 1.5 or 1,0,0, not `{text}`"
+    ))
 }
 
 pub(crate) fn find<'a>(

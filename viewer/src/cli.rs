@@ -167,9 +167,9 @@ pub struct Playing {
     /// Another seed gives other noise and other random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u32,
-    /// Set a parameter of the effect; a vector as NAME=X,Y,Z
+    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, Vec<f32>)>,
+    pub set: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, Args)]
@@ -296,10 +296,8 @@ fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
         .ok_or("write it as 0..96, with the first frame no later than the last")
 }
 
-fn assignment(text: &str) -> Result<(String, Vec<f32>), &'static str> {
-    let parsed = text.split_once('=').and_then(|(name, value)| {
-        let numbers = value.split(',').map(|number| number.trim().parse().ok());
-        Some((name.trim().to_owned(), numbers.collect::<Option<_>>()?))
-    });
-    parsed.ok_or("write it as thickness=1.5 or wind=1,0,0")
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let parsed = text.split_once('=').filter(|(_, value)| !value.trim().is_empty());
+    let parsed = parsed.map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    parsed.ok_or("write it as thickness=1.5, wind=1,0,0 or surface=sand")
 }

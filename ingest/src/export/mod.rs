@@ -64,20 +64,12 @@ impl PointTable {
     /// These points, in this order and as often as they are named. One past the last has zeros.
     #[must_use]
     pub fn select(&self, rows: &[u32]) -> Self {
-        let select = |column: &Column| {
-            let (attribute, schema) = (Attribute::new(column, 0..self.count), &column.schema);
-            let (mut values, mut ends) = (Bytes::zeroed(0), Vec::new());
-            for row in rows.iter().map(|row| *row as usize) {
-                match attribute.bytes(row..row + 1) {
-                    [] if !schema.array => values.extend(&vec![0u8; schema.tuple_size()]),
-                    tuples => values.extend(tuples),
-                }
-                ends.extend(schema.array.then(|| (values.len() / schema.tuple_size()) as u64));
-            }
-            Column { values: values.into(), ends: Bytes::copy_of(&ends).into(), ..column.clone() }
-        };
-        let columns = self.columns.iter().map(select).collect();
+        let columns = self.columns.iter().map(|it| it.select(self.count, rows)).collect();
         Self { count: rows.len(), columns, transform: self.transform, inputs: self.inputs.clone() }
+    }
+
+    pub(crate) fn with_columns(self, count: usize, columns: Vec<Column>) -> Self {
+        Self { count, columns, ..self }
     }
 
     /// Adds or replaces an attribute, from `width` numbers for each point. `P`, `v`, `N` and

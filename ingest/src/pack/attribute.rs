@@ -7,8 +7,9 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 
 use super::Column;
+use crate::import::is_id;
 use crate::numbers::{Storage, decode};
-use crate::schema::{Encoding, Schema};
+use crate::schema::{Class, Encoding, Meaning, Role, Schema};
 
 /// One attribute of one frame. Elements are counted from the frame's first.
 #[derive(Clone, Copy)]
@@ -47,6 +48,20 @@ impl<'a> Attribute<'a> {
     /// Whether the values are indices for [`Self::string`].
     pub fn is_string(&self) -> bool {
         self.column.schema.encoding == Encoding::String
+    }
+
+    /// Whether its values move from one frame to the next, and do not jump.
+    pub fn is_blended(&self) -> bool {
+        let schema = &self.column.schema;
+        (schema.class, schema.role, schema.array) == (Class::Point, Role::Attribute, false)
+            && !self.is_integer()
+            && !is_id(schema)
+    }
+
+    /// Whether it is a normal or a rotation, which turns between frames without shrinking.
+    pub fn turns(&self) -> bool {
+        self.column.schema.meaning == Meaning::Normal
+            || (self.name(), self.width()) == ("orient", 4)
     }
 
     /// The tuples of these elements, back to back, with colours decoded to linear 0..1.

@@ -97,6 +97,13 @@ impl<'a> Frame<'a> {
         triangles.filter_map(|(_, points)| points.try_into().ok())
     }
 
+    /// The primitive and the point of each vertex. Points are certain to be in range only after
+    /// [`Pack::verify`].
+    pub fn vertices(self) -> impl Iterator<Item = (usize, u32)> {
+        let primitives = self.primitives().enumerate();
+        primitives.flat_map(|(number, (_, points))| points.iter().map(move |&at| (number, at)))
+    }
+
     /// The skin bindings, if the points have any.
     pub fn skin(self) -> Option<Skin<'a>> {
         let names = self.structure_column(Structure::BoneName)?;

@@ -6,6 +6,7 @@ mod layout;
 mod read;
 mod summary;
 mod time;
+mod tracks;
 mod write;
 
 use std::fmt;
@@ -20,9 +21,10 @@ pub(crate) use frame::count_curves;
 pub use frame::{Curve, Frame, Skin};
 pub(crate) use layout::MAGIC;
 pub use summary::{SourceSummary, Summary};
+pub use tracks::{Track, Tracks};
 pub(crate) use write::{Section, write_pack};
 
-use crate::bytes::Blob;
+use crate::bytes::{Blob, Bytes};
 use crate::import::files_of;
 use crate::output::protect_inputs;
 use crate::schema::{Class, Counts, Schema, Structure};
@@ -87,6 +89,22 @@ impl<B> Column<B> {
     pub(crate) fn map<C>(self, convert: impl FnMut(B) -> C) -> Column<C> {
         let sections = [self.values, self.ends, self.string_ends, self.string_bytes];
         Column::from_sections(self.schema, sections.map(convert))
+    }
+}
+
+impl Column {
+    /// These of its first `count` elements. One past the last has zeros.
+    pub(crate) fn select(&self, count: usize, elements: &[u32]) -> Self {
+        let (attribute, schema) = (Attribute::new(self, 0..count), &self.schema);
+        let (mut values, mut ends) = (Bytes::zeroed(0), Vec::new());
+        for element in elements.iter().map(|element| *element as usize) {
+            match attribute.bytes(element..element + 1) {
+                [] if !schema.array => values.extend(&vec![0u8; schema.tuple_size()]),
+                tuples => values.extend(tuples),
+            }
+            ends.extend(schema.array.then(|| (values.len() / schema.tuple_size()) as u64));
+        }
+        Self { values: values.into(), ends: Bytes::copy_of(&ends).into(), ..self.clone() }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Attribute, Column, Facts, Frame, Pack, find_structure};
 use crate::bytes::{Blob, Bytes};
 use crate::import::is_id;
 use crate::numbers::Storage;
-use crate::schema::{Class, Meaning, Role, Schema, Structure};
+use crate::schema::{Class, Schema, Structure};
 use crate::{Error, Result};
 
 /// Caches keep times as `f32`, so a moment this near a frame, relative to its time, is that frame.
@@ -63,7 +63,9 @@ impl Pack {
         let mut columns = Vec::new();
         for column in self.columns().iter().filter(|column| column.schema.class != Class::Frame) {
             let mut part = part_of(column, frame)?;
-            if let Some(motion) = motion.as_ref().filter(|_| moves(column)) {
+            if let Some(motion) =
+                motion.as_ref().filter(|_| Attribute::new(column, 0..0).is_blended())
+            {
                 part.values = motion.apply(column, &part.values);
             }
             columns.push(part);
@@ -92,16 +94,8 @@ fn part_of(column: &Column, frame: Frame) -> Result<Column> {
     Ok(Column { values, ends, ..column.clone() })
 }
 
-fn moves(column: &Column) -> bool {
-    let Schema { class, role, array, .. } = column.schema;
-    let is_continuous = !Attribute::new(column, 0..0).is_integer();
-    (class, role, array) == (Class::Point, Role::Attribute, false)
-        && is_continuous
-        && !is_id(&column.schema)
-}
-
 /// Pairs of point numbers: in `frame`, and of the same point in `next`.
-fn partners(frame: Frame, next: Frame) -> Vec<[u32; 2]> {
+pub(super) fn partners(frame: Frame, next: Frame) -> Vec<[u32; 2]> {
     let counts = [frame, next].map(|frame| frame.count(Class::Point));
     let by_number = || (0..counts[0].min(counts[1]) as u32).map(|point| [point; 2]).collect();
     let Some(column) = frame.pack().columns().iter().find(|column| is_id(&column.schema)) else {
@@ -138,39 +132,47 @@ struct Motion<'a> {
 impl Motion<'_> {
     /// `own` is the earlier frame's part of `column`.
     fn apply(&self, column: &Column, own: &[u8]) -> Blob {
-        let Schema { storage, width, meaning, ref name, .. } = column.schema;
-        let next = Attribute::new(column, self.next.elements(Class::Point));
-        let (mut values, targets) = (storage.to_f64(own), storage.to_f64(next.all_bytes()));
-        let is_rotation = name == "orient" && width == 4;
-        for &[point, partner] in &self.partners {
-            let from = &mut values[point as usize * width..][..width];
-            let to = &targets[partner as usize * width..][..width];
-            // A quaternion and its negative are the same rotation, and the nearer one is meant.
-            let is_opposite =
-                is_rotation && from.iter().zip(to).map(|(a, b)| a * b).sum::<f64>() < 0.0;
-            let sign = if is_opposite { -1.0 } else { 1.0 };
-            let lengths =
-                (is_rotation || meaning == Meaning::Normal).then(|| [length(from), length(to)]);
-            for (from, to) in
-                from.iter_mut().zip(to).filter(|(a, b)| a.is_finite() && b.is_finite())
-            {
-                *from += (sign * to - *from) * self.fraction;
-            }
-            if let Some([start, end]) = lengths {
-                let stretch = (start + (end - start) * self.fraction) / length(from);
-                if stretch.is_finite() {
-                    from.iter_mut().for_each(|value| *value *= stretch);
-                } else if length(from) == 0.0 && start > 0.0 {
-                    // Halfway between opposites, no direction is better than the one to come.
-                    from.copy_from_slice(to);
-                }
-            }
-        }
-        if !storage.is_float() {
-            values.iter_mut().for_each(|value| *value = value.round());
-        }
-        Storage::F64.convert(cast_slice(&values), storage).into()
+        let next = Attribute::new(column, self.next.elements(Class::Point)).all_bytes();
+        let pairs = self.partners.iter().map(|&pair| (pair, self.fraction));
+        blend(column, own, next, pairs)
     }
+}
+
+/// Moves tuples of `own` a fraction of the way to their partners in `next`.
+pub(super) fn blend(
+    column: &Column,
+    own: &[u8],
+    next: &[u8],
+    pairs: impl Iterator<Item = ([u32; 2], f64)>,
+) -> Blob {
+    let Schema { storage, width, .. } = column.schema;
+    let (mut values, targets) = (storage.to_f64(own), storage.to_f64(next));
+    let turns = Attribute::new(column, 0..0).turns();
+    for ([point, partner], fraction) in pairs {
+        let from = &mut values[point as usize * width..][..width];
+        let to = &targets[partner as usize * width..][..width];
+        // A quaternion and its negative are the same rotation, and the nearer one is meant.
+        let is_opposite =
+            turns && width == 4 && from.iter().zip(to).map(|(a, b)| a * b).sum::<f64>() < 0.0;
+        let sign = if is_opposite { -1.0 } else { 1.0 };
+        let lengths = turns.then(|| [length(from), length(to)]);
+        for (from, to) in from.iter_mut().zip(to).filter(|(a, b)| a.is_finite() && b.is_finite()) {
+            *from += (sign * to - *from) * fraction;
+        }
+        if let Some([start, end]) = lengths {
+            let stretch = (start + (end - start) * fraction) / length(from);
+            if stretch.is_finite() {
+                from.iter_mut().for_each(|value| *value *= stretch);
+            } else if length(from) == 0.0 && start > 0.0 {
+                // Halfway between opposites, no direction is better than the one to come.
+                from.copy_from_slice(to);
+            }
+        }
+    }
+    if !storage.is_float() {
+        values.iter_mut().for_each(|value| *value = value.round());
+    }
+    Storage::F64.convert(cast_slice(&values), storage).into()
 }
 
 fn length(vector: &[f64]) -> f64 {

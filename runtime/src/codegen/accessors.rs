@@ -1,5 +1,6 @@
 //! The WGSL that loads and stores one system's points, on top of `effect/store`.
 
+use super::attributes::WAS_ABSENT;
 use super::code::{Code, member};
 use super::{Attribute, Layout};
 use crate::language::{Scalar, Type};
@@ -26,7 +27,8 @@ pub(super) struct Accessors<'a> {
 
 impl Accessors<'_> {
     pub fn write(&self, code: &mut Code) {
-        self.write_new(code);
+        self.write_point(code);
+        self.write_file(code);
         self.write_places(code);
         self.write_loads(code);
         self.write_lookups(code);
@@ -53,6 +55,7 @@ impl Accessors<'_> {
 
     /// What `effect/behaviour` and `effect/copy` call.
     pub fn write_stores(&self, code: &mut Code) {
+        self.write_keep_up(code);
         writeln!(code, "fn store_attributes(index: u32) {{");
         let state: Vec<_> = self.layout.state().flat_map(words_of).collect();
         for (layer, words) in (self.first_layer()..).zip(state.chunks(4)) {
@@ -71,39 +74,15 @@ impl Accessors<'_> {
         u32::from(!self.layout.is_fixed)
     }
 
-    /// The point as its file and the defaults have it.
-    fn write_new(&self, code: &mut Code) {
-        let (n, layout) = (self.number, self.layout);
-        let members = || layout.attributes.iter().filter(|it| it.is_used || it.is_built_in);
-        writeln!(code, "struct Point{n} {{ header_: Header,");
-        members().for_each(|Attribute { name, ty, .. }| writeln!(code, "{}: {ty},", member(name)));
+    fn write_point(&self, code: &mut Code) {
+        let n = self.number;
+        writeln!(code, "struct Point{n} {{ header_: Header, is_absent_: bool,");
+        self.layout
+            .members()
+            .for_each(|it| writeln!(code, "{}: {},", member(&it.name), it.wgsl_type()));
         writeln!(code, "}}\nvar points_{n}: texture_2d_array<u32>;");
         writeln!(code, "var older_points_{n}: texture_2d_array<u32>;");
         writeln!(code, "var id_order_{n}: texture_2d_array<u32>;");
-        let layers = layout.source().map(|(.., width)| width).sum::<u32>().div_ceil(4);
-        let per_texture = layout.source_layers_per_texture();
-        for texture in 0..layers.div_ceil(per_texture) {
-            writeln!(code, "var source_{n}_{texture}: texture_2d_array<u32>;");
-        }
-
-        writeln!(
-            code,
-            "fn new_{n}(header: Header) -> Point{n} {{ var q: Point{n}; q.header_ = header;"
-        );
-        for layer in 0..layers {
-            let (texture, inside) = (layer / per_texture, layer % per_texture);
-            writeln!(
-                code,
-                "let t{layer} = load_words(source_{n}_{texture}, header.row, {inside}u);"
-            );
-        }
-        read_words(code, layout.source().map(|(attribute, _, width)| (attribute, width)));
-        for Attribute { name, ty, initial, .. } in
-            members().filter(|it| !it.is_used || it.in_file.is_none())
-        {
-            writeln!(code, "q.{} = {ty}({initial});", member(name));
-        }
-        writeln!(code, "return q; }}");
     }
 
     fn write_places(&self, code: &mut Code) {
@@ -153,13 +132,15 @@ impl Accessors<'_> {
         read_words(code, layout.state().map(|attribute| (attribute, attribute.ty.width)));
         writeln!(code, "return q; }}");
 
-        writeln!(code, "fn load_{n}(header: Header) -> Point{n} {{ var q = new_{n}(header);");
+        writeln!(code, "fn load_{n}(header: Header) -> Point{n} {{");
+        self.write_unwritten(code);
         if layout.state().next().is_some() {
             writeln!(code, "if !is_unborn_{n}() {{ q = read_{n}(points_{n}, header.index, q); }}");
         }
         if layout.is_fixed {
             writeln!(code, "q.newborn = instance_step == BIRTH_STEP_{n};");
         }
+        self.write_turnover(code);
         writeln!(
             code,
             "q.ptnum = header.index - range_{n}().x; q.nage = q.age / q.life; return q; }}"
@@ -167,7 +148,9 @@ impl Accessors<'_> {
 
         writeln!(
             code,
-            "fn blend_{n}(header: Header, blend: f32) -> Point{n} {{ var q = load_{n}(header);"
+            "fn blend_{n}(header: Header, blend: f32) -> Point{n} {{ let now = time;
+            time = max(0.0, f32(instance_step) - (1.0 - blend)) * effect_clock.dt;
+            var q = load_{n}(header); time = now;"
         );
         if self.steps && self.sight != Sight::Pending && layout.state().next().is_some() {
             writeln!(code, "if header.is_newborn {{ let back = rewind_of(header, blend);");
@@ -179,6 +162,9 @@ impl Accessors<'_> {
             }
             writeln!(code, "}} else if blend < 1.0 && instance_step > 0u {{");
             writeln!(code, "let older = read_{n}(older_points_{n}, header.older_index, q);");
+            if layout.is_written(WAS_ABSENT) {
+                writeln!(code, "if older.{WAS_ABSENT} {{ return q; }}");
+            }
             for attribute in layout.state().filter(|it| it.ty.scalar == Scalar::F32) {
                 writeln!(
                     code,
@@ -201,7 +187,8 @@ impl Accessors<'_> {
         );
         writeln!(
             code,
-            "if place < range.y {{ q = load_{n}(header_{n}(range.x + place)); }} return q; }}"
+            "if place < range.y {{ q = load_{n}(header_{n}(range.x + place)); }}
+            q.dead = q.dead || q.is_absent_; return q; }}"
         );
         let mut place = "id".to_owned();
         if self.layout.has_id_order {
@@ -215,26 +202,42 @@ impl Accessors<'_> {
 }
 
 /// Assigns attributes of `q` from consecutive words of the texels `t0`, `t1` and so on.
-fn read_words<'a>(code: &mut Code, attributes: impl Iterator<Item = (&'a Attribute, u32)>) {
+pub(super) fn read_words<'a>(
+    code: &mut Code,
+    attributes: impl Iterator<Item = (&'a Attribute, u32)>,
+) {
     let mut next = 0;
-    for (Attribute { name, ty, .. }, width) in attributes {
-        let words: Vec<_> =
-            (next..next + width).map(|word| format!("t{}[{}]", word / 4, word % 4)).collect();
-        writeln!(code, "q.{} = {ty}({});", member(name), from_words(Type { width, ..*ty }, &words));
+    for (attribute, width) in attributes {
+        let words = texel_words("t", next, width);
+        let value = match attribute.is_array() {
+            true => words.join(", "),
+            false => from_words(Type { width, ..attribute.ty }, &words),
+        };
+        writeln!(code, "q.{} = {}({value});", member(&attribute.name), attribute.wgsl_type());
         next += width;
     }
 }
 
+pub(super) fn texel_words(texels: &str, first: u32, count: u32) -> Vec<String> {
+    (first..first + count).map(|word| format!("{texels}{}[{}]", word / 4, word % 4)).collect()
+}
+
 pub(super) fn from_words(ty: Type, words: &[String]) -> String {
+    if let Some(side) = ty.matrix_side() {
+        let columns = words.chunks(side as usize).map(|it| from_words(Type::floats(side), it));
+        return format!("{ty}({})", columns.collect::<Vec<_>>().join(", "));
+    }
     let bits = format!("{}({})", Type { scalar: Scalar::U32, ..ty }, words.join(", "));
     if ty == Type::BOOL { format!("{bits} != 0u") } else { format!("bitcast<{ty}>({bits})") }
 }
 
 fn words_of(Attribute { name, ty, .. }: &Attribute) -> Vec<String> {
     let value = format!("p.{}", member(name));
-    match (ty.scalar, ty.width) {
-        (Scalar::Bool, _) => vec![format!("u32({value})")],
-        (_, 1) => vec![format!("bitcast<u32>({value})")],
-        (_, width) => (0..width).map(|index| format!("bitcast<u32>({value}[{index}])")).collect(),
-    }
+    let word = |index| match (ty.scalar, ty.width, ty.matrix_side()) {
+        (Scalar::Bool, ..) => format!("u32({value})"),
+        (_, 1, _) => format!("bitcast<u32>({value})"),
+        (.., Some(side)) => format!("bitcast<u32>({value}[{}][{}])", index / side, index % side),
+        _ => format!("bitcast<u32>({value}[{index}])"),
+    };
+    (0..ty.width).map(word).collect()
 }

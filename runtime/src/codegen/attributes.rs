@@ -2,7 +2,8 @@
 
 use usva_ingest::Pack;
 
-use crate::language::{Action, Declared, Role, Scalar, System, Type, spelling};
+use super::field::Field;
+use crate::language::{Action, Declared, Playback, Role, System, Type};
 use crate::problem::{Problem, Span, suggest};
 
 /// Attributes that every point has, with the value that it starts with if its file has none.
@@ -39,12 +40,18 @@ const MANAGED: [(&str, Type, &str); 12] = [
     ("hitv", Type::VEC3, ""),
 ];
 
+/// The frame of its sequence that a point is at, with a fraction. Authors cannot name these two.
+pub(crate) const FRAME: &str = "frame_";
+/// Whether its sequence lacked the point in the step before.
+pub(super) const WAS_ABSENT: &str = "was_absent_";
+const OF_SEQUENCES: [(&str, Type, &str); 2] =
+    [(FRAME, Type::F32, "frame"), (WAS_ABSENT, Type::BOOL, "q.is_absent_")];
+
 #[derive(Debug, Clone)]
 pub(crate) struct Attribute {
     pub name: String,
     pub ty: Type,
-    /// Its name and width in the file.
-    pub in_file: Option<(String, u32)>,
+    pub in_file: Option<Field>,
     pub(super) initial: &'static str,
     /// Whether the engine's WGSL may name it.
     pub(super) is_built_in: bool,
@@ -57,6 +64,11 @@ pub(crate) struct Attribute {
 pub(crate) struct Layout {
     pub(super) attributes: Vec<Attribute>,
     pub pack: Option<Pack>,
+    pub playback: Option<Playback>,
+    /// Whether it is in the world, but what it has of its sequence moves with the instance.
+    pub(super) rides_emitter: bool,
+    rows: u32,
+    emits: bool,
     /// Whether it only ever has the points of its file.
     pub is_fixed: bool,
     /// Whether an expression finds its points by ids that come from the file.
@@ -78,8 +90,20 @@ impl Attribute {
         }
     }
 
+    pub(super) fn is_array(&self) -> bool {
+        self.in_file.as_ref().is_some_and(|field| field.item.is_some())
+    }
+
+    pub(super) fn wgsl_type(&self) -> String {
+        if self.is_array() { "FileArray".to_owned() } else { self.ty.to_string() }
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.is_built_in && self.name.ends_with('_')
+    }
+
     fn is_managed(&self) -> bool {
-        MANAGED.iter().any(|(name, ..)| *name == self.name)
+        self.is_hidden() || MANAGED.iter().any(|(name, ..)| *name == self.name)
     }
 }
 
@@ -91,16 +115,20 @@ impl Layout {
             is_used: *name == "P" || (*name == "id" && system.emitters.is_empty()),
             ..Attribute::new(name, *ty)
         };
+        let hidden = system.playback.iter().flat_map(|_| &OF_SEQUENCES);
         let mut layout = Self {
-            attributes: BUILT_IN.iter().chain(&MANAGED).map(built_in).collect(),
+            attributes: BUILT_IN.iter().chain(&MANAGED).chain(hidden).map(built_in).collect(),
             pack: system.pack.clone(),
+            playback: system.playback.clone(),
+            rides_emitter: false,
+            rows: system.rows(),
+            emits: !system.emitters.is_empty(),
             is_fixed: false,
             has_id_order: false,
             is_event: system.role != Role::Points,
         };
-        let stored = system.pack.iter().flat_map(|pack| pack.point_attributes());
-        for stored in stored.filter(|stored| stored.width() <= 4 && !stored.is_array()) {
-            layout.add_from_file(stored, system.emitters.is_empty());
+        for (field, prefix) in system.pack.iter().flat_map(Field::all) {
+            layout.add_from_file(field, prefix);
         }
         let modules = system.actions().filter_map(Action::call).map(|call| &call.module);
         let declared = system.declared.iter().map(|it| (it, false));
@@ -124,7 +152,7 @@ impl Layout {
         span: &Span,
     ) -> Result<Type, Problem> {
         let Some(attribute) = self.get(name) else { return Err(self.unknown(name, span)) };
-        if written && attribute.is_managed() && name != "dead" {
+        if written && (attribute.is_managed() || attribute.is_array()) && name != "dead" {
             let remedy = "Keep the value in an `attribute` of your own.";
             return Err(span.problem(format!("`{name}` cannot be changed"), remedy));
         }
@@ -161,17 +189,44 @@ impl Layout {
         self.get(name).is_some_and(|known| known.is_used)
     }
 
-    /// The points in its file.
+    /// The points that its file ever has.
     pub fn rows(&self) -> u32 {
-        self.pack.as_ref().map_or(0, |pack| pack.point_count() as u32)
+        self.rows
     }
 
-    /// The attributes that are read from the file, each with its name and width there.
-    pub fn source(&self) -> impl Iterator<Item = (&Attribute, &str, u32)> {
+    /// The points in all frames of its file.
+    pub fn samples(&self) -> u32 {
+        self.playback.as_ref().map_or(self.rows, |it| it.tracks.samples().len() as u32)
+    }
+
+    /// Whether its points are those of a sequence. Emitted ones only start as such.
+    pub fn follows_file(&self) -> bool {
+        self.playback.is_some() && !self.emits
+    }
+
+    /// Whether its points appear and vanish with the frames.
+    pub(super) fn has_turnover(&self) -> bool {
+        let frames = self.pack.as_ref().map_or(0, Pack::frame_count) as u64;
+        self.follows_file() && u64::from(self.samples()) < frames * u64::from(self.rows)
+    }
+
+    /// Stores what points need to keep up with a sequence. Returns whether they must step for that.
+    pub(super) fn settle_playback(&mut self) -> bool {
+        let is_reborn = self.has_turnover() && self.layers() > 0;
+        self.mark(WAS_ABSENT, is_reborn);
+        self.mark(FRAME, self.emits);
+        is_reborn
+    }
+
+    /// The attributes that a point has in WGSL.
+    pub(super) fn members(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|it| it.is_used || it.is_built_in)
+    }
+
+    /// The attributes that are read from the file.
+    pub fn source(&self) -> impl Iterator<Item = (&Attribute, &Field)> {
         let used = self.attributes.iter().filter(|known| known.is_used);
-        used.filter_map(|known| {
-            known.in_file.as_ref().map(|(name, width)| (known, &**name, *width))
-        })
+        used.filter_map(|known| Some((known, known.in_file.as_ref()?)))
     }
 
     /// The attributes that the effect changes, which each point stores.
@@ -181,7 +236,16 @@ impl Layout {
 
     /// What `effect/copy` brings to the host, after the instance and the row.
     pub fn copied(&self) -> impl Iterator<Item = &Attribute> {
-        self.get("id").filter(|_| !self.is_fixed).into_iter().chain(self.state())
+        let is_placed =
+            |name: &str| self.rides_emitter && ["P", "v", "N", "up", "orient"].contains(&name);
+        let derived = self.attributes.iter().filter(move |it| {
+            !it.is_written
+                && (it.is_hidden() && it.name == FRAME || it.is_used && is_placed(&it.name))
+        });
+        let id = self.get("id").filter(|_| !self.is_fixed);
+        id.into_iter()
+            .chain(self.state().filter(|it| !it.is_hidden() || it.name == FRAME))
+            .chain(derived)
     }
 
     pub fn copied_words(&self) -> u32 {
@@ -195,7 +259,7 @@ impl Layout {
 
     /// A large file is spread over several textures, since drivers refuse one of over a gigabyte.
     pub fn source_layers_per_texture(&self) -> u32 {
-        ((1 << 25) / self.rows().max(1)).clamp(1, 256)
+        ((1 << 25) / self.samples().max(1)).clamp(1, 256)
     }
 
     /// What the host can give with an event, in the order of the inbox.
@@ -203,38 +267,45 @@ impl Layout {
         self.state().filter(|known| !known.is_managed())
     }
 
-    fn add_from_file(&mut self, stored: usva_ingest::Attribute, keeps_ids: bool) {
-        let scalar = if stored.is_integer() { Scalar::I32 } else { Scalar::F32 };
-        let ty = Type { scalar, width: stored.width() as u32 };
-        let in_file = Some((stored.name().to_owned(), ty.width));
-        let spell = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
-        let mut name: String = stored.name().chars().map(spell).collect();
+    fn add_from_file(&mut self, field: Field, prefix: &str) {
+        let (mut name, ty) = (field.spelling(), field.ty);
         if let Some(known) = self.attributes.iter_mut().find(|known| known.name == name) {
+            let is_number = field.item.is_none();
             let fits = match known.is_managed() {
-                true => name == "id" && ty == Type::I32 && keeps_ids,
+                true => name == "id" && ty == Type::I32 && !self.emits && !field.is_promoted(),
                 false => known.in_file.is_none() && [1, known.ty.width].contains(&ty.width),
             };
-            if fits {
-                known.in_file = in_file;
+            if fits && is_number {
+                known.in_file = Some(field);
                 return;
             }
         }
-        while self.get(&name).is_some() || !name.starts_with(|first: char| first.is_alphabetic()) {
-            name.insert_str(0, "file_");
+        let is_free =
+            |name: &str| self.get(name).is_none() && !["header_", "is_absent_"].contains(&name);
+        while !is_free(&name) || !name.starts_with(|first: char| first.is_alphabetic()) {
+            name.insert_str(0, prefix);
         }
-        self.attributes.push(Attribute { in_file, ..Attribute::new(&name, ty) });
+        self.attributes.push(Attribute { in_file: Some(field), ..Attribute::new(&name, ty) });
     }
 
     fn declare(&mut self, declared: &Declared, by_module: bool) -> Result<(), Problem> {
         let Declared { name, ty, span, .. } = declared;
         match self.get(name) {
             None => self.attributes.push(Attribute::new(name, *ty)),
+            // A file's other classes should not take names from an effect that never heard of them.
+            Some(known) if !known.is_built_in && known.in_file.iter().any(Field::is_promoted) => {
+                self.attributes.retain(|known| known.name != *name);
+                self.attributes.push(Attribute::new(name, *ty));
+            }
             Some(known) if known.ty != *ty && (declared.is_typed || by_module) => {
                 let cause = format!("the points already have `{name}`, as a {}", known.ty);
                 return Err(span.problem(cause, "Give it that type, or another name."));
             }
             Some(_) if by_module => {}
-            Some(known) if known.is_built_in && !known.is_managed() && known.in_file.is_none() => {}
+            Some(known)
+                if known.is_built_in
+                    && !known.is_managed()
+                    && known.in_file.iter().all(Field::is_promoted) => {}
             Some(known) => {
                 let remedy = match known.is_managed() {
                     true => "Choose another name.".to_owned(),
@@ -250,13 +321,8 @@ impl Layout {
     }
 
     fn unknown(&self, name: &str, span: &Span) -> Problem {
-        let mut stored = self.pack.iter().flat_map(|pack| pack.point_attributes());
-        if stored.any(|stored| spelling(stored.name()) == name) {
-            let remedy = "Split it into attributes of up to four numbers before exporting.";
-            return span
-                .problem(format!("`{name}` is an array or too wide for an expression"), remedy);
-        }
-        let known = suggest(name, self.attributes.iter().map(|known| known.name.as_str()));
+        let shown = self.attributes.iter().filter(|known| !known.is_hidden());
+        let known = suggest(name, shown.map(|known| known.name.as_str()));
         let (subject, word, line) = match self.is_event {
             true => ("the event has", "field", "give the event the line"),
             false => ("the points have", "attribute", "write"),

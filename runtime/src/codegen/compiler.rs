@@ -9,7 +9,7 @@ use super::code::Code;
 use super::sampling::VoxelWrites;
 use super::tokens::Tokens;
 use super::{Layout, SystemProgram, Unit};
-use crate::language::{Description, spelling};
+use crate::language::{Column, Description, Table, spelling};
 use crate::problem::{Problem, Span};
 
 /// One of an effect's shaders.
@@ -39,6 +39,8 @@ pub(super) struct Draft {
 pub(crate) struct Compiler<'a> {
     pub(super) effect: &'a Description,
     pub(super) layouts: Vec<Layout>,
+    /// With the columns and rows that expressions have named.
+    pub tables: Vec<Table>,
     /// The block of `functions` that declares each name.
     pub(super) declared: BTreeMap<&'a str, usize>,
     pub(super) drafts: Vec<Draft>,
@@ -69,6 +71,7 @@ impl<'a> Compiler<'a> {
         let mut compiler = Self {
             effect,
             layouts,
+            tables: effect.tables.clone(),
             declared: declared.collect(),
             drafts: Vec::new(),
             problems,
@@ -76,6 +79,8 @@ impl<'a> Compiler<'a> {
             used: Vec::new(),
             stepping: Vec::new(),
         };
+        let columns = compiler.tables.iter_mut().flat_map(|table| &mut table.columns);
+        columns.for_each(|Column { is_used, .. }| *is_used = false);
         compiler.stepping = (0..effect.systems.len()).map(|it| compiler.write_system(it)).collect();
         compiler
     }
@@ -168,7 +173,7 @@ impl Draft {
 }
 
 /// Sets a system's random numbers apart. It follows the name, so that other edits leave them alone.
-pub(super) fn salt(name: &str) -> u32 {
+pub(crate) fn salt(name: &str) -> u32 {
     name.bytes()
         .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

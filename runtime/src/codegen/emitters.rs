@@ -49,7 +49,7 @@ impl<'a> Unit<'_, 'a> {
 
     /// Writes what `effect/changing` needs to decide on births.
     pub(super) fn write_emission(&mut self, system: &'a System) {
-        let rows = self.layout(self.own()).rows();
+        let (own, rows) = (self.own(), system.rows());
         writeln!(self, "fn run_emitters() {{");
         if system.emitters.is_empty() {
             writeln!(self, "want_file(0u, {rows}u);");
@@ -66,13 +66,13 @@ impl<'a> Unit<'_, 'a> {
                         "parent_{parent} = load_{parent}(header_{parent}(newborn.parent));"
                     );
                 }
-                write!(unit, "return ");
+                write!(unit, "return file_row_{own}(");
                 unit.expression(
                     Type::U32,
                     emitter.pick.as_ref(),
                     "hash3(vec3u(random_key, ~seed)).x",
                 );
-                writeln!(unit, " % {rows}u;");
+                writeln!(unit, ");");
             }
         });
         writeln!(self, "return id; }}");
@@ -255,7 +255,7 @@ impl<'a> Unit<'_, 'a> {
             if enter_instance(header_.instance, 0.0) && range_{parent}().y > 0u && !is_unborn_{parent}() {{
             {it} = load_{parent}(header_);
             random_key = vec2u({it}.id, {}u);
-            if {moment} && ",
+            if !{it}.is_absent_ && {moment} && ",
             salt(&system.name)
         );
         self.expression(Type::BOOL, emitter.when.as_ref(), "true");

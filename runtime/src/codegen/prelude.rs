@@ -7,7 +7,7 @@ use super::code::member;
 use super::unit::Scope;
 use crate::language::{Interpolation, Ramp, spelling};
 
-/// The ramps or the blocks of `functions` that a shader needs.
+/// The ramps, tables or blocks of `functions` that a shader needs.
 #[derive(Default)]
 pub(super) struct Needed {
     named: BTreeSet<usize>,
@@ -31,6 +31,7 @@ impl Unit<'_, '_> {
     pub(super) fn write_dependencies(&mut self) {
         let effect = self.effect();
         loop {
+            self.file_times.named.extend(&self.draft.reads);
             if let Some(number) = self.functions.next_unwritten() {
                 self.compiler.used.push(effect.functions[number].span.clone());
                 let scope = Scope {
@@ -46,6 +47,10 @@ impl Unit<'_, '_> {
                 self.within(Scope::default(), |unit| {
                     unit.write_ramp(number, &effect.ramps[number])
                 });
+            } else if let Some(number) = self.tables.next_unwritten() {
+                self.write_table(number);
+            } else if let Some(system) = self.file_times.next_unwritten() {
+                self.write_file_time(system);
             } else {
                 break;
             }

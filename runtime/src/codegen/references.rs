@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::code::member;
-use super::tokens::Tokens;
+use super::tokens::{Tokens, quoted};
 use super::unit::Scope;
 use super::{Snippet, Unit};
-use crate::language::{Argument, InputKind, Type, spelling};
+use crate::language::{Argument, InputKind, Type, name_code, spelling};
 use crate::problem::{Problem, Span, suggest};
 
 /// Starts the names in `functions`, so that they never meet the engine's, now or later.
@@ -22,6 +22,20 @@ pub(super) enum Rewritten<'a> {
     Text(String),
     /// A template's input.
     Value(Type, &'a Snippet),
+    Parts(Vec<Part>),
+}
+
+/// Of a call that has the author's text inside it.
+pub(super) enum Part {
+    Text(String),
+    Code(Snippet),
+    Value(Type, Snippet),
+}
+
+impl<T: Into<String>> From<T> for Part {
+    fn from(text: T) -> Self {
+        Self::Text(text.into())
+    }
 }
 
 /// How many tokens are replaced, and by what. An error without a problem follows from an earlier one.
@@ -38,6 +52,23 @@ pub(super) struct Reference<'t> {
 }
 
 impl Reference<'_> {
+    pub fn span_of(&self, token: usize) -> Span {
+        self.snippet.locate(self.tokens.bytes[token].clone())
+    }
+
+    /// These tokens, as a snippet of their own.
+    pub fn part(&self, tokens: Range<usize>) -> Snippet {
+        let start = self.tokens.bytes[tokens.start].start;
+        let bytes = start..start.max(self.tokens.bytes[tokens.end - 1].end);
+        let text = self.snippet.text[bytes.clone()].to_owned();
+        let span = if text.contains('\n') {
+            self.snippet.span.clone()
+        } else {
+            self.snippet.locate(bytes)
+        };
+        Snippet { text, span }
+    }
+
     pub fn fail<T>(
         &self,
         cause: impl Into<String>,
@@ -75,6 +106,9 @@ impl<'a> Unit<'_, 'a> {
         index: usize,
     ) -> Rewrite<'a> {
         let word = tokens.word(index);
+        if let Some(name) = quoted(word) {
+            return text(1, format!("{}i", name_code(name)));
+        }
         if tokens.before(index, 1) == "." {
             return if member(word) == word { Ok(None) } else { text(1, member(word)) };
         }
@@ -99,6 +133,16 @@ impl<'a> Unit<'_, 'a> {
     ) {
         match with {
             Rewritten::Text(text) => self.draft.code.stand_in(snippet, bytes, &text),
+            Rewritten::Parts(parts) => {
+                for part in parts {
+                    match part {
+                        Part::Text(text) => self.draft.code.stand_in(snippet, bytes.clone(), &text),
+                        Part::Value(ty, value) => self.expression(ty, Some(&value), ""),
+                        // It cannot be taken out alone.
+                        Part::Code(code) => self.compiler.cannot_link |= !self.declarations(&code),
+                    }
+                }
+            }
             Rewritten::Value(ty, value) => {
                 let scope = Scope { nesting: self.scope.nesting + 1, ..self.scope };
                 self.within(scope, |unit| unit.expression(ty, Some(value), ""));
@@ -108,12 +152,16 @@ impl<'a> Unit<'_, 'a> {
 
     fn rewrite_reference(&mut self, owner: &str, reference: Reference) -> Rewrite<'a> {
         let effect = self.effect();
+        if let Some(rewritten) = self.rewrite_file(owner, &reference)? {
+            return Ok(Some(rewritten));
+        }
         match owner {
             "p" | "parent" => self.rewrite_attribute(owner, &reference),
             "input" | "earlier" => self.rewrite_input(owner, reference),
             "points" => self.rewrite_lookup(&reference),
             "volume" => self.rewrite_volume(&reference),
             "voxel" => self.rewrite_voxel(&reference),
+            "table" => self.rewrite_table(&reference),
             "param" => {
                 reference.find("parameter", effect.params.iter().map(|param| &param.name))?;
                 Ok(None)
@@ -195,7 +243,7 @@ impl<'a> Unit<'_, 'a> {
     }
 
     fn rewrite_lookup(&mut self, reference: &Reference) -> Rewrite<'a> {
-        let Reference { snippet, tokens, index, name, .. } = reference;
+        let Reference { tokens, index, name, .. } = reference;
         let system =
             reference.find("`points` named", self.effect().systems.iter().map(|it| &it.name))?;
         self.draft.reads.insert(system);
@@ -214,15 +262,26 @@ impl<'a> Unit<'_, 'a> {
         let layout = self.layout(system);
         layout.has_id_order |= function == "find" && layout.has_values("id");
 
-        let after = tokens.after_brackets(index + length);
-        if let Some(attribute) = tokens.member(after) {
-            self.touch(system, attribute, false, &snippet.locate(tokens.bytes[after + 1].clone()))?;
+        self.touch_member(system, reference, tokens.after_brackets(index + length))?;
+        text(length, format!("{function}_{system}"))
+    }
+
+    /// Notes the attribute at `dot`, which follows a whole point of `system`.
+    pub(super) fn touch_member(
+        &mut self,
+        system: usize,
+        reference: &Reference,
+        dot: usize,
+    ) -> Result<(), Option<Problem>> {
+        let tokens = reference.tokens;
+        if let Some(attribute) = tokens.member(dot) {
+            self.touch(system, attribute, false, &reference.span_of(dot + 1))?;
         } else {
             // The point goes into a variable, so any member in the text may be one of its attributes.
             (0..tokens.bytes.len())
                 .filter_map(|at| tokens.member(at))
-                .for_each(|it| layout.mark(it, false));
+                .for_each(|it| self.layout(system).mark(it, false));
         }
-        text(length, format!("{function}_{system}"))
+        Ok(())
     }
 }

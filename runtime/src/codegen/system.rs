@@ -34,7 +34,8 @@ impl Compiler<'_> {
         unit.draft.steps = true;
         unit.scope = Scope { can_write: true, inputs: &system.inputs, ..unit.scope };
         let is_moved = moves(system) || system.role != Role::Points;
-        if is_moved || in_world_space || collides(system.actions()) {
+        let is_left_behind = in_world_space && system.playback.is_none();
+        if is_moved || is_left_behind || collides(system.actions()) {
             unit.layout(number).mark("P", true);
         }
         if is_moved || !system.stages.is_empty() {
@@ -57,11 +58,7 @@ impl Compiler<'_> {
         }
         writeln!(unit, "const OWN_MOVES = {};", moves(system));
         writeln!(unit, "const OWN_HAS_FILE = {};", system.pack.is_some());
-        writeln!(
-            unit,
-            "const file_count = {}u;",
-            system.pack.as_ref().map_or(0, |it| it.point_count())
-        );
+        writeln!(unit, "const file_count = {}u;", system.rows());
         unit.finish()
     }
 }
@@ -81,6 +78,7 @@ impl SystemProgram {
             layout.mark("age", false);
             layout.mark("life", false);
         }
+        layout.rides_emitter = effect.simulation.in_world_space && layout.follows_file();
         let ages = system.role == Role::Points
             && (moves(system) || !layout.has_values("age") || !layout.is_fixed);
         for (is_kept, names) in [
@@ -89,7 +87,9 @@ impl SystemProgram {
             (parents.iter().any(Option::is_some), &["parent"]),
             (system.pack.is_none(), &["anchor"]),
             (
-                effect.simulation.in_world_space && system.role == Role::Points,
+                effect.simulation.in_world_space
+                    && system.role == Role::Points
+                    && !layout.rides_emitter,
                 &["v", "N", "up", "orient"],
             ),
         ] {
@@ -97,8 +97,12 @@ impl SystemProgram {
                 layout.store_if_used(names);
             }
         }
-        let changes =
-            moves(system) || !system.stages.is_empty() || layout.is_written("age") || reads_itself;
+        let is_reborn = layout.settle_playback();
+        let changes = is_reborn
+            || moves(system)
+            || !system.stages.is_empty()
+            || layout.is_written("age")
+            || reads_itself;
         Self {
             name: system.name.clone(),
             role: system.role,

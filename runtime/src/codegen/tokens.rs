@@ -52,6 +52,18 @@ impl<'a> Tokens<'a> {
         rest.find(|(_, (_, depth))| *depth == outside).map_or(self.bytes.len(), |(at, _)| at + 1)
     }
 
+    /// The tokens of each argument, if a call's bracket opens at `index`.
+    pub fn arguments(&self, index: usize) -> Vec<Range<usize>> {
+        if self.word(index) != "(" {
+            return Vec::new();
+        }
+        let words: Vec<_> = self.depths().take(self.after_brackets(index)).skip(index).collect();
+        let comma = (",", words[0].1 + 1);
+        let is_bound = |at: &usize| *at == 0 || *at == words.len() - 1 || words[*at] == comma;
+        let bounds: Vec<_> = (0..words.len()).filter(is_bound).map(|at| index + at).collect();
+        bounds.windows(2).map(|it| it[0] + 1..it[1]).filter(|it| !it.is_empty()).collect()
+    }
+
     /// The index of a bracket that has no partner.
     pub fn stray_bracket(&self) -> Option<usize> {
         let mut open = Vec::new();
@@ -74,6 +86,12 @@ impl<'a> Tokens<'a> {
         let keywords = self.depths().enumerate().filter(|(_, word)| declares(word));
         keywords.map(|(index, _)| self.word(index + 1)).collect()
     }
+}
+
+/// The text of a name in single or double quotes, if `text` starts with one.
+pub(super) fn quoted(text: &str) -> Option<&str> {
+    let quote = text.chars().next().filter(|first| ['\'', '"'].contains(first))?;
+    text[1..].split_once(quote).map(|(name, _)| name).filter(|name| !name.contains('\n'))
 }
 
 /// Whether the tokens after a reference are swizzles and indices, then an assignment.
@@ -107,6 +125,8 @@ fn split(text: &str) -> Vec<Range<usize>> {
             (through("\n"), false)
         } else if rest.starts_with("/*") {
             (through("*/"), false)
+        } else if let Some(name) = quoted(rest) {
+            (name.len() + 2, true)
         } else if in_word(first) {
             (rest.find(|letter| !in_word(letter)).unwrap_or(rest.len()), true)
         } else {

@@ -34,6 +34,9 @@ pub(crate) struct Unit<'c, 'a> {
     pub(super) draft: Draft,
     pub(super) ramps: Needed,
     pub(super) functions: Needed,
+    pub(super) tables: Needed,
+    /// The systems whose place in their file it needs.
+    pub(super) file_times: Needed,
 }
 
 impl<'c, 'a> Unit<'c, 'a> {
@@ -51,7 +54,8 @@ impl<'c, 'a> Unit<'c, 'a> {
             reads_air: false,
         };
         let scope = Scope { point, ..Scope::default() };
-        Self { compiler, scope, draft, ramps: Needed::default(), functions: Needed::default() }
+        let [ramps, functions, tables, file_times] = Default::default();
+        Self { compiler, scope, draft, ramps, functions, tables, file_times }
     }
 
     pub fn effect(&self) -> &'a Description {

@@ -1,16 +1,19 @@
 //! The effect language: from a document to a checked description of points, volumes and fog.
 
 mod action;
+mod column;
 mod drawing;
 mod emitter;
 mod event;
 mod input;
 mod module;
 mod param;
+mod playback;
 mod points;
 mod ramp;
 mod settings;
 mod sources;
+mod table;
 mod template;
 mod value_type;
 mod volume;
@@ -19,15 +22,18 @@ mod voxels;
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Call};
+pub(crate) use column::Column;
 pub(crate) use drawing::{Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
 pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
 pub use param::Param;
+pub(crate) use playback::Playback;
 pub(crate) use points::{Budget, Declared, Role, System};
 pub(crate) use ramp::{Interpolation, Ramp};
 pub(crate) use settings::Simulation;
 pub(crate) use sources::Sources;
+pub(crate) use table::{Rows, Table};
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
 pub(crate) use voxels::{FLUID_SETTINGS, SOURCE_SETTINGS, VoxelAction, VoxelEmit, VoxelSteps};
@@ -44,6 +50,7 @@ const NODES: &[&str] = &[
     "quality",
     "param",
     "ramp",
+    "table",
     "functions",
     "module",
     "template",
@@ -65,6 +72,7 @@ pub(crate) struct Description {
     pub simulation: Simulation,
     pub params: Vec<Param>,
     pub ramps: Vec<Ramp>,
+    pub tables: Vec<Table>,
     /// WGSL declarations that any expression may use. A later one hides an earlier one.
     pub functions: Vec<Snippet>,
     /// The `points`, and then the events.
@@ -101,10 +109,15 @@ impl Description {
             bases.any(|base| base.snippet().text == name)
         };
         let unused = uncalled.map(|it| it.0).chain(named("template").filter(|it| !is_base(it.0)));
+        let mut tables: Vec<_> =
+            named("table").map(|(name, node)| Table::read(name, node, resolver)).collect();
         Self {
             unused: unused.map(|(_, node)| node.span()).collect(),
             simulation: Simulation::read(sources),
-            params: named("param").filter_map(|(name, node)| Param::read(name, node)).collect(),
+            params: named("param")
+                .filter_map(|(name, node)| Param::read(name, node, &mut tables))
+                .collect(),
+            tables,
             ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),
             functions: functions.collect(),
             drawings: sources
@@ -120,6 +133,11 @@ impl Description {
 /// The name as expressions spell it.
 pub(crate) fn spelling(name: &str) -> String {
     name.replace('-', "_")
+}
+
+/// The number that stands for a string on the GPU. It is positive as an `i32`, and zero for no text.
+pub(crate) fn name_code(name: &str) -> u32 {
+    if name.is_empty() { 0 } else { (crate::codegen::salt(name) >> 1).max(1) }
 }
 
 /// Like [`spelling`], and reports a name that expressions cannot spell.

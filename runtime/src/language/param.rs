@@ -1,7 +1,8 @@
 //! Values that a host sets while the effect runs.
 
-use super::{Scalar, Type, doc, identifier};
-use crate::document::Node;
+use super::{Scalar, Table, Type, doc, identifier};
+use crate::document::{Node, Value};
+use crate::problem::suggest;
 
 /// Parameters travel as floats.
 const LARGEST_WHOLE: f32 = 16_777_216.0;
@@ -20,12 +21,17 @@ pub struct Param {
     pub max: f32,
     /// The author's description.
     pub doc: String,
+    /// The `table` that it is a row of, if any.
+    pub table: Option<String>,
     pub(crate) ty: Type,
 }
 
 impl Param {
-    pub(super) fn read(name: &str, node: Node) -> Option<Self> {
-        node.allow(2, &["type", "min", "max", "doc"]);
+    pub(super) fn read(name: &str, node: Node, tables: &mut [Table]) -> Option<Self> {
+        if let Some(table) = node.property("table") {
+            return Self::read_row(name, node, table, tables);
+        }
+        node.allow(2, &["type", "min", "max", "doc", "table"]);
         identifier(name, node)?;
         let limit = |name| node.property(name).and_then(|value| value.number(f32::MIN..=f32::MAX));
         let written = node.arguments().nth(1);
@@ -53,12 +59,45 @@ impl Param {
             min: limit("min").unwrap_or(least).max(least),
             max: limit("max").unwrap_or(most).min(most),
             doc: doc(node),
+            table: None,
             ty,
         };
         if let Err(cause) = param.accept(&param.default) {
             node.fail(cause, "Change the default, or its min and max.");
         }
         Some(param)
+    }
+
+    fn read_row(name: &str, node: Node, wanted: Value, tables: &mut [Table]) -> Option<Self> {
+        node.allow(2, &["table", "doc"]);
+        identifier(name, node)?;
+        let table_name = wanted.text()?;
+        let known = suggest(table_name, tables.iter().map(|table| table.name.as_str()));
+        let table = tables.iter_mut().find(|table| table.name == table_name);
+        if table.is_none() {
+            wanted.fail(format!("there is no table `{table_name}`"), known);
+        }
+        let default = node.arguments().nth(1).zip(table.filter(|table| !table.is_broken()));
+        let default = default.and_then(|(value, table)| {
+            let row = value.snippet().text;
+            let exists = |number: &u32| table.rows.names.get(*number as usize).is_some();
+            let number =
+                table.rows.find(&row).or_else(|it| row.parse().ok().filter(exists).ok_or(it));
+            let cause = format!("the table `{table_name}` has no row `{row}`");
+            let number = number.map_err(|remedy| value.fail(cause, remedy)).ok()?;
+            let name = table.rows.names[number as usize].clone();
+            table.needed_rows.extend(Some(name).filter(|name| *name == row));
+            Some(number)
+        });
+        Some(Self {
+            name: name.to_owned(),
+            default: vec![default.unwrap_or(0) as f32],
+            min: 0.0,
+            max: LARGEST_WHOLE,
+            doc: doc(node),
+            table: Some(table_name.to_owned()),
+            ty: Type::U32,
+        })
     }
 
     /// Whether it takes only whole numbers. A `bool` takes 0 and 1.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use usva_ingest::{ImportOptions, Pack, Up};
+use usva_ingest::Pack;
 
 use super::action::Context;
+use super::playback::{Playback, read_file};
 use super::template::{Layers, subject};
 use super::{Action, Argument, Emitter, MAX_EMITTERS, Module, Sources, Type, event, identifier};
 use crate::Resolver;
@@ -21,6 +22,7 @@ pub(crate) struct System {
     pub span: Span,
     pub role: Role,
     pub pack: Option<Pack>,
+    pub playback: Option<Playback>,
     /// Whether it names a file that could not be read, so that its attributes are not known.
     pub is_broken: bool,
     pub budget: Budget,
@@ -113,6 +115,7 @@ impl System {
             span: node.span(),
             role,
             pack: None,
+            playback: None,
             is_broken: false,
             budget: Budget::default(),
             inputs: Vec::new(),
@@ -122,6 +125,12 @@ impl System {
             update: None,
             stages: Vec::new(),
         }
+    }
+
+    /// The points that its file ever has.
+    pub fn rows(&self) -> u32 {
+        let still = self.pack.as_ref().map_or(0, Pack::point_count);
+        self.playback.as_ref().map_or(still, |playback| playback.tracks.list().len()) as u32
     }
 
     /// Every action, in the order in which a point first meets it.
@@ -168,14 +177,16 @@ impl System {
             let remedy = "Add a line such as emit rate=100, or from \"scan.ply\".";
             node.fail(format!("the points `{}` come from nowhere", self.name), remedy);
         }
-        self.pack = files.first().and_then(|file| read_file(*file, resolver));
+        if let Some((pack, playback)) = files.first().and_then(|file| read_file(*file, resolver)) {
+            (self.pack, self.playback) = (Some(pack), playback);
+        }
         self.is_broken = self.pack.is_none() && !files.is_empty();
         let read = |line: &Node| Emitter::read(*line, number, !files.is_empty(), context);
         self.emitters = emits.iter().take(MAX_EMITTERS).filter_map(read).collect();
         self.read_budget(|name| layers.property(name), DEFAULT_CAPACITY);
-        if let Some(pack) = self.pack.as_ref().filter(|_| emits.is_empty()) {
+        if self.pack.is_some() && emits.is_empty() {
             let pool = layers.property("pool").and(self.budget.pool);
-            self.budget = Budget { capacity: pack.point_count() as u32, pool };
+            self.budget = Budget { capacity: self.rows(), pool };
         }
     }
 
@@ -239,25 +250,6 @@ impl System {
             }
         }
     }
-}
-
-fn read_file(node: Node, resolver: &dyn Resolver) -> Option<Pack> {
-    node.allow(1, &["up", "scale", "resample", "scatter"]);
-    let file = node.subject("from \"scan.ply\"")?;
-    let length = |name| node.property(name).and_then(|value| value.number(1e-9..=1e9)).map(decimal);
-    let mut options = ImportOptions::default();
-    options.up =
-        node.property("up").and_then(|value| value.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
-    (options.scale, options.resample) = (length("scale"), length("resample"));
-    options.scatter =
-        node.property("scatter").and_then(|value| Some(value.count(1..=10_000_000)? as usize));
-    let pack = resolver.points(&file.file_name()?, &options);
-    pack.map_err(|error| file.fail("these points cannot be read", error.to_string())).ok()
-}
-
-/// The `f64` that the author wrote, so that 0.01 scales as it does in `usva import`.
-fn decimal(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
 }
 
 impl Declared {

@@ -12,7 +12,7 @@ pub(crate) enum Scalar {
     Bool,
 }
 
-/// A WGSL scalar, or a vector of up to four.
+/// A WGSL scalar, or a vector of up to four. A file may also have matrices of 9 or 16 floats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Type {
     pub scalar: Scalar,
@@ -41,18 +41,29 @@ impl Type {
         ("bool", Self::BOOL),
     ];
 
+    pub fn matrix_side(self) -> Option<u32> {
+        [3, 4].into_iter().find(|side| self == Self::floats(side * side))
+    }
+
     /// The node's `type`, or else that of its default value.
     pub fn declared(node: Node, default: Option<Value>) -> Self {
         let written = node.property("type").and_then(|value| value.choice("type", &Self::NAMED));
         written.unwrap_or(default.map_or(Self::F32, Self::of))
     }
 
-    /// As far as a value shows it: a flag, plain numbers or a `vec3f(...)`. Otherwise one float.
+    /// As far as a value shows it: a flag, a name, plain numbers or a `vec3f(...)`. Otherwise one float.
     pub fn of(value: Value) -> Self {
         if value.as_flag().is_some() {
             return Self::BOOL;
         }
         let text = value.snippet().text;
+        if text
+            .trim()
+            .strip_prefix('\'')
+            .is_some_and(|rest| rest.find('\'') == rest.len().checked_sub(1))
+        {
+            return Self::I32;
+        }
         let constructed = Self::NAMED[1..4].iter().find(|(name, _)| text.trim().starts_with(name));
         let listed = || Self::floats(value.snippet().arguments().clamp(1, 4) as u32);
         constructed.map_or_else(listed, |(_, ty)| *ty)
@@ -61,6 +72,9 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(side) = self.matrix_side() {
+            return write!(f, "mat{side}x{side}f");
+        }
         let letter = match self.scalar {
             Scalar::F32 => 'f',
             Scalar::I32 => 'i',

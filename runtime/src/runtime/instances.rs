@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use super::Runtime;
+use super::{Runtime, unloaded};
 use crate::interface::find;
 use crate::language::Role;
 use crate::simulation::LoadedEffect;
@@ -17,7 +17,6 @@ impl Runtime {
         transform: Mat4,
         seed: u32,
     ) -> Result<InstanceId, Error> {
-        let unloaded = || Error::Request("the effect has been unloaded".into());
         let instances = &mut self.effects.get_mut(&effect).ok_or_else(unloaded)?.instances;
         self.last_id += 1;
         let slot = instances.add(self.last_id, transform, seed).ok_or_else(|| {
@@ -69,6 +68,7 @@ impl Runtime {
     ) -> Result<(), Error> {
         let loaded = self.effect_of(instance)?;
         let (index, value) = loaded.effect.accept_param(name, value)?;
+        loaded.tables.check(&loaded.effect.params()[index], value[0])?;
         loaded.instances.set_param(instance.slot, index, value);
         Ok(())
     }
@@ -123,7 +123,7 @@ impl Runtime {
         Ok(loaded.first_volume + (instance.slot * names.len() + volume) as u32)
     }
 
-    fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {
+    pub(super) fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {
         let loaded = self.effects.get_mut(&instance.effect);
         loaded
             .filter(|loaded| loaded.instances.holds(instance.slot, instance.serial))

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod instances;
+mod tables;
 mod world;
 
 use std::collections::BTreeMap;
@@ -317,6 +318,10 @@ fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points
         .filter(|loaded| is_running(loaded))
         .flat_map(|loaded| loaded.splats(mist))
         .collect()
+}
+
+fn unloaded() -> Error {
+    Error::Request("the effect has been unloaded".into())
 }
 
 fn is_running(loaded: &LoadedEffect) -> bool {

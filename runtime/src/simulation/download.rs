@@ -4,6 +4,7 @@ use usva_ingest::PointTable;
 use usva_shaders::{Commands, Groups, Kernel, Latest, Resources};
 
 use super::splats::Page;
+use crate::codegen::FRAME;
 use crate::language::Scalar;
 use crate::{Effect, Error};
 
@@ -88,18 +89,26 @@ impl PendingPoints {
                 .copied()
                 .collect()
         };
-        let (mut table, mut first) = (file.select(&column(1, 1)), 2);
-        for attribute in layout.copied() {
+        let mut first = 2;
+        let columns = layout.copied().map(|attribute| {
+            first += attribute.ty.width;
+            (attribute, column(first - attribute.ty.width, attribute.ty.width))
+        });
+        let is_frame = |name: &str| layout.playback.is_some() && name == FRAME;
+        let (frames, columns): (Vec<_>, Vec<_>) = columns.partition(|it| is_frame(&it.0.name));
+        let mut table = match layout.playback.as_ref().zip(frames.first()) {
+            Some((playback, (_, frames))) => {
+                let frames = frames.iter().copied().map(f32::from_bits);
+                playback.tracks.select(&column(1, 1).into_iter().zip(frames).collect::<Vec<_>>())
+            }
+            None => file.select(&column(1, 1)),
+        };
+        for (attribute, words) in columns {
             let (name, width) = (&attribute.name, attribute.ty.width);
             match attribute.ty.scalar {
-                Scalar::F32 => {
-                    table.set_f32(name, width as usize, bytemuck::cast_vec(column(first, width)))?
-                }
-                _ => {
-                    table.set_i32(name, width as usize, bytemuck::cast_vec(column(first, width)))?
-                }
+                Scalar::F32 => table.set_f32(name, width as usize, bytemuck::cast_vec(words))?,
+                _ => table.set_i32(name, width as usize, bytemuck::cast_vec(words))?,
             }
-            first += width;
         }
         Ok(table)
     }

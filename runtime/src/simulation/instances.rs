@@ -145,6 +145,16 @@ impl Instances {
         self.changed = true;
     }
 
+    /// Follows the rows of a parameter's table. An instance whose row is gone gets the default.
+    pub fn renumber_rows(&mut self, param: usize, moved: impl Fn(f32) -> Option<f32>) {
+        let default = moved(self.defaults[param].x).unwrap_or(0.0);
+        self.defaults[param] = Vec4::splat(default);
+        for value in self.slots.iter_mut().filter_map(|slot| slot.values.get_mut(param)) {
+            *value = Vec4::splat(moved(value.x).unwrap_or(default));
+        }
+        self.changed = true;
+    }
+
     pub fn set_transform(&mut self, slot: usize, transform: Mat4) {
         let moved = &mut self.slots[slot];
         (moved.transform, moved.record.path_end) = (transform, rows(transform));

@@ -15,6 +15,7 @@ use super::scene_depth::SceneDepth;
 use super::source::{self, Upload};
 use super::splats::LoadedSplat;
 use super::system::{LoadedSystem, pools};
+use super::tables::Tables;
 use super::{Air, PendingPoints, Surroundings};
 use crate::draw::Drawings;
 use crate::language::Role;
@@ -51,6 +52,7 @@ pub(crate) struct LoadedEffect {
     pub instances: Instances,
     /// Everything that its expressions read.
     pub resources: Resources,
+    pub tables: Tables,
     pub systems: Vec<LoadedSystem>,
     pub drawings: Drawings,
     /// By the number of their system.
@@ -87,6 +89,8 @@ impl LoadedEffect {
             .with("host_colliders", around.colliders.buffer.clone())
             .with("media", media.clone());
         around.colliders.depth.bind(&mut resources);
+        let tables = effect.first_tables();
+        tables.bind(device, &mut resources)?;
         let (mut systems, mut mail, mut uploads) = (Vec::new(), BTreeMap::new(), Vec::new());
         for (number, system) in program.systems.iter().enumerate() {
             systems.push(LoadedSystem::new(
@@ -96,7 +100,7 @@ impl LoadedEffect {
                 (&pools, room),
                 &mut resources,
             )?);
-            uploads.extend(source::load(device, number, &system.layout, &mut resources));
+            uploads.extend(source::load(device, number, &system.layout, &mut resources)?);
             if let Role::Event { is_reported } = system.role {
                 mail.insert(number, Mail::new(device, system, pools[number], is_reported));
                 if is_reported {
@@ -126,6 +130,7 @@ impl LoadedEffect {
             effect: effect.clone(),
             instances,
             resources,
+            tables,
             drawings: Drawings::new(device, effect, &systems)?,
             splats: splats.collect::<Result<_, Error>>()?,
             grids,
@@ -283,7 +288,8 @@ impl LoadedEffect {
         (system, slot): (usize, usize),
     ) -> Result<PendingPoints, Error> {
         let pending = PendingPoints::unchanged(&self.effect, system);
-        if self.effect.0.systems[system].layout.layers() == 0 && self.instances.is_running(slot) {
+        let layout = &self.effect.0.systems[system].layout;
+        if layout.layers() == 0 && layout.playback.is_none() && self.instances.is_running(slot) {
             return Ok(pending);
         }
         self.write_clock(commands, self.drawn_clock(around));

@@ -15,6 +15,7 @@ mod splats;
 mod store;
 mod surroundings;
 mod system;
+mod tables;
 
 pub(crate) use air::Air;
 pub(crate) use clock::Clock;
@@ -24,3 +25,4 @@ pub use events::Event;
 pub(crate) use loaded::LoadedEffect;
 pub(crate) use surroundings::Surroundings;
 pub(crate) use system::LoadedSystem;
+pub(crate) use tables::Tables;

@@ -1,13 +1,12 @@
 //! Brings the attributes of a system's file to the GPU, where all instances share them.
 
-use std::ops::Range;
-
-use usva_ingest::Pack;
+use usva_ingest::{Class, Pack};
 use usva_shaders::{Commands, Resources};
 
-use super::store::{self, BAND, texel_of};
-use crate::codegen::Layout;
-use crate::language::Scalar;
+use super::store::{self, BAND, MAX_POINTS, texel_of};
+use crate::Error;
+use crate::codegen::{Layout, frames};
+use crate::language::Playback;
 
 /// In one staging buffer, which is then 64 MiB.
 const POINTS_PER_UPLOAD: u32 = 64 * BAND;
@@ -21,11 +20,10 @@ pub(super) struct Upload {
 }
 
 /// One word of each point: a component of an attribute.
-#[derive(Clone, Copy)]
 struct Word<'a> {
-    attribute: usva_ingest::Attribute<'a>,
+    tuples: &'a [u32],
+    width: usize,
     component: usize,
-    is_float: bool,
 }
 
 /// Adds the textures of system `number` to `resources`.
@@ -34,57 +32,77 @@ pub(super) fn load(
     number: usize,
     layout: &Layout,
     resources: &mut Resources,
-) -> Vec<Upload> {
-    let Some(pack) = &layout.pack else { return Vec::new() };
-    let words = layout.source().filter_map(|(known, name, width)| {
-        let (attribute, is_float) = (pack.point_attribute(name)?, known.ty.scalar == Scalar::F32);
-        Some((0..width as usize).map(move |component| Word { attribute, component, is_float }))
-    });
-    let (words, mut uploads) = (words.flatten().collect::<Vec<_>>(), Vec::new());
-    for (part, words) in words.chunks(4 * layout.source_layers_per_texture() as usize).enumerate() {
-        let view =
-            store::create(device, "point source", layout.rows(), words.len().div_ceil(4) as u32);
-        for (layer, words) in (0..).zip(words.chunks(4)) {
-            uploads.extend(stage(device, view.texture(), layer, layout.rows(), |rows| {
-                interleave(words, rows)
-            }));
-        }
-        resources.set(&format!("source_{number}_{part}"), view);
-    }
-    if layout.has_id_order {
-        let (view, order) = (store::create(device, "id order", layout.rows(), 1), id_order(pack));
-        uploads
-            .extend(stage(device, view.texture(), 0, layout.rows(), |rows| order[rows].to_vec()));
-        resources.set(&format!("id_order_{number}"), view);
-    }
-    uploads
-}
-
-fn interleave(words: &[Word], rows: Range<usize>) -> Vec<[u32; 4]> {
-    let mut texels = vec![[0; 4]; rows.len()];
-    for (lane, Word { attribute, component, is_float }) in words.iter().enumerate() {
-        let mut fill = |values: &[u32]| {
-            let tuples = values.chunks_exact(attribute.width());
-            texels
-                .iter_mut()
-                .zip(tuples)
-                .for_each(|(texel, tuple)| texel[lane] = tuple[*component]);
+) -> Result<Vec<Upload>, Error> {
+    let Some(pack) = &layout.pack else { return Ok(Vec::new()) };
+    let mut uploads = Vec::new();
+    let mut add =
+        |name: String, points: u32, layers: u32, texel: &dyn Fn(u32, usize) -> [u32; 4]| {
+            let view = store::create(device, "point source", points, layers);
+            for layer in 0..layers {
+                uploads.extend(stage(device, view.texture(), layer, points, |at| texel(layer, at)));
+            }
+            resources.set(&name, view);
         };
-        match is_float {
-            true => fill(bytemuck::cast_slice(&attribute.to_f32(rows.clone()))),
-            false => fill(bytemuck::cast_slice(&attribute.to_i32(rows.clone()))),
-        }
+
+    let mut index = sequence_index(pack, layout);
+    let columns: Vec<_> = (layout.source())
+        .map(|(known, field)| {
+            (known, field.ty.width as usize, field.words(pack, known.ty.scalar, &mut index))
+        })
+        .collect();
+    let words = columns.iter().flat_map(|&(_, width, ref tuples)| {
+        (0..width).map(move |component| Word { tuples, width, component })
+    });
+    let tracks = layout.playback.as_ref().map(|playback| &*playback.tracks);
+    let point_of = |sample: usize| tracks.map_or(sample, |it| it.samples()[sample] as usize);
+    let per_texture = 4 * layout.source_layers_per_texture() as usize;
+    for (part, words) in words.collect::<Vec<_>>().chunks(per_texture).enumerate() {
+        let layers = words.len().div_ceil(4) as u32;
+        add(format!("source_{number}_{part}"), layout.samples(), layers, &|layer, sample| {
+            let point = point_of(sample);
+            let read = |word: &Word| word.tuples[point * word.width + word.component];
+            std::array::from_fn(|lane| words.get(4 * layer as usize + lane).map_or(0, read))
+        });
     }
-    texels
+
+    if index.len() > MAX_POINTS as usize * 4 {
+        return Err(Error::Request(format!(
+            "a file's arrays and frames take {} words, but the limit is {}; read fewer arrays",
+            index.len(),
+            MAX_POINTS * 4
+        )));
+    }
+    index.resize(index.len().next_multiple_of(4), 0);
+    let texels = index.as_chunks::<4>().0;
+    add(format!("file_index_{number}"), texels.len() as u32, 1, &|_, at| texels[at]);
+
+    if layout.has_id_order {
+        let ids = columns.iter().find(|(known, ..)| known.name == "id").map_or(&[][..], |it| &it.2);
+        let first_sample =
+            |row: usize| tracks.map_or(row, |it| it.list()[row].first_sample as usize);
+        let id = |row: u32| ids.get(point_of(first_sample(row as usize))).copied().unwrap_or(row);
+        let mut order: Vec<_> = (0..layout.rows()).map(|row| [id(row), row, 0, 0]).collect();
+        order.sort_unstable();
+        add(format!("id_order_{number}"), layout.rows(), 1, &|_, at| order[at]);
+    }
+    Ok(uploads)
 }
 
-/// The file's ids from the lowest up, each with its row.
-fn id_order(pack: &Pack) -> Vec<[u32; 4]> {
-    let ids =
-        pack.point_attribute("id").map(|ids| ids.to_i32(0..pack.point_count())).unwrap_or_default();
-    let mut order: Vec<_> = ids.iter().zip(0..).map(|(id, row)| [*id as u32, row, 0, 0]).collect();
-    order.sort_unstable();
-    order
+/// The tracks and the frames, as `effect/file` reads them. Emitters also need each frame's tracks.
+fn sequence_index(pack: &Pack, layout: &Layout) -> Vec<u32> {
+    let Some(Playback { tracks, .. }) = &layout.playback else { return Vec::new() };
+    let texels = tracks.list().iter().map(|it| [it.first_sample, it.first_frame, it.frames, 0]);
+    let mut words: Vec<_> = texels.flatten().collect();
+    let (start, mut first) = (frames(pack).next().map_or(0.0, |frame| frame.time()), 0);
+    for frame in frames(pack) {
+        let count = frame.count(Class::Point) as u32;
+        words.extend([((frame.time() - start) as f32).to_bits(), first, count, 0]);
+        first += count;
+    }
+    if !layout.follows_file() {
+        words.extend(tracks.owners());
+    }
+    words
 }
 
 fn stage(
@@ -92,7 +110,7 @@ fn stage(
     texture: &wgpu::Texture,
     layer: u32,
     points: u32,
-    texels: impl Fn(Range<usize>) -> Vec<[u32; 4]>,
+    texel: impl Fn(usize) -> [u32; 4],
 ) -> Vec<Upload> {
     let band_bytes = 16 * 8 * u64::from(texture.width());
     let upload = |first: u32| {
@@ -107,11 +125,9 @@ fn stage(
         for (start, offset) in
             (first..end).step_by(BAND as usize).zip((0..).step_by(band_bytes as usize))
         {
-            for (texel, index) in
-                texels(start as usize..end.min(start + BAND) as usize).into_iter().zip(0..)
-            {
-                let (x, y) = texel_of(index);
-                band[(y * texture.width() + x) as usize] = texel;
+            for index in start..end.min(start + BAND) {
+                let (x, y) = texel_of(index - start);
+                band[(y * texture.width() + x) as usize] = texel(index as usize);
             }
             buffer
                 .get_mapped_range_mut(offset..offset + band_bytes)

@@ -1,5 +1,5 @@
 // What happens to one point in a step. The generated part defines the `run_` functions from the
-// author's blocks, and `store_attributes`.
+// author's blocks, `store_attributes` and `keep_up_with_file`.
 
 #import effect/motion
 #import effect/point
@@ -52,7 +52,7 @@ fn enter_stage(index: u32, number: u32) -> bool {
     let takes_part = enter_instance(header.instance, 0.0) && !header.is_dead;
     enter_point(header);
     random_stream = (number + 1u) << 20u;
-    return takes_part;
+    return takes_part && !p.is_absent_;
 }
 
 // A stage does not move points, but its forces still change their velocity.

@@ -38,7 +38,7 @@ fn step_points(@builtin(global_invocation_id) id: vec3u) {
     header.older_index = header.index;
     header.is_newborn = header.is_newborn && !is_stepped;
     enter_point(header);
-    if is_stepped {
+    if is_stepped && keep_up_with_file() {
         advance_point();
     }
     store_point(holding.first + select(place, survivors_before, is_stepped));
@@ -101,6 +101,7 @@ fn bear_points(@builtin(global_invocation_id) id: vec3u) {
     run_spawn(newborn.emitter);
 
     enter_instance(instance, 0.0);
+    p.anchor = select(p.anchor, own_new_point(header).anchor, OWN_HAS_FILE);
     dt = (1.0 - newborn.moment) * emitting_seconds();
     if dt > 1e-4 * effect_clock.dt {
         advance_point();

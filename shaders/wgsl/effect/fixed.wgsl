@@ -13,7 +13,7 @@ fn step_points(@builtin(global_invocation_id) id: vec3u) {
     if header.index < point_count() {
         let is_stepped = enter_instance(header.instance, 0.0) && instance_step > 0u;
         enter_point(header);
-        if is_stepped {
+        if is_stepped && keep_up_with_file() {
             advance_point();
         }
         store_point(header.index);

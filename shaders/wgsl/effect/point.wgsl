@@ -19,7 +19,7 @@ fn enter_stepped_point(index: u32) -> bool {
     let header = own_header(index);
     let is_owned = enter_owner(header, 0.0);
     enter_point(header);
-    return is_owned && !header.is_dead;
+    return is_owned && !header.is_dead && !p.is_absent_;
 }
 
 // Loads the point as it is at the drawn moment.
@@ -28,5 +28,5 @@ fn enter_drawn_point(index: u32) -> bool {
     let is_owned = enter_owner(header, 1.0 - effect_clock.blend);
     p = own_blended_point(header, effect_clock.blend);
     random_key = vec2u(p.id, OWN_SALT);
-    return is_owned && is_shown(header, effect_clock.blend) && !(header.is_dead && OWN_IS_MORTAL && p.age >= p.life);
+    return is_owned && !p.is_absent_ && is_shown(header, effect_clock.blend) && !(header.is_dead && OWN_IS_MORTAL && p.age >= p.life);
 }

@@ -35,9 +35,12 @@ pub struct Director {
 impl Director {
     pub fn new(playback: &Playback, stage: &Stage, playing: &Playing) -> Result<Self> {
         let Playback { gpu, effect, .. } = playback;
-        for (name, value) in &playing.set {
-            effect.check_param(name, value).map_err(|error| format!("--set {name}: {error}"))?;
-        }
+        let overrides =
+            playing.set.iter().map(|(name, text)| match effect.parse_param(name, text) {
+                Ok(value) => Ok((name.clone(), value)),
+                Err(error) => Err(format!("--set {name}: {error}").into()),
+            });
+        let overrides = overrides.collect::<Result<_>>()?;
         let fluid = stage.stirring.as_ref().map(|it| Fluid::new(&gpu.device, it.settings));
         let has_depth = effect.needs_scene_depth() && stage.has_solids() && stage.camera.is_some();
         Ok(Self {
@@ -47,7 +50,7 @@ impl Director {
             needs_colliders: effect.needs_colliders(),
             instances: vec![Vec::new(); stage.cast.len()],
             seed: playing.seed,
-            overrides: playing.set.clone(),
+            overrides,
             step: 0,
         })
     }

@@ -1,14 +1,14 @@
 //! Learning from a file's first lines how its table is laid out.
 
-use super::cells::{Cells, SPACES, tuple_parts, unguard};
 use super::lines::Lines;
-use super::number::{DecimalMark, Number, SPREADSHEET_ERRORS};
 use crate::error::quote;
 use crate::formats::names::{Field, is_position_name, map_fields};
 use crate::formats::{Input, MAX_FIELDS};
 use crate::import::Sink;
 use crate::numbers::Storage;
 use crate::schema::Class;
+use crate::sheet::cells::{Cells, SPACES, tuple_parts, unguard};
+use crate::sheet::number::{DecimalMark, Number, SPREADSHEET_ERRORS};
 use crate::{Error, Result, Up};
 
 const SAMPLE_LINES: usize = 200;

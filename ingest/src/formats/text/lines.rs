@@ -4,39 +4,10 @@ use std::io::{BufRead, BufReader};
 
 use crate::formats::Input;
 use crate::formats::input::Stream;
+use crate::sheet::charset::{Charset, from_windows};
 use crate::{Error, Result};
 
 pub(super) const MAX_LINE: usize = 1 << 20;
-
-/// What Windows-1252 has in place of Latin-1's control characters 0x80 to 0x9f.
-const WINDOWS_1252: &str = "€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Charset {
-    /// UTF-8, or Windows-1252 on lines that are not valid UTF-8.
-    Bytes,
-    Utf16 {
-        is_big_endian: bool,
-    },
-}
-
-impl Charset {
-    /// `None` if `head` is not text.
-    pub(super) fn detect(head: &[u8]) -> Option<Self> {
-        let is_control = |byte: &&u8| **byte < 0x1a && !byte.is_ascii_whitespace();
-        match *head {
-            [0xff, 0xfe, 0, 0, ..] => None,
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => {
-                Some(Self::Utf16 { is_big_endian: false })
-            }
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => {
-                Some(Self::Utf16 { is_big_endian: true })
-            }
-            // A stray one may be inside a string. Binary data has one in nine, or far more.
-            _ => (head.iter().filter(is_control).count() <= head.len() / 32).then_some(Self::Bytes),
-        }
-    }
-}
 
 pub(super) struct Lines<'a> {
     stream: BufReader<Stream<'a>>,
@@ -127,9 +98,4 @@ impl<'a> Lines<'a> {
         self.bytes.truncate(self.bytes.len() - 2);
         Some(ending)
     }
-}
-
-fn from_windows(&byte: &u8) -> char {
-    let special = byte.checked_sub(0x80).and_then(|index| WINDOWS_1252.chars().nth(index.into()));
-    special.unwrap_or(char::from(byte))
 }

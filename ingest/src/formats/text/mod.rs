@@ -3,10 +3,8 @@
 //! The file is read twice. The first pass learns each column's type and the decimal mark from every
 //! row, so that nothing is guessed from the first few. The second converts.
 
-mod cells;
 mod dialect;
 mod lines;
-mod number;
 mod plan;
 mod profile;
 mod rows;
@@ -14,7 +12,6 @@ mod units;
 mod write;
 
 use dialect::Dialect;
-use number::DecimalMark;
 use plan::Plan;
 use profile::Profile;
 use rows::Rows;
@@ -23,12 +20,14 @@ pub(crate) use write::write;
 use super::Input;
 use crate::Result;
 use crate::import::{Sink, split_by_time};
+use crate::sheet::charset::Charset;
+use crate::sheet::number::DecimalMark;
 
 /// Rows are handed over once they hold about this many cells.
 const BATCH_CELLS: usize = 1 << 17;
 
 pub(super) fn recognises(head: &[u8]) -> bool {
-    lines::Charset::detect(head).is_some()
+    Charset::detect(head).is_some()
 }
 
 pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {

@@ -1,8 +1,6 @@
 //! The second pass: which cells make which attributes.
 
-use super::cells::{Cells, tuple_parts, unguard};
 use super::dialect::Dialect;
-use super::number::{DecimalMark, Number};
 use super::profile::{ColumnProfile, Profile};
 use super::units;
 use crate::bytes::Bytes;
@@ -12,6 +10,8 @@ use crate::formats::names::{Field, Mapping, is_position_name, map_fields};
 use crate::import::{Batch, BatchColumn, Sink};
 use crate::numbers::Storage;
 use crate::schema::{Class, Encoding, Meaning};
+use crate::sheet::cells::{Cells, tuple_parts, unguard};
+use crate::sheet::number::{DecimalMark, Number};
 use crate::{Error, Result};
 
 /// The end of a title that marks its column as arrays, even if all are equally long.

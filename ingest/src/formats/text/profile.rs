@@ -1,11 +1,11 @@
 //! The first pass: what each column holds, over all rows.
 
-use super::cells::tuple_parts;
 use super::dialect::Dialect;
-use super::number::{DecimalMark, Number, fits_f32};
 use super::rows::Rows;
 use crate::error::quote;
 use crate::numbers::Storage;
+use crate::sheet::cells::tuple_parts;
+use crate::sheet::number::{DecimalMark, Number, fits_f32};
 use crate::{Error, Result};
 
 /// A cell to show in a message, and its line.

@@ -1,9 +1,9 @@
 //! The data rows of a table, without its blank lines, comments and repeated headers.
 
-use super::cells::Cells;
 use super::dialect::{Dialect, is_comment};
 use super::lines::{Lines, MAX_LINE};
 use crate::formats::Input;
+use crate::sheet::cells::Cells;
 use crate::{Error, Result};
 
 pub(super) struct Rows<'a> {

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use bytemuck::pod_read_unaligned;
 
-use super::cells::looks_like_formula;
 use super::plan::ARRAY_MARK;
 use crate::export::{Export, ExportColumn};
 use crate::numbers::Storage;
 use crate::schema::Encoding;
+use crate::sheet::cells::looks_like_formula;
 
 pub(crate) fn write(out: &mut impl Write, export: &Export) -> io::Result<()> {
     let titles: Vec<String> = export.columns.iter().flat_map(titles).collect();

@@ -3,27 +3,28 @@
 use std::ops::Range;
 
 /// As a delimiter, it stands for any run of spaces and tabs.
-pub(super) const SPACES: char = ' ';
+pub(crate) const SPACES: char = ' ';
 
 /// One row's cells, unquoted. It keeps its memory from row to row.
 #[derive(Default)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     text: String,
-    /// Each cell's place in `text`, and whether it was quoted.
-    spans: Vec<(Range<usize>, bool)>,
+    /// Each cell's place in `text`, whether it was quoted, and where it starts in the row.
+    spans: Vec<(Range<usize>, bool, usize)>,
 }
 
 impl Cells {
     /// False if the row ends inside quotes, and so goes on in the next line.
-    pub(super) fn split(&mut self, row: &str, delimiter: char) -> bool {
+    pub(crate) fn split(&mut self, row: &str, delimiter: char) -> bool {
         self.text.clear();
         self.spans.clear();
         let ends_cell = |c: char| c == delimiter || delimiter == SPACES && c == '\t';
         let is_padding = |c: char| c.is_whitespace() && (c != delimiter || delimiter == SPACES);
         let mut rest = row.trim_end_matches(is_padding);
+        let length = rest.len();
         loop {
             rest = rest.trim_start_matches(is_padding);
-            let start = self.text.len();
+            let (start, in_row) = (self.text.len(), length - rest.len());
             let is_quoted = rest.starts_with('"');
             while let Some(inside) = rest.strip_prefix('"') {
                 let Some((part, after)) = inside.split_once('"') else { return false };
@@ -35,7 +36,7 @@ impl Cells {
             let kept_whole = if is_quoted { 0 } else { tuple_length(rest) };
             let end = rest[kept_whole..].find(ends_cell).map(|at| kept_whole + at);
             self.text.push_str(rest[..end.unwrap_or(rest.len())].trim_end());
-            self.spans.push((start..self.text.len(), is_quoted));
+            self.spans.push((start..self.text.len(), is_quoted, in_row));
             match end {
                 Some(end) => rest = &rest[end + 1..],
                 None => return true,
@@ -43,25 +44,29 @@ impl Cells {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.spans.len()
     }
 
     /// The number of cells up to the last that holds anything.
-    pub(super) fn filled_len(&self) -> usize {
+    pub(crate) fn filled_len(&self) -> usize {
         self.spans.iter().rposition(|span| !span.0.is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Empty past the last cell.
-    pub(super) fn get(&self, index: usize) -> &str {
+    pub(crate) fn get(&self, index: usize) -> &str {
         self.spans.get(index).map_or("", |span| &self.text[span.0.clone()])
     }
 
-    pub(super) fn is_quoted(&self, index: usize) -> bool {
+    pub(crate) fn start_in_row(&self, index: usize) -> usize {
+        self.spans[index].2
+    }
+
+    pub(crate) fn is_quoted(&self, index: usize) -> bool {
         self.spans.get(index).is_some_and(|span| span.1)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| self.get(index))
     }
 }
@@ -74,7 +79,7 @@ fn tuple_length(text: &str) -> usize {
 }
 
 /// The parts of a cell such as `(1, 2, 3)` or `[1; 2]`.
-pub(super) fn tuple_parts(cell: &str) -> Option<impl Iterator<Item = &str> + Clone> {
+pub(crate) fn tuple_parts(cell: &str) -> Option<impl Iterator<Item = &str> + Clone> {
     let inside = cell.trim().strip_prefix(['(', '[', '{'])?.strip_suffix([')', ']', '}'])?;
     // In this order, so that decimal commas stay inside their numbers.
     let separator = [";", ", ", ","].into_iter().find(|s| inside.contains(s)).unwrap_or(" ");
@@ -82,12 +87,12 @@ pub(super) fn tuple_parts(cell: &str) -> Option<impl Iterator<Item = &str> + Clo
 }
 
 /// Spreadsheets run text that starts like a formula, unless an apostrophe comes first.
-pub(super) fn looks_like_formula(text: &str) -> bool {
+pub(crate) fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
 /// Takes off the apostrophe that an export put there.
-pub(super) fn unguard(text: &str) -> &str {
+pub(crate) fn unguard(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
 }
 

@@ -1,16 +1,16 @@
 //! Numbers as people and spreadsheets write them.
 
-pub(super) const SPREADSHEET_ERRORS: [&str; 7] =
+pub(crate) const SPREADSHEET_ERRORS: [&str; 7] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum DecimalMark {
+pub(crate) enum DecimalMark {
     Point,
     Comma,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Number {
+pub(crate) enum Number {
     Integer(i128),
     Float(f64),
     /// An empty cell, or a word that stands for one.
@@ -18,17 +18,17 @@ pub(super) enum Number {
 }
 
 impl DecimalMark {
-    pub(super) fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }
 
-    pub(super) fn character(self) -> char {
+    pub(crate) fn character(self) -> char {
         if self == Self::Point { '.' } else { ',' }
     }
 }
 
 impl Number {
-    pub(super) fn parse(cell: &str, mark: DecimalMark) -> Option<Self> {
+    pub(crate) fn parse(cell: &str, mark: DecimalMark) -> Option<Self> {
         let cell = cell.trim();
         if (mark == DecimalMark::Point || !cell.contains('.'))
             && let Some(number) = Self::parse_plain(cell)
@@ -51,7 +51,7 @@ impl Number {
         integer.map(Self::Integer).or_else(|_| text.parse().map(Self::Float)).ok()
     }
 
-    pub(super) fn to_f64(self) -> f64 {
+    pub(crate) fn to_f64(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
             Self::Float(value) => value,
@@ -85,7 +85,7 @@ fn to_plain(cell: &str, mark: DecimalMark) -> Option<String> {
 }
 
 /// Whether an `f32` keeps `value` to the last digit that `cell` gives.
-pub(super) fn fits_f32(cell: &str, value: f64) -> bool {
+pub(crate) fn fits_f32(cell: &str, value: f64) -> bool {
     let error = (f64::from(value as f32) - value).abs();
     if error == 0.0 || !value.is_finite() {
         return true;
