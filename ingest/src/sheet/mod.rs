@@ -53,7 +53,10 @@ impl Sheet {
 
     /// Reads JSON, or CSV with any usual delimiter and decimal mark, from [`Self::decode`].
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let start = text.trim_start();
+        let mut start = text.trim_start();
+        while let Some((_, rest)) = start.strip_prefix("//").and_then(|it| it.split_once('\n')) {
+            start = rest.trim_start();
+        }
         let is_list = |rest: &str| rest.trim_start().starts_with(['{', '[', ']']);
         match start.starts_with('{') || start.strip_prefix('[').is_some_and(is_list) {
             true => json::parse(text),

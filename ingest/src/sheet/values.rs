@@ -24,7 +24,8 @@ fn vector(cell: &str, mark: DecimalMark) -> Option<Vec<f64>> {
     let inside = cell.trim_start_matches(['(', '[', '{']).trim_end_matches([')', ']', '}']).trim();
     // In this order, so that decimal commas stay inside their numbers.
     let separator = [";", ", ", " ", ","].into_iter().find(|it| inside.contains(it))?;
-    let parts = inside.split(separator).map(str::trim).filter(|part| !part.is_empty());
+    let parts = inside.split(separator).map(|part| part.trim().trim_matches('"'));
+    let parts = parts.filter(|part| !part.is_empty());
     let parts: Vec<_> = parts.map(|part| part.split_once('=').map_or(part, |it| it.1)).collect();
     // A spreadsheet changes the mark of numbers, but leaves a vector as it was typed.
     let read = |mark| parts.iter().map(|part| scalar(part, mark)).collect::<Option<Vec<_>>>();

@@ -59,7 +59,7 @@ fn a_table_reads_alike_however_it_was_saved() {
         format!("\u{feff}{utf16}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let json = r##"{
         "tarmac": {"depth": 0, "color": [0.5, 0.5, 0.5], "size": 1, "count": 0, "debris": null},
-        "sand": {"color": "1 0.5 0", "depth": 0.25, "size": [2, 3, 4], "count": 40, "wet": false},
+        "sand": {"color": "1 0.5 0", "depth": 0.25, "size": ["2", "3", "4"], "count": 40, "wet": false},
         "snow": {"depth": 1.5, "color": "#ffffff", "size": 5, "wet": true, "count": 7, "debris": "ice"}
     }"##;
     // A row that goes into a variable needs every column.
