@@ -1,21 +1,22 @@
 //! What a host calls.
 
+mod budgets;
 mod drawing;
+mod frame;
 mod instances;
 mod tables;
 mod world;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use glam::{Mat4, Vec3};
-use usva_fog::{Camera, Fluid, Fog, Frame, Stirrer, View};
-use usva_rasterizer::{Capacity, MAX_VOLUMES, Points, Rasterizer, Voxels};
+use usva_fog::{Camera, Fog};
+use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer, Voxels};
 use usva_shaders::{Recorder, checked};
 
 use crate::draw::Painter;
-use crate::simulation::{Air, Clock, LoadedEffect, Surroundings};
-use crate::{Effect, Error, Stats};
+use crate::simulation::{Clock, LoadedEffect, Surroundings};
+use crate::{Effect, Error};
 
 /// The most instances of one effect.
 const MAX_INSTANCES: u32 = 1 << 14;
@@ -136,133 +137,6 @@ impl Runtime {
         self.effects.remove(&effect);
     }
 
-    /// Moves time on by `seconds`, in fixed steps. The result depends only on the total time and
-    /// on what the host had set at each step, as long as no call needs more than [`Settings::max_steps`].
-    pub fn simulate(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        seconds: f64,
-    ) -> Result<(), Error> {
-        if !(seconds.is_finite() && seconds >= 0.0) {
-            return Err(Error::Request(format!(
-                "a frame must last zero or more seconds, not {seconds}"
-            )));
-        }
-        let mut commands = self.recorder.record(encoder);
-        commands.stage("simulate");
-        let around = &mut self.around;
-        around.colliders.upload(&mut commands);
-        let steps = around.clock.advance(seconds);
-        for loaded in self.effects.values_mut() {
-            loaded.instances.begin_frame(seconds, steps > 0);
-            loaded.catch_up(&mut commands, around, steps > 0);
-        }
-        for number in 0..steps {
-            around.clock.step = around.clock.step.wrapping_add(1);
-            for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
-                loaded.step(&mut commands, around, number, steps);
-            }
-        }
-        Ok(())
-    }
-
-    /// Fills the volumes, and evaluates what is drawn, with the points as they are now: between two steps.
-    pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
-        let mut commands = self.recorder.record(encoder);
-        commands.stage("evaluate");
-        self.around.colliders.upload(&mut commands);
-        let (mut volumes, mut placements) = (Vec::new(), Vec::new());
-        for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
-            loaded.catch_up(&mut commands, &self.around, false);
-            loaded.describe(&mut commands, &self.around, volumes.len() as u32);
-            loaded.drawings.record(
-                &mut commands,
-                &self.painter,
-                &loaded.resources,
-                &loaded.systems,
-            );
-            for (volume, transform) in loaded.volumes() {
-                volumes.push(volume);
-                placements.push(transform);
-            }
-        }
-        self.painter.finish_frame(&mut commands);
-        let running = self.effects.values().filter(|loaded| is_running(loaded));
-        let grids = running.flat_map(|loaded| loaded.drawn_grids(self.around.clock.blend()));
-        let (points, grids) = (splats(&self.effects, false), grids.collect::<Vec<_>>());
-        self.rasterizer.rasterize_with_grids(&mut commands, &volumes, &points, &grids)?;
-        self.placements = placements;
-        Ok(())
-    }
-
-    /// Lights and draws the volumes and the frame's atmosphere into `view`.
-    pub fn draw(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        frame: &Frame,
-    ) -> Result<(), Error> {
-        let mut mist = splats(&self.effects, true);
-        mist.extend(frame.mist);
-        let mut frame = *frame;
-        frame.mist = &mist;
-        self.last_drawn = Some((view.inscatter().clone(), frame.camera));
-        Ok(self.fog.draw(
-            &mut self.recorder.record(encoder),
-            &self.rasterizer,
-            &self.placements,
-            view,
-            &frame,
-        )?)
-    }
-
-    /// Moves `fluid` on by one step, as [`Fluid::step`] does. From then on, it is what effects
-    /// read with `air_velocity`.
-    pub fn stir(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        fluid: &mut Fluid,
-        seconds: f32,
-        centre: Vec3,
-        stirrers: &[Stirrer],
-    ) -> Result<(), Error> {
-        fluid.step(&mut self.recorder.record(encoder), seconds, centre, stirrers)?;
-        self.around.air = Some(Air::of(fluid));
-        Ok(())
-    }
-
-    /// Puts a drawn view over `target`, as [`View::composite`] does.
-    pub fn composite(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        target: &wgpu::TextureView,
-    ) {
-        view.composite(&mut self.recorder.record(encoder), target);
-    }
-
-    /// The largest brick budget that the device's limits allow.
-    pub fn max_bricks(&self) -> u32 {
-        Capacity::max_bricks(&self.device)
-    }
-
-    /// Changes the brick budget. Volumes are empty until the next [`rasterize`](Self::rasterize).
-    pub fn set_bricks(&mut self, bricks: u32) -> Result<(), Error> {
-        self.resize_pool(Capacity { bricks, ..self.rasterizer.capacity() })
-    }
-
-    /// Changes the budget of one of the volumes in [`Stats::volumes`], and keeps its density.
-    pub fn set_volume_bricks(
-        &mut self,
-        effect: EffectId,
-        name: &str,
-        bricks: u32,
-    ) -> Result<(), Error> {
-        let mut grids = self.effects.get_mut(&effect).into_iter().flat_map(|it| &mut it.grids);
-        let unknown = || Error::Request(format!("the effect has no stepped volume `{name}`"));
-        Ok(grids.find(|loaded| loaded.name == name).ok_or_else(unknown)?.grid.set_bricks(bricks)?)
-    }
-
     /// Asks for a copy of all that the last [`rasterize`](Self::rasterize) filled in.
     /// [`volume_number`](Self::volume_number) finds an instance's volume in it.
     pub fn download_voxels(&mut self, encoder: &mut wgpu::CommandEncoder) -> Voxels {
@@ -276,48 +150,6 @@ impl Runtime {
             *placement * Mat4::from_translation(0.5 * voxel) * Mat4::from_scale(voxel)
         })
     }
-
-    /// What is in use, and what was lost.
-    pub fn stats(&self) -> Stats {
-        let effects = self.effects.values();
-        let grids =
-            self.effects.iter().flat_map(|(id, it)| it.grids.iter().map(|grid| grid.stats(*id)));
-        Stats {
-            volumes: grids.collect(),
-            points: effects.clone().map(LoadedEffect::live_points).sum(),
-            losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
-            pool: self.rasterizer.stats(),
-            gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
-                + self.rasterizer.gpu_bytes()
-                + self.fog.gpu_bytes(),
-            dispatches: self.recorder.dispatches(),
-            skipped_steps: self.around.clock.skipped_steps,
-        }
-    }
-
-    /// Times every pass from now on, if the device has [`wgpu::Features::TIMESTAMP_QUERY`].
-    pub fn measure_time(&mut self, queue: &wgpu::Queue) {
-        self.recorder.measure_time(queue);
-    }
-
-    /// GPU time for each pass that has arrived since the last call.
-    pub fn take_timings(&mut self) -> Vec<(&'static str, Duration)> {
-        self.recorder.take_timings()
-    }
-
-    fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
-        self.rasterizer.resize(capacity)?;
-        self.placements.truncate(self.rasterizer.volumes().len());
-        Ok(())
-    }
-}
-
-fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points> {
-    effects
-        .values()
-        .filter(|loaded| is_running(loaded))
-        .flat_map(|loaded| loaded.splats(mist))
-        .collect()
 }
 
 fn unloaded() -> Error {

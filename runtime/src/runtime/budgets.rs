@@ -1,0 +1,67 @@
+//! The runtime's budgets, and what it uses of them.
+
+use std::time::Duration;
+
+use usva_rasterizer::Capacity;
+
+use super::Runtime;
+use crate::simulation::LoadedEffect;
+use crate::{EffectId, Error, Stats};
+
+impl Runtime {
+    /// The largest brick budget that the device's limits allow.
+    pub fn max_bricks(&self) -> u32 {
+        Capacity::max_bricks(&self.device)
+    }
+
+    /// Changes the brick budget. Volumes are empty until the next [`rasterize`](Self::rasterize).
+    pub fn set_bricks(&mut self, bricks: u32) -> Result<(), Error> {
+        self.resize_pool(Capacity { bricks, ..self.rasterizer.capacity() })
+    }
+
+    /// Changes the budget of one of the volumes in [`Stats::volumes`], and keeps its density.
+    pub fn set_volume_bricks(
+        &mut self,
+        effect: EffectId,
+        name: &str,
+        bricks: u32,
+    ) -> Result<(), Error> {
+        let mut grids = self.effects.get_mut(&effect).into_iter().flat_map(|it| &mut it.grids);
+        let unknown = || Error::Request(format!("the effect has no stepped volume `{name}`"));
+        Ok(grids.find(|loaded| loaded.name == name).ok_or_else(unknown)?.grid.set_bricks(bricks)?)
+    }
+
+    /// What is in use, and what was lost.
+    pub fn stats(&self) -> Stats {
+        let effects = self.effects.values();
+        let grids =
+            self.effects.iter().flat_map(|(id, it)| it.grids.iter().map(|grid| grid.stats(*id)));
+        Stats {
+            volumes: grids.collect(),
+            points: effects.clone().map(LoadedEffect::live_points).sum(),
+            losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
+            pool: self.rasterizer.stats(),
+            gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
+                + self.rasterizer.gpu_bytes()
+                + self.fog.gpu_bytes(),
+            dispatches: self.recorder.dispatches(),
+            skipped_steps: self.around.clock.skipped_steps,
+        }
+    }
+
+    /// Times every pass from now on, if the device has [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn measure_time(&mut self, queue: &wgpu::Queue) {
+        self.recorder.measure_time(queue);
+    }
+
+    /// GPU time for each pass that has arrived since the last call.
+    pub fn take_timings(&mut self) -> Vec<(&'static str, Duration)> {
+        self.recorder.take_timings()
+    }
+
+    pub(super) fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
+        self.rasterizer.resize(capacity)?;
+        self.placements.truncate(self.rasterizer.volumes().len());
+        Ok(())
+    }
+}
