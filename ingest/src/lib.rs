@@ -1,7 +1,8 @@
 //! Point and spline file formats, and Usva's pack.
 //!
 //! [`load`] turns a pack or any importable file into a [`Pack`] in memory. [`import`] does the same
-//! for files of any size and saves the result. [`PointTable`] takes points back out.
+//! for files of any size and saves the result. [`PointTable`] takes points back out, and [`vdb`]
+//! reads and writes voxels.
 //!
 //! ```no_run
 //! use usva_ingest::{ImportOptions, PointTable, load};
@@ -22,7 +23,8 @@
         feature = "houdini",
         feature = "las",
         feature = "obj",
-        feature = "ply"
+        feature = "ply",
+        feature = "vdb"
     )),
     allow(dead_code, unused_imports)
 )]
@@ -43,6 +45,7 @@ mod schema;
 pub mod sheet;
 mod survey;
 mod transform;
+pub mod vdb;
 
 pub use error::{Error, Result};
 pub use export::PointTable;

@@ -5,7 +5,7 @@
 #[cfg(feature = "houdini")]
 mod classic;
 #[cfg(feature = "compressed")]
-mod compressed;
+pub(crate) mod compressed;
 #[cfg(feature = "gltf")]
 mod gltf;
 #[cfg(feature = "houdini")]
@@ -106,6 +106,10 @@ pub(crate) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     let head = input.head();
     if head.starts_with(MAGIC) {
         return Err(Error::new("this is already a pack", "Use it as it is, or import its source"));
+    }
+    if head.starts_with(crate::vdb::MAGIC) {
+        let remedy = "Render the .vdb file as it is, or name it in a `volume`";
+        return Err(Error::new("this file is OpenVDB, which holds voxels, not points", remedy));
     }
     refuse_foreign(head)?;
     if let Some(reader) = READERS.iter().find(|reader| (reader.recognises)(head)) {

@@ -110,10 +110,19 @@ pub(super) fn arrange(
 
 /// The files that `path` stands for: itself, or the members of a sequence.
 pub(crate) fn files_of(path: &Path) -> Vec<PathBuf> {
-    match Pattern::of(path).and_then(|pattern| pattern.matches(path).ok()) {
-        Some(matches) => matches.into_iter().map(|each| each.1).collect(),
-        None => vec![path.to_owned()],
+    match frames_of(path) {
+        Ok(frames) => frames.into_iter().map(|each| each.1).collect(),
+        Err(_) => vec![path.to_owned()],
     }
+}
+
+/// The same files, each with how many frames it lies after the first.
+pub(crate) fn frames_of(path: &Path) -> Result<Vec<(f64, PathBuf)>> {
+    let Some(pattern) = Pattern::of(path) else { return Ok(vec![(0.0, path.to_owned())]) };
+    let matches = pattern.matches(path)?;
+    let first = matches[0].0;
+    let frame = |ticks: i128| (ticks - first) as f64 / TICKS_PER_FRAME as f64;
+    Ok(matches.into_iter().map(|(ticks, path)| (frame(ticks), path)).collect())
 }
 
 /// A file name with a place for a frame number.

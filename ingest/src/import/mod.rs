@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use ids::is_id;
 pub use inputs::InputsAs;
 use inputs::Member;
-pub(crate) use inputs::files_of;
+pub(crate) use inputs::{files_of, frames_of};
 pub(crate) use made_ids::MadePoint;
 use sink::Job;
 pub(crate) use sink::{Batch, BatchColumn, Draft, Sink};

@@ -6,7 +6,8 @@
     feature = "houdini",
     feature = "las",
     feature = "obj",
-    feature = "ply"
+    feature = "ply",
+    feature = "vdb"
 ))]
 
 mod classic;
@@ -20,6 +21,7 @@ mod import;
 mod las;
 mod niagara;
 mod obj;
+mod openvdb;
 mod pack;
 mod pcache;
 mod ply;
@@ -28,3 +30,4 @@ mod shaping;
 mod support;
 mod text;
 mod thinning;
+mod vdb;

@@ -3,7 +3,7 @@
 use super::codecs::{self, Codec};
 use crate::bytes::array_at;
 
-pub(super) const HEADER_LEN: usize = 16;
+pub(crate) const HEADER_LEN: usize = 16;
 /// Houdini writes chunks of 1 MiB.
 const MAX_UNPACKED_LEN: usize = 32 << 20;
 
@@ -12,10 +12,10 @@ const STORED: u8 = 0x02;
 const BIT_SHUFFLE: u8 = 0x04;
 const UNSPLIT: u8 = 0x10;
 
-pub(super) struct Chunk {
+pub(crate) struct Chunk {
     flags: u8,
     type_size: usize,
-    unpacked_len: usize,
+    pub unpacked_len: usize,
     block_len: usize,
     /// Including the header.
     pub packed_len: usize,
@@ -23,7 +23,7 @@ pub(super) struct Chunk {
 
 impl Chunk {
     /// `room` is what the container has left, from the start of the header.
-    pub(super) fn from_header(header: &[u8], room: u64) -> Result<Self, String> {
+    pub(crate) fn from_header(header: &[u8], room: u64) -> Result<Self, String> {
         let [unpacked_len, block_len, packed_len] =
             [4, 8, 12].map(|at| u32::from_le_bytes(array_at(header, at)) as usize);
         let (flags, type_size) = (header[2], usize::from(header[3]));
@@ -49,12 +49,12 @@ impl Chunk {
         }
     }
 
-    pub(super) fn unsupported_codec(&self) -> Option<&'static str> {
+    pub(crate) fn unsupported_codec(&self) -> Option<&'static str> {
         self.codec().err().filter(|_| self.flags & STORED == 0)
     }
 
     /// `chunk` includes the header.
-    pub(super) fn unpack(&self, chunk: &[u8]) -> Result<Vec<u8>, String> {
+    pub(crate) fn unpack(&self, chunk: &[u8]) -> Result<Vec<u8>, String> {
         let wrong_size =
             || format!("does not unpack to its stated size of {} bytes", self.unpacked_len);
         if self.flags & STORED != 0 {

@@ -9,7 +9,7 @@ pub(super) fn lz4(packed: &[u8], out: &mut [u8]) -> Option<usize> {
     lz4_flex::block::decompress_into(packed, out).ok()
 }
 
-pub(super) fn zlib(packed: &[u8], out: &mut [u8]) -> Option<usize> {
+pub(crate) fn zlib(packed: &[u8], out: &mut [u8]) -> Option<usize> {
     let mut decoder = Decompress::new(true);
     let status = decoder.decompress(packed, out, FlushDecompress::Finish).ok()?;
     (status == Status::StreamEnd).then_some(decoder.total_out() as usize)

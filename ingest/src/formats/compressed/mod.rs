@@ -2,8 +2,8 @@
 //!
 //! They are unpacked into a nameless temporary file, so that readers can seek and memory stays flat.
 
-mod blosc;
-mod codecs;
+pub(crate) mod blosc;
+pub(crate) mod codecs;
 mod gzip;
 mod sc;
 
