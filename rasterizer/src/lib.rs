@@ -16,7 +16,7 @@ mod stats;
 mod voxels;
 
 pub use error::Error;
-pub use grid::{DrawnGrid, Grid, GridMotion, GridSettings, GridStats};
+pub use grid::{DrawnGrid, Grid, GridMotion, GridSettings, GridStats, GridVelocity};
 pub use points::{Column, Count, Field, PointLayout, Points};
 pub use pool::{Capacity, Channels};
 pub use rasterizer::{Rasterizer, Volume};

@@ -8,7 +8,7 @@ use crate::pool::{AXES, Brick, Pool, VolumeSurvey};
 use crate::stats::PoolCounts;
 
 // As in `bricks/layout.wgsl`.
-const ORIGIN_CELL: i32 = 2340;
+pub(crate) const ORIGIN_CELL: i32 = 2340;
 const FIXED_POINT_BITS: i32 = 30;
 
 // Places in the download.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
-use usva_ingest::{ImportOptions, Pack};
+use usva_ingest::{ImportOptions, Pack, Transform};
 use usva_rasterizer::{Channels, Volume};
 use usva_shaders::Shader;
 
@@ -83,6 +83,8 @@ pub(crate) struct Program {
     pub volume_names: Vec<String>,
     /// Where each volume's grid lies in the effect's space.
     pub origins: Vec<Vec3>,
+    /// What an export of each volume undoes.
+    pub sources: Vec<Transform>,
     pub splats: Vec<SplatPass>,
     /// The volumes that are stepped, in their order.
     pub grids: Vec<GridProgram>,
@@ -136,6 +138,7 @@ impl Program {
             volumes,
             volume_names: description.volumes.iter().map(|volume| volume.name.clone()).collect(),
             origins: description.volumes.iter().map(|volume| volume.origin).collect(),
+            sources: description.volumes.iter().map(|volume| volume.source).collect(),
             splats,
             grids,
             reads_air,
@@ -176,6 +179,11 @@ impl Effect {
     pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> {
         let points = self.0.systems.iter().filter(|system| system.role == Role::Points);
         points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
+    }
+
+    /// The name of each `volume` node.
+    pub fn volumes(&self) -> impl Iterator<Item = &str> {
+        self.0.volume_names.iter().map(String::as_str).filter(|name| !name.is_empty())
     }
 
     /// Whether it draws meshes or tubes.

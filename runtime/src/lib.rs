@@ -38,7 +38,7 @@ pub use effect::{Effect, Folder, Resolver};
 pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
-pub use runtime::{EffectId, InstanceId, Runtime, Settings};
+pub use runtime::{EffectId, InstanceId, PendingVolume, Runtime, Settings};
 pub use simulation::{Collider, Event, PendingPoints};
 pub use stats::{Loss, Stats, VolumeStats};
 pub use usva_fog::{

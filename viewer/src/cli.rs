@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use usva_ingest::ImportOptions;
 
@@ -35,7 +36,7 @@ pub enum Command {
     Check(Check),
     /// Draw a picture or a sequence
     Render(Render),
-    /// Write the simulated points
+    /// Write the simulated points, or fog as OpenVDB
     Export(Export),
 }
 
@@ -95,7 +96,7 @@ pub struct Check {
 pub struct Render {
     pub file: PathBuf,
     /// A tone-mapped .png, or a linear .exr with alpha and depth
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, ["png", "exr"]))]
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, &["png", "exr"]))]
     pub output: PathBuf,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
@@ -133,10 +134,10 @@ pub struct Export {
     /// What to write
     #[arg(long)]
     pub what: What,
-    /// A .csv or .ply file
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, ["csv", "ply"]))]
+    /// A .csv or .ply file for points, or a .vdb file for fog
+    #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Which `points` to write, if the effect has several
+    /// Which `points` or `volume` to write, if the effect has several
     #[arg(long)]
     pub name: Option<String>,
     /// Which instance to write, from 0, if the stage has several
@@ -145,10 +146,35 @@ pub struct Export {
     /// The effect's `quality` tier
     #[arg(long, default_value = "medium")]
     pub quality: Quality,
+    /// For a bare file: the width of a voxel in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub voxel: Option<f64>,
+    /// For a bare file: the radius of every point in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub radius: Option<f64>,
+    /// For a bare file's fog: the most bricks on the GPU at once. More are made in tiles [default: 65536]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(64..))]
+    pub bricks: Option<u32>,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Export {
+    /// Exits if the other flags do not suit `--what`.
+    pub fn check(&self) {
+        let has_grid = self.voxel.or(self.radius).is_some() || self.bricks.is_some();
+        let output = self.output.to_string_lossy();
+        let checked = match self.what {
+            What::Points if has_grid => Err("points have no --voxel, --radius or --bricks".into()),
+            What::Points => with_extension(&output, &["csv", "ply"]),
+            What::Fog => with_extension(&output, &["vdb"]),
+        };
+        if let Err(cause) = checked {
+            clap::Error::raw(ErrorKind::ArgumentConflict, format!("{output}: {cause}\n")).exit();
+        }
+    }
 }
 
 #[derive(Debug, Args)]
@@ -242,6 +268,7 @@ pub enum InputsAs {
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub enum What {
     Points,
+    Fog,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -261,12 +288,12 @@ impl From<Quality> for usva_runtime::Quality {
     }
 }
 
-fn with_extension(text: &str, known: [&str; 2]) -> Result<PathBuf, String> {
+fn with_extension(text: &str, known: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let found = path
         .extension()
         .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)));
-    found.then_some(path).ok_or(format!("the name must end in .{} or .{}", known[0], known[1]))
+    found.then_some(path).ok_or(format!("the name must end in .{}", known.join(" or .")))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

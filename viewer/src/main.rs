@@ -9,6 +9,7 @@ mod playback;
 mod renderer;
 mod scene;
 mod terminal;
+mod tiles;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -4,6 +4,7 @@
 //! more source beside the points: they claim the bricks that they will land in, and are carried
 //! into them. The sums then pass through the program, and become the new state.
 
+mod download;
 mod drawn;
 mod flow;
 mod passes;
@@ -22,6 +23,7 @@ use crate::error::require;
 use crate::fill::{Claims, Filler, Kernels};
 use crate::pool::{Pool, describe};
 use crate::{Error, MAX_VOLUMES, Points, Rasterizer, Volume};
+pub use download::GridVelocity;
 pub use drawn::DrawnGrid;
 use flow::Flow;
 use passes::Passes;

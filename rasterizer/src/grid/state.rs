@@ -8,19 +8,19 @@ use wgpu::TextureFormat::{R32Float, Rgba16Float};
 use super::GridSettings;
 
 const INDEX_WIDTH: u32 = 8192;
-const FLOW_TILE: u32 = 5;
-const FLOW_TILES_PER_ROW: u32 = 51;
+pub(super) const FLOW_TILE: u32 = 5;
+pub(super) const FLOW_TILES_PER_ROW: u32 = 51;
 const FLOW_NODE_BYTES: u64 = 16;
 /// The count before a list of bricks or claims.
-const HEADER_BYTES: u64 = 16;
+pub(super) const HEADER_BYTES: u64 = 16;
 
 /// What a shader that imports `grids/sample` needs, by the ends of their names.
 pub(super) const SAMPLED: [&str; 4] = ["index", "density", "color", "flow"];
 
 shared_struct! {
-    struct GridBrick in "grids/state" {
-        cell: [u32; 3],
-        copy: u32,
+    pub(super) struct GridBrick in "grids/state" {
+        pub cell: [u32; 3],
+        pub copy: u32,
         density_unit: f32,
         color_unit: f32,
         raised_threshold: f32,

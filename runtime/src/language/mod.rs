@@ -28,7 +28,7 @@ pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
 pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
 pub use param::Param;
-pub(crate) use playback::Playback;
+pub(crate) use playback::{Playback, decimal};
 pub(crate) use points::{Budget, Declared, Role, System};
 pub(crate) use ramp::{Interpolation, Ramp};
 pub(crate) use settings::Simulation;

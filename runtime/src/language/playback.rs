@@ -60,6 +60,6 @@ pub(super) fn read_file(node: Node, resolver: &dyn Resolver) -> Option<(Pack, Op
 }
 
 /// The `f64` that the author wrote, so that 0.01 scales as it does in `usva import`.
-fn decimal(number: f32) -> f64 {
+pub(crate) fn decimal(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }

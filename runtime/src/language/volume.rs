@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use usva_ingest::Transform;
 
 use super::action::Context;
 use super::{Module, System, Type, VoxelSteps};
@@ -35,6 +36,8 @@ pub(crate) struct Volume {
     pub threshold: f32,
     /// Where the grid's origin lies in the effect's space.
     pub origin: Vec3,
+    /// What an export undoes, to land on the file that the volume came from.
+    pub source: Transform,
     pub splats: Vec<Splat>,
     pub steps: VoxelSteps,
     /// The budget of all instances, if it is stepped.
@@ -90,6 +93,8 @@ impl Volume {
             span: node.span(),
             voxel,
             origin: first_pack.map_or(Vec3::ZERO, |pack| grid_origin(pack.positions(), voxel)),
+            source: (first_pack.or(systems.iter().find_map(|system| system.pack.as_ref())))
+                .map_or(Transform::default(), |pack| *pack.transform()),
             threshold: node
                 .property("threshold")
                 .and_then(|value| value.number(0.0..=f32::MAX))
@@ -114,6 +119,7 @@ pub(super) fn read_mist(node: Node, systems: &[System]) -> Volume {
         voxel,
         threshold: 0.0,
         origin: Vec3::ZERO,
+        source: Transform::default(),
         splats,
         steps: VoxelSteps::default(),
         bricks: None,

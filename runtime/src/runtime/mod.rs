@@ -5,6 +5,7 @@ mod drawing;
 mod frame;
 mod instances;
 mod tables;
+mod volumes;
 mod world;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use usva_shaders::{Recorder, checked};
 use crate::draw::Painter;
 use crate::simulation::{Clock, LoadedEffect, Surroundings};
 use crate::{Effect, Error};
+pub use volumes::PendingVolume;
 
 /// The most instances of one effect.
 const MAX_INSTANCES: u32 = 1 << 14;

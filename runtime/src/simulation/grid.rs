@@ -20,7 +20,7 @@ pub(crate) struct LoadedGrid {
     pub name: String,
     pub grid: Grid,
     volume: u32,
-    is_drawn: bool,
+    pub is_drawn: bool,
     /// Where each instance's copy lies.
     origins: Vec<Vec3>,
     /// What its sampling functions call it.

@@ -1,35 +1,36 @@
 //! `usva export`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use usva_ingest::PointTable;
 
 use super::check_output;
-use crate::cli::{Export, What};
+use crate::cli::Export;
 use crate::moments::moments;
 use crate::scene::{Contents, Input, Scene, Stage};
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Export) -> Result {
-    let Export { file, what: What::Points, playing, reading, .. } = arguments;
+    let Export { file, playing, reading, .. } = arguments;
     let input = Input::open(file, reading)?;
     input.warn();
-    let name = choose_points(&input, arguments)?.to_owned();
+    let names = input.points().iter().map(|(name, _)| *name).collect();
+    let name = choose_name("`points`", names, arguments)?.to_owned();
     match input.contents {
         Contents::Scene(effect, stage) => {
             let instance = choose_instance(&stage, arguments)?;
             let mut scene = Scene::new(&effect, *stage, playing, arguments.quality)?;
-            write_each(arguments, &input.files, |time| {
+            write_each(arguments, &input.files, |time, path| {
                 scene.play_to(time, playing)?;
-                scene.director.points(&mut scene.playback, instance, &name)
+                Ok(scene.director.points(&mut scene.playback, instance, &name)?.write(path)?)
             })?;
             scene.playback.warnings().iter().for_each(terminal::warn);
             Ok(())
         }
         // A bare file has nothing to simulate, so it needs no GPU.
         Contents::Bare(pack) if playing.set.is_empty() && arguments.instance.is_none() => {
-            write_each(arguments, &input.files, |time| {
-                Ok(PointTable::from_pack(&pack.at_time(time)?))
+            write_each(arguments, &input.files, |time, path| {
+                Ok(PointTable::from_pack(&pack.at_time(time)?).write(path)?)
             })
         }
         Contents::Bare(_) => Err(format!(
@@ -40,16 +41,16 @@ pub fn run(arguments: &Export) -> Result {
     }
 }
 
-fn write_each(
+pub(super) fn write_each(
     arguments: &Export,
     inputs: &[PathBuf],
-    mut points_at: impl FnMut(f64) -> Result<PointTable>,
+    mut write: impl FnMut(f64, &Path) -> Result,
 ) -> Result {
     let moments = moments(&arguments.playing, &arguments.output)?;
     let bar = terminal::progress("exporting", moments.len() as u64);
     for (time, path) in moments {
         check_output(&path, inputs)?;
-        points_at(time)?.write(&path)?;
+        write(time, &path)?;
         bar.suspend(|| terminal::wrote(&path));
         bar.inc(1);
     }
@@ -57,7 +58,7 @@ fn write_each(
 }
 
 /// Its `effect` node, and its place in that node's grid.
-fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
+pub(super) fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
     let (count, roles) = (stage.instances(), stage.cast.iter().enumerate());
     let mut all =
         roles.flat_map(|(number, role)| (0..role.offsets.len()).map(move |copy| (number, copy)));
@@ -68,18 +69,22 @@ fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> 
     })
 }
 
-fn choose_points<'a>(input: &'a Input, arguments: &Export) -> Result<&'a str> {
-    let names: Vec<_> = input.points().iter().map(|(name, _)| *name).collect();
+/// The one of `names` that `--name` means. `kind` is in the plural.
+pub(super) fn choose_name<'a>(
+    kind: &str,
+    names: Vec<&'a str>,
+    arguments: &Export,
+) -> Result<&'a str> {
     let cause = match (arguments.name.as_deref(), &names[..]) {
-        (_, []) => "there are no `points` to export".to_owned(),
+        (_, []) => format!("there are no {kind} to export"),
         (None, [only]) => return Ok(only),
         (None, _) => {
-            format!("there are several `points`. Choose one with --name: {}", names.join(", "))
+            format!("there are several {kind}. Choose one with --name: {}", names.join(", "))
         }
         (Some(wanted), _) => match names.iter().find(|name| **name == wanted) {
             Some(name) => return Ok(name),
             None => {
-                format!("there are no `points` named `{wanted}`. Choose from: {}", names.join(", "))
+                format!("there are no {kind} named `{wanted}`. Choose from: {}", names.join(", "))
             }
         },
     };

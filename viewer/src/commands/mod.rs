@@ -2,6 +2,7 @@
 
 mod check;
 mod export;
+mod export_fog;
 mod import;
 mod info;
 mod new;
@@ -10,7 +11,7 @@ mod render;
 use std::path::Path;
 
 use crate::Result;
-use crate::cli::Command;
+use crate::cli::{Command, What};
 
 pub fn run(command: Command) -> Result {
     match command {
@@ -19,7 +20,13 @@ pub fn run(command: Command) -> Result {
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
-        Command::Export(arguments) => export::run(&arguments),
+        Command::Export(arguments) => {
+            arguments.check();
+            match arguments.what {
+                What::Points => export::run(&arguments),
+                What::Fog => export_fog::run(&arguments),
+            }
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Plays a stage's timeline to the runtime. Every fixed step sees the stage as it is at that step,
 //! so no result depends on the frame rate or on which frames are drawn.
 
-use usva_ingest::PointTable;
+use usva_ingest::vdb::Fog;
+use usva_ingest::{PointTable, Transform};
 use usva_runtime::{EffectId, Fluid, InstanceId, Runtime};
 
 use super::Stage;
@@ -94,6 +95,21 @@ impl Director {
         };
         let Playback { gpu, runtime, .. } = playback;
         Ok(gpu.run(|encoder| Ok(runtime.download_points(encoder, *instance, name)?))?.finish()?)
+    }
+
+    /// The same for a `volume`.
+    pub fn fog(
+        &self,
+        playback: &mut Playback,
+        (role, copy): (usize, usize),
+        name: &str,
+    ) -> Result<Fog> {
+        let Some(instance) = self.instances[role].get(copy) else {
+            return Ok(Fog::new([0.0; 3], 1.0, &Transform::default()));
+        };
+        playback.rasterize()?;
+        let Playback { gpu, runtime, .. } = playback;
+        Ok(gpu.run(|encoder| Ok(runtime.download_volume(encoder, *instance, name)?))?.finish()?)
     }
 
     fn step(

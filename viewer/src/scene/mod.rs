@@ -1,6 +1,6 @@
 //! An effect playing on a stage. Whatever a file leaves out is picked from its data.
 
-mod auto;
+pub mod auto;
 mod director;
 mod input;
 mod stage;
@@ -70,18 +70,12 @@ impl Scene {
         Ok(())
     }
 
-    fn from_points(mut pack: Pack, arguments: &Render) -> Result<Self> {
-        let (file, mut options) = (&arguments.file, arguments.reading.options());
-        // A pack cannot be read again with other options, and is then drawn as it is.
-        if let Some(denser) = auto::densify(&pack, &options)
-            && let Ok(points) = usva_ingest::load(file, &denser)
-        {
-            (pack, options) = (points, denser);
-        }
+    fn from_points(pack: Pack, arguments: &Render) -> Result<Self> {
+        let file = &arguments.file;
+        let (pack, options) = auto::densified(pack, file, arguments.reading.options());
         let moments = auto::moments(&pack)?;
-        let text = auto::whole_scene(&moments, file, &options, arguments).ok_or_else(|| {
-            format!("{}: there are no points with a finite position to draw. Export the file again with its points.", file.display())
-        })?;
+        let text = auto::whole_scene(&moments, file, &options, arguments);
+        let text = text.ok_or_else(|| auto::no_points(file))?;
         terminal::say(format_args!(
             "// Picked from the data. Save this as a .kdl file to change it.\n{text}"
         ));

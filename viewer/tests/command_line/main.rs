@@ -2,8 +2,11 @@
 
 mod docs;
 mod drawing;
+#[path = "../../../ingest/tests/ingest/openvdb.rs"]
+mod openvdb;
 mod playback;
 mod stage;
+mod vdb_out;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

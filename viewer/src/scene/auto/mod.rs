@@ -13,6 +13,7 @@ use self::grid::Grid;
 use self::sample::Sample;
 use super::stage::{Camera, Stage};
 use crate::cli::Render;
+use crate::tiles::Splat;
 
 /// A few of a file's moments, from the one with the most points down.
 pub fn moments(pack: &Pack) -> usva_ingest::Result<Vec<Pack>> {
@@ -64,8 +65,40 @@ pub fn whole_scene(
     ))
 }
 
+pub fn no_points(file: &Path) -> String {
+    let remedy = "Export the file again with its points.";
+    format!("{}: there are no points with a finite position to draw. {remedy}", file.display())
+}
+
+/// The voxel and the radius that a picture would have, for an export that keeps the file's density.
+pub fn plain_splat(
+    pack: &Pack,
+    radius: Option<f64>,
+    voxel: Option<f64>,
+) -> usva_ingest::Result<Option<Splat>> {
+    let moments = moments(pack)?;
+    Ok(moments.first().and_then(|pack| {
+        let sample = Sample::of(&[pack])?;
+        let grid = Grid::pick(pack, &sample, framing::view_direction(&sample), radius, voxel);
+        let or_picked = |given: Option<f64>, picked| given.or(short(picked).parse().ok());
+        Some(Splat {
+            voxel: or_picked(voxel, grid.voxel)?,
+            radius: or_picked(radius, grid.radius).filter(|_| !grid.own_radii),
+            own_densities: grid.own_densities,
+        })
+    }))
+}
+
+/// With enough points to read as fog, and the options that gave them. A pack cannot be read again
+/// with other options, and stays as it is.
+pub fn densified(pack: Pack, file: &Path, options: ImportOptions) -> (Pack, ImportOptions) {
+    let denser = densify(&pack, &options);
+    let read = denser.and_then(|denser| Some((usva_ingest::load(file, &denser).ok()?, denser)));
+    read.unwrap_or((pack, options))
+}
+
 /// The options that give a sparse mesh or sparse curves enough points to read as fog, if it is one.
-pub fn densify(pack: &Pack, options: &ImportOptions) -> Option<ImportOptions> {
+fn densify(pack: &Pack, options: &ImportOptions) -> Option<ImportOptions> {
     const PLENTY: usize = 200_000;
     let (frame, mut options) = (pack.frame(0)?, options.clone());
     if pack.point_count() > PLENTY / 2

@@ -1,0 +1,65 @@
+//! Brings one instance's volume back to the CPU.
+
+use usva_ingest::vdb::Fog;
+use usva_rasterizer::{Channels, GridVelocity, Voxels};
+
+use super::Runtime;
+use crate::language::decimal;
+use crate::{Error, InstanceId};
+
+/// A volume on its way from the GPU. It arrives once that has run the submission that asked for it.
+#[derive(Debug)]
+pub struct PendingVolume {
+    fog: Fog,
+    pool: Voxels,
+    number: u32,
+    channels: Channels,
+    /// A stepped volume's velocity is not in the pool.
+    flow: Option<GridVelocity>,
+}
+
+impl Runtime {
+    /// Asks for a copy of the instance's `volume` called `name`, as the last
+    /// [`rasterize`](Self::rasterize) left it.
+    pub fn download_volume(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        instance: InstanceId,
+        name: &str,
+    ) -> Result<PendingVolume, Error> {
+        let number = self.volume_number(instance, name)?;
+        let loaded = &self.effects[&instance.effect];
+        let program = &loaded.effect.0;
+        let own = (number - loaded.first_volume) as usize % program.volumes.len();
+        let (volume, corner) = (program.volumes[own], loaded.instances.origin(instance.slot, own));
+        let mut commands = self.recorder.record(encoder);
+        let stepped = loaded.grids.iter().find(|grid| grid.name == name && grid.is_drawn);
+        Ok(PendingVolume {
+            fog: Fog::new(corner.as_dvec3().into(), decimal(volume.voxel), &program.sources[own]),
+            pool: self.rasterizer.download(&mut commands),
+            number,
+            channels: volume.channels,
+            flow: stepped
+                .and_then(|it| it.grid.download_velocity(&mut commands, instance.slot as u32)),
+        })
+    }
+}
+
+impl PendingVolume {
+    /// The voxels that are drawn, in the space of the simulation, ready to be written in the
+    /// coordinates of the volume's source.
+    pub fn finish(self) -> Result<Fog, Error> {
+        let Self { mut fog, pool, number, channels, flow } = self;
+        let early = || {
+            Error::Request("the volume has not arrived; rasterize before asking for it, submit the encoder and poll the device".into())
+        };
+        let flow = flow.map(|flow| flow.finish().ok_or_else(early)).transpose()?;
+        for voxel in pool.of_volume(number).ok_or_else(early)? {
+            let velocity = flow.as_ref().map(|at| at(voxel.index));
+            let velocity = velocity.or(channels.velocity.then_some(voxel.velocity));
+            let color = channels.color.then_some(voxel.color.into());
+            fog.set(voxel.index.into(), voxel.density, color, velocity.map(Into::into));
+        }
+        Ok(fog)
+    }
+}
