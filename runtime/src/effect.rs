@@ -29,6 +29,12 @@ pub trait Resolver {
     fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         Err(format!("The host offers no file `{name}`.").into())
     }
+
+    /// The files of a volume's `from "name"`, in order, each with how many frames it lies after the
+    /// first. By default a name is one file.
+    fn frames(&self, name: &str) -> Result<Vec<(f64, String)>, Box<dyn std::error::Error>> {
+        Ok(vec![(0.0, name.to_owned())])
+    }
 }
 
 /// Finds files on disk, relative to this folder.
@@ -56,6 +62,13 @@ impl Resolver for Folder {
         let remedy = "A name is relative to the file that it stands in.";
         Ok(std::fs::read(&path)
             .map_err(|error| format!("{}: {error}. {remedy}", path.display()))?)
+    }
+
+    fn frames(&self, name: &str) -> Result<Vec<(f64, String)>, Box<dyn std::error::Error>> {
+        let beside =
+            |path: PathBuf| Path::new(name).with_file_name(path.file_name().unwrap_or_default());
+        let frames = usva_ingest::vdb::frames(&self.0.join(name))?.into_iter();
+        Ok(frames.map(|(frame, path)| (frame, beside(path).display().to_string())).collect())
     }
 }
 

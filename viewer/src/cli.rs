@@ -17,7 +17,7 @@ pub const MAX_SECONDS: f64 = 86_400.0;
 #[command(
     version,
     about,
-    after_help = "FILE is a scene or effect (.kdl), a pack (.usva) or any file that `usva import` reads."
+    after_help = "FILE is a scene or effect (.kdl), a pack (.usva), a volume (.vdb) or any file that `usva import` reads."
 )]
 pub struct Cli {
     #[command(subcommand)]

@@ -33,6 +33,8 @@ use state::{PerBrick, SAMPLED, State, claims_buffer};
 
 /// In thresholds. Voxels under the threshold claim no bricks, but land in those that others claim.
 const HEADROOM: f32 = 1024.0;
+/// Their claims fit one binding.
+const MAX_REGIONS: u32 = 1 << 21;
 
 /// A sparse volume that keeps 32-bit density from one step to the next, in any number of copies.
 ///
@@ -69,8 +71,11 @@ impl Grid {
     ) -> Result<Self, Error> {
         let (device, GridSettings { copies, regions, volume, .. }) = (&rasterizer.device, settings);
         volume.settings(volume.channels)?;
-        require((1..=MAX_VOLUMES).contains(&(copies as usize)) && regions <= 64, || {
-            format!("a grid has 1 to {MAX_VOLUMES} copies and at most 64 regions")
+        let has_room = copies.saturating_mul(regions) <= MAX_REGIONS;
+        require((1..=MAX_VOLUMES).contains(&(copies as usize)) && has_room, || {
+            format!(
+                "a grid has 1 to {MAX_VOLUMES} copies, with at most {MAX_REGIONS} regions in all"
+            )
         })?;
         let sampler = usva_shaders::linear_sampler(device);
         let region_claims = claims_buffer(device, copies * regions);

@@ -1,5 +1,7 @@
 //! The program of a volume that is stepped.
 
+use std::sync::Arc;
+
 use usva_rasterizer::{Channels, GridMotion};
 
 use super::compiler::salt;
@@ -7,7 +9,8 @@ use super::sampling::VoxelWrites;
 use super::unit::Scope;
 use super::{Compiler, ShaderId, Snippet, Unit};
 use crate::language::{
-    Action, FLUID_SETTINGS, SOURCE_SETTINGS, Type, VoxelAction, VoxelEmit, VoxelSteps,
+    Action, Cache, CacheTexels, FLUID_SETTINGS, SOURCE_SETTINGS, Type, VoxelAction, VoxelEmit,
+    VoxelSteps,
 };
 
 #[derive(Debug)]
@@ -20,6 +23,7 @@ pub(crate) struct GridProgram {
     /// False for a volume of plain splats, which is stepped only so that it can be sampled.
     pub is_drawn: bool,
     pub regions: u32,
+    pub cache: Option<Arc<CacheTexels>>,
     /// Of the splats, with colour too if the program writes it.
     pub channels: Channels,
     pub keeps_velocity: bool,
@@ -42,7 +46,7 @@ impl GridProgram {
         writeln!(unit, "const OWN_VOLUME = {number}u;\nconst OWN_SALT = {}u;", salt(&volume.name));
         writeln!(unit, "const OWN_PERSISTS = {};", steps.persists);
 
-        let acts = unit.write_acts(steps);
+        let acts = unit.write_acts(steps, number);
         unit.write_motion(steps);
         channels.color |= acts.iter().any(|act| act.writes.color);
         let keeps_velocity = steps.fluid.is_some()
@@ -61,7 +65,8 @@ impl GridProgram {
             shader: unit.finish(),
             motion: steps.motion().unwrap_or(GridMotion::Rebuilt),
             is_drawn: steps.motion().is_some(),
-            regions: steps.emits() as u32,
+            regions: steps.emits() as u32 + steps.cache().map_or(0, |it| it.texels.regions),
+            cache: steps.cache().map(|it| it.texels.clone()),
             channels,
             keeps_velocity,
         }
@@ -69,14 +74,23 @@ impl GridProgram {
 }
 
 impl<'a> Unit<'_, 'a> {
-    /// Writes a function for each action, and `grid_region` for the emits among them.
-    fn write_acts(&mut self, steps: &'a VoxelSteps) -> Vec<Act> {
-        let (mut acts, mut regions) = (Vec::new(), Vec::new());
+    /// Writes a function for each action, and `grid_region` for the sources among them.
+    fn write_acts(&mut self, steps: &'a VoxelSteps, volume: usize) -> Vec<Act> {
+        let (mut acts, mut regions, mut cache_regions) = (Vec::new(), Vec::new(), String::new());
         for (number, &(ref action, is_spawn)) in steps.actions.iter().enumerate() {
             if let VoxelAction::Emit(emit) = action {
                 let parts = self.write_emit(number, emit).into_iter();
                 acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
                 regions.push((number, is_spawn));
+                continue;
+            }
+            if let VoxelAction::Cache(cache) = action {
+                let (name, emits) = (format!("volume_{volume}_cache"), steps.emits());
+                let parts = self.write_cache(&name, cache).into_iter();
+                acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
+                // An emit's number wraps around, to a region that does not exist.
+                let region = format!("cache_region({name}, own_cache_frame(), number_ - {emits}u)");
+                cache_regions = format!("if is_due({is_spawn}) {{ return {region}; }}");
                 continue;
             }
             let scope = Scope { can_write: true, ..self.scope };
@@ -89,7 +103,7 @@ impl<'a> Unit<'_, 'a> {
             let condition = format!("number_ == {index}u && is_due({is_spawn})");
             writeln!(self, "if {condition} {{ return region_of(source_{number}()); }}");
         }
-        writeln!(self, "return GridRegion(); }}");
+        writeln!(self, "{cache_regions} return GridRegion(); }}");
         acts
     }
 
@@ -146,6 +160,29 @@ impl<'a> Unit<'_, 'a> {
             (format!("{function}_{number}();"), writes)
         });
         parts.collect()
+    }
+
+    /// The same for the grids of a file, which the texture `name` holds.
+    fn write_cache(&mut self, name: &str, cache: &Cache) -> Vec<(String, VoxelWrites)> {
+        let (writes, [density, color, velocity]) = (self.draft.voxel.take(), cache.texels.has);
+        writeln!(self, "#import effect/cache\nvar {name}: texture_2d_array<u32>;");
+        write!(self, "fn own_cache_frame() -> u32 {{ return cache_frame({name}, ");
+        self.expression(Type::F32, cache.time.as_ref(), "time");
+        writeln!(self, ", {}); }}", cache.is_looping);
+        self.draft.voxel = writes;
+        write!(self, "fn own_cache_density() {{ cache_density({name}, own_cache_frame(), ");
+        self.expression(Type::F32, cache.amount.as_ref(), "1.0");
+        writeln!(self, ", {color}); }}");
+
+        let mut turn = cache.source;
+        turn.origin = [0.0; 3];
+        let turn = glam::DMat3::IDENTITY.to_cols_array_2d().map(|axis| turn.to_usva(axis));
+        let turn = turn.as_flattened().iter().map(|it| format!("{it:?}, ")).collect::<String>();
+        let fog =
+            ("own_cache_density();".to_owned(), VoxelWrites { color, ..VoxelWrites::default() });
+        let flow = format!("cache_velocity({name}, own_cache_frame(), mat3x3f({turn}));");
+        let flow = (flow, VoxelWrites { velocity, ..VoxelWrites::default() });
+        density.then_some(fog).into_iter().chain(velocity.then_some(flow)).collect()
     }
 
     fn write_motion(&mut self, steps: &VoxelSteps) {

@@ -1,6 +1,8 @@
 //! The effect language: from a document to a checked description of points, volumes and fog.
 
 mod action;
+mod cache;
+mod cache_texels;
 mod column;
 mod drawing;
 mod emitter;
@@ -22,6 +24,8 @@ mod voxels;
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Call};
+pub(crate) use cache::Cache;
+pub(crate) use cache_texels::CacheTexels;
 pub(crate) use column::Column;
 pub(crate) use drawing::{Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
@@ -99,7 +103,7 @@ impl Description {
             named("module").map(|(name, node)| Arc::new(Module::read(name, node))).collect();
         let systems = points::read_all(sources, &modules, resolver);
         let mut volumes: Vec<_> = named("volume")
-            .map(|(name, node)| Volume::read(name, node, &systems, &modules))
+            .map(|(name, node)| Volume::read(name, node, &systems, &modules, resolver))
             .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
         volumes.extend(sources.all("mist").map(|node| volume::read_mist(node, &systems)));

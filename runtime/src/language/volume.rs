@@ -6,7 +6,8 @@ use glam::Vec3;
 use usva_ingest::Transform;
 
 use super::action::Context;
-use super::{Module, System, Type, VoxelSteps};
+use super::{Cache, Module, System, Type, VoxelAction, VoxelSteps};
+use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
@@ -66,9 +67,11 @@ impl Volume {
         node: Node,
         systems: &[System],
         modules: &[Arc<Module>],
+        resolver: &dyn Resolver,
     ) -> Self {
         node.allow_block(1, &["voxel", "threshold", "bricks", "doc"]);
-        let voxel = node.require("voxel", &format!("volume \"{name}\" voxel=0.02"));
+        let voxel = node.property("voxel").and_then(|value| value.number(1e-9..=1e9));
+        let mut has_file = false;
         let context = Context { modules, systems: &[], inputs: &[], is_volume: true };
         let (mut splats, mut steps) = (Vec::new(), VoxelSteps::default());
         for child in node.children() {
@@ -82,19 +85,35 @@ impl Volume {
                     "splat" => {
                         splats.extend(Splat::read(line, systems).map(|it| Splat { is_spawn, ..it }))
                     }
+                    "from" if std::mem::replace(&mut has_file, true) => line.fail(
+                        "the volume has two `from` lines",
+                        "Give each file a volume, and read one from the other.",
+                    ),
+                    "from" => {
+                        let cache = Cache::read(line, voxel, resolver);
+                        steps
+                            .actions
+                            .extend(cache.map(|it| (VoxelAction::Cache(it.into()), is_spawn)));
+                    }
                     _ => steps.read_line(line, is_spawn, context),
                 }
             }
         }
-        let voxel = voxel.and_then(|value| value.number(1e-9..=1e9)).unwrap_or(1.0);
+        if !has_file {
+            node.require("voxel", &format!("volume \"{name}\" voxel=0.02"));
+        }
+        let cache = steps.cache();
+        let voxel = cache.map(|it| it.texels.voxel).or(voxel).unwrap_or(1.0);
         let first_pack = splats.iter().find_map(|splat| systems[splat.system].pack.as_ref());
+        let origin = first_pack.map_or(Vec3::ZERO, |pack| grid_origin(pack.positions(), voxel));
+        let any_pack = first_pack.or(systems.iter().find_map(|system| system.pack.as_ref()));
+        let source = any_pack.map_or(Transform::default(), |pack| *pack.transform());
         Self {
             name: name.to_owned(),
             span: node.span(),
             voxel,
-            origin: first_pack.map_or(Vec3::ZERO, |pack| grid_origin(pack.positions(), voxel)),
-            source: (first_pack.or(systems.iter().find_map(|system| system.pack.as_ref())))
-                .map_or(Transform::default(), |pack| *pack.transform()),
+            origin: cache.map_or(origin, |it| it.texels.origin),
+            source: cache.map_or(source, |it| it.source),
             threshold: node
                 .property("threshold")
                 .and_then(|value| value.number(0.0..=f32::MAX))

@@ -3,7 +3,7 @@
 use usva_rasterizer::GridMotion;
 
 use super::action::Context;
-use super::{Action, Type};
+use super::{Action, Cache, Type};
 use crate::codegen::Snippet;
 use crate::document::Node;
 
@@ -41,6 +41,7 @@ pub(crate) struct VoxelSteps {
 #[derive(Debug)]
 pub(crate) enum VoxelAction {
     Emit(Box<VoxelEmit>),
+    Cache(Box<Cache>),
     Dissipate(Snippet),
     /// `set`, `wgsl` or a module, as points have them.
     Plain(Action),
@@ -70,7 +71,14 @@ impl VoxelSteps {
         self.actions.iter().filter(|(action, _)| matches!(action, VoxelAction::Emit(_))).count()
     }
 
-    /// Reads any line but a `splat` or a `spawn` block.
+    pub fn cache(&self) -> Option<&Cache> {
+        self.actions.iter().find_map(|(action, _)| match action {
+            VoxelAction::Cache(cache) => Some(&**cache),
+            _ => None,
+        })
+    }
+
+    /// Reads any line but a `splat`, a `from` or a `spawn` block.
     pub(super) fn read_line(&mut self, line: Node, is_spawn: bool, context: Context) {
         let name = line.name();
         let module = context.modules.iter().find(|module| module.name == name);
@@ -105,8 +113,17 @@ impl VoxelSteps {
                 self.actions.extend(actions.map(|action| (VoxelAction::Plain(action), is_spawn)));
             }
             _ => {
-                let parts =
-                    ["splat", "emit", "advect", "dissipate", "fluid", "set", "wgsl", "spawn"];
+                let parts = [
+                    "splat",
+                    "from",
+                    "emit",
+                    "advect",
+                    "dissipate",
+                    "fluid",
+                    "set",
+                    "wgsl",
+                    "spawn",
+                ];
                 let modules = context.modules.iter().filter(|module| module.acts_on_voxels());
                 let known = parts.into_iter().chain(modules.map(|module| module.name.as_str()));
                 line.unknown("part of `volume`", known);

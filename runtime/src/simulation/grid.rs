@@ -39,7 +39,9 @@ impl LoadedGrid {
     ) -> Result<Self, Error> {
         let mut volume = program.volumes[own.volume];
         volume.channels = own.channels;
-        let bricks = own.bricks.unwrap_or(USUAL_BRICKS.max(BRICKS_PER_INSTANCE * room));
+        // Half as many again as its file fills, so that the budget never looks nearly spent.
+        let for_each = BRICKS_PER_INSTANCE + own.cache.as_ref().map_or(0, |it| it.bricks / 2 * 3);
+        let bricks = own.bricks.unwrap_or(USUAL_BRICKS.max(for_each.saturating_mul(room)));
         let mut settings =
             GridSettings::new(volume, own.motion, bricks.min(Capacity::max_bricks(device)));
         (settings.copies, settings.regions) = (room, own.regions);

@@ -1,11 +1,11 @@
-//! Brings the attributes of a system's file to the GPU, where all instances share them.
+//! Brings the attributes of a system's file, or the grids of a volume's, to the GPU, where all instances share them.
 
 use usva_ingest::{Class, Pack};
 use usva_shaders::{Commands, Resources};
 
 use super::store::{self, BAND, MAX_POINTS, texel_of};
 use crate::Error;
-use crate::codegen::{Layout, frames};
+use crate::codegen::{GridProgram, Layout, frames};
 use crate::language::Playback;
 
 /// In one staging buffer, which is then 64 MiB.
@@ -86,6 +86,19 @@ pub(super) fn load(
         add(format!("id_order_{number}"), layout.rows(), 1, &|_, at| order[at]);
     }
     Ok(uploads)
+}
+
+/// Adds a texture that holds a volume's file.
+pub(super) fn load_cache(
+    device: &wgpu::Device,
+    grid: &GridProgram,
+    resources: &mut Resources,
+) -> Vec<Upload> {
+    let Some(texels) = grid.cache.as_ref().map(|cache| &cache.texels) else { return Vec::new() };
+    let view = store::create(device, "volume source", texels.len() as u32, 1);
+    let uploads = stage(device, view.texture(), 0, texels.len() as u32, |at| texels[at]);
+    resources.set(&format!("volume_{}_cache", grid.volume), view);
+    uploads
 }
 
 /// The tracks and the frames, as `effect/file` reads them. Emitters also need each frame's tracks.

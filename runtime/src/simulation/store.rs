@@ -1,4 +1,4 @@
-//! The array textures that hold points, as `effect/store` reads them.
+//! The array textures that hold points, as `effect/texels` reads them.
 
 /// Points in a row of squares, which is as wide as a texture may be.
 pub(super) const BAND: u32 = 1 << 16;

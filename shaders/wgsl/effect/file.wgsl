@@ -20,10 +20,6 @@ struct FileMoment {
     is_absent: bool,
 }
 
-fn file_word(index: texture_2d_array<u32>, at: u32) -> u32 {
-    return load_words(index, at / 4u, 0u)[at % 4u];
-}
-
 // Zero past either end.
 fn array_word(index: texture_2d_array<u32>, list: FileArray, item: i32, width: u32, word: u32) -> u32 {
     let is_inside = u32(item) < list.count;

@@ -6,6 +6,7 @@
 
 #import effect/expressions
 #import effect/holding
+#import effect/texels
 
 var<storage> effect_ledger: array<Holding>;
 
@@ -29,15 +30,6 @@ struct Header {
 }
 
 const BIRTH_MOMENTS = 16383.0;
-
-// The 64 points of a workgroup fill one square.
-fn texel_of(index: u32) -> vec2u {
-    return vec2u((index >> 6u) & 1023u, index >> 16u) * 8u + (vec2u(index, index >> 3u) & vec2u(7u));
-}
-
-fn load_words(store: texture_2d_array<u32>, index: u32, layer: u32) -> vec4u {
-    return textureLoad(store, texel_of(index), layer, 0);
-}
 
 fn read_header(store: texture_2d_array<u32>, index: u32) -> Header {
     let words = load_words(store, index, 0u);

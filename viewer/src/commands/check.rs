@@ -10,6 +10,9 @@ pub fn run(arguments: &Check) -> Result {
     if let Contents::Scene(effect, ..) = &input.contents {
         effect.warnings().iter().for_each(terminal::warn);
     }
+    if let Contents::Voxels(cache) = &input.contents {
+        super::info_voxels::verify(cache)?;
+    }
     for pack in input.packs() {
         pack.verify()?;
     }

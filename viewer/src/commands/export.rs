@@ -33,7 +33,7 @@ pub fn run(arguments: &Export) -> Result {
                 Ok(PointTable::from_pack(&pack.at_time(time)?).write(path)?)
             })
         }
-        Contents::Bare(_) => Err(format!(
+        Contents::Bare(_) | Contents::Voxels(_) => Err(format!(
             "{}: --set and --instance are for an effect, and this is not one",
             file.display()
         )

@@ -26,6 +26,9 @@ pub fn run(arguments: &Export) -> Result {
         Contents::Bare(_) if !playing.set.is_empty() || name.is_some() || instance.is_some() => {
             "--set, --name and --instance are for an effect, and this is not one"
         }
+        Contents::Voxels(_) => {
+            "this is a VDB already. To change it, name it in an effect's `volume`, and export that."
+        }
         Contents::Bare(pack) => return of_points(pack, arguments, &input.files),
     };
     Err(format!("{}: {refusal}", file.display()).into())

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use usva_runtime::Effect;
 
+use super::info_voxels;
 use crate::cli::Info;
 use crate::scene::{Contents, Input};
 use crate::{Result, terminal};
@@ -12,6 +13,10 @@ pub fn run(arguments: &Info) -> Result {
         (Contents::Bare(pack), false) => terminal::say(pack.summary()),
         (Contents::Bare(pack), true) => {
             terminal::say(serde_json::to_string_pretty(&pack.summary())?)
+        }
+        (Contents::Voxels(cache), false) => terminal::say(info_voxels::describe(&cache)?.0),
+        (Contents::Voxels(cache), true) => {
+            terminal::say(format_args!("{:#}", info_voxels::describe(&cache)?.1))
         }
         (Contents::Scene(effect, _), false) => terminal::say(describe(&effect)),
         (Contents::Scene(effect, _), true) => {

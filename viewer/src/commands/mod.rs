@@ -5,6 +5,7 @@ mod export;
 mod export_fog;
 mod import;
 mod info;
+mod info_voxels;
 mod new;
 mod render;
 

@@ -1,4 +1,4 @@
-//! Opens the FILE of any command: an effect, or bare points.
+//! Opens the FILE of any command: an effect, bare points or bare voxels.
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -8,6 +8,7 @@ use usva_ingest::{ImportOptions, Pack};
 use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder, Resolver};
 
+use super::Cache;
 use super::stage::Stage;
 use crate::cli::Reading;
 use crate::{Result, terminal};
@@ -20,12 +21,17 @@ pub struct Input {
 
 pub enum Contents {
     Bare(Pack),
+    Voxels(Cache),
     Scene(Effect, Box<Stage>),
 }
 
 impl Input {
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         if !is_effect(path) {
+            if let Some(cache) = Cache::open(path, &reading.options())? {
+                let files = cache.frames.iter().map(|frame| frame.1.clone()).collect();
+                return Ok(Self { files, contents: Contents::Voxels(cache) });
+            }
             let pack = usva_ingest::load(path, &reading.options())?;
             return Ok(Self { files: pack.source_files(), contents: Contents::Bare(pack) });
         }
@@ -50,6 +56,7 @@ impl Input {
     pub fn points(&self) -> Vec<(&str, Option<&Pack>)> {
         match &self.contents {
             Contents::Bare(pack) => vec![("points", Some(pack))],
+            Contents::Voxels(_) => Vec::new(),
             Contents::Scene(effect, _) => effect.points().collect(),
         }
     }
@@ -101,5 +108,9 @@ impl Resolver for Noting {
     fn bytes(&self, name: &str) -> Result<Vec<u8>> {
         self.files.borrow_mut().push(self.folder.0.join(name));
         self.folder.bytes(name)
+    }
+
+    fn frames(&self, name: &str) -> Result<Vec<(f64, String)>> {
+        self.folder.frames(name)
     }
 }

@@ -1,16 +1,18 @@
 //! An effect playing on a stage. Whatever a file leaves out is picked from its data.
 
 pub mod auto;
+mod cache;
 mod director;
 mod input;
 mod stage;
 mod survey;
 
+pub use cache::Cache;
 pub use input::{Contents, Input};
 pub use stage::{Camera, Finish, Form, MAX_LAMPS, Prop, Stage};
 use usva_ingest::Pack;
-use usva_runtime::Effect;
 use usva_runtime::document::Document;
+use usva_runtime::{Effect, Folder};
 
 use self::director::Director;
 use crate::cli::{Playing, Quality, Render};
@@ -23,15 +25,18 @@ pub struct Scene {
     pub director: Director,
     /// Seconds along the stage's timeline.
     pub time: f32,
-    /// A bare file with several frames, and the effect that draws each of them.
-    sequence: Option<(Pack, Document)>,
+    sequence: Option<Sequence>,
 }
+
+/// For a bare file: gives the effect that draws a moment as its time zero.
+type Sequence = Box<dyn Fn(f64) -> Result<Effect>>;
 
 impl Scene {
     /// Fills in what `input` lacks. The picks are printed as KDL, ready to be saved as a scene.
     pub fn start(input: Input, arguments: &Render) -> Result<Self> {
         match input.contents {
             Contents::Bare(pack) => Self::from_points(pack, arguments),
+            Contents::Voxels(cache) => Self::from_voxels(cache, arguments),
             Contents::Scene(..) if arguments.voxel.is_some() || arguments.radius.is_some() => {
                 let remedy = "Set them on the effect's `volume` and `splat`.";
                 Err(format!(
@@ -51,17 +56,16 @@ impl Scene {
         Ok(Self { playback, stage, director, time: 0.0, sequence: None })
     }
 
-    pub fn play_to(&mut self, time: f64, playing: &Playing) -> Result {
+    pub fn play_to(&mut self, mut time: f64, playing: &Playing) -> Result {
         self.time = time as f32;
-        let Some((pack, document)) = &self.sequence else {
-            while !self.director.play_to(&mut self.playback, &self.stage, time)? {
-                self.restart(playing)?;
-            }
-            return Ok(());
-        };
-        self.playback.reload(Effect::new(document, &pack.at_time(time)?)?)?;
-        self.director = Director::new(&self.playback, &self.stage, playing)?;
-        self.director.play_to(&mut self.playback, &self.stage, 0.0).map(drop)
+        if let Some(effect_at) = &self.sequence {
+            self.playback.reload(effect_at(std::mem::take(&mut time))?)?;
+            self.director = Director::new(&self.playback, &self.stage, playing)?;
+        }
+        while !self.director.play_to(&mut self.playback, &self.stage, time)? {
+            self.restart(playing)?;
+        }
+        Ok(())
     }
 
     fn restart(&mut self, playing: &Playing) -> Result {
@@ -76,14 +80,39 @@ impl Scene {
         let moments = auto::moments(&pack)?;
         let text = auto::whole_scene(&moments, file, &options, arguments);
         let text = text.ok_or_else(|| auto::no_points(file))?;
+        let (document, stage) = Self::picked(&text, arguments)?;
+        let effect = Effect::new(&document, &moments[0])?;
+        let scene = Self::new(&effect, stage, &arguments.playing, arguments.quality)?;
+        let has_frames = pack.frame_count() > 1;
+        let sequence: Sequence =
+            Box::new(move |time| Ok(Effect::new(&document, &pack.at_time(time)?)?));
+        Ok(Self { sequence: has_frames.then_some(sequence), ..scene })
+    }
+
+    fn from_voxels(cache: Cache, arguments: &Render) -> Result<Self> {
+        if arguments.radius.is_some() {
+            return Err(format!(
+                "{}: voxels have no radius. Leave out --radius.",
+                arguments.file.display()
+            )
+            .into());
+        }
+        let (document, stage) = Self::picked(&auto::voxel_scene(&cache, arguments)?, arguments)?;
+        // Each moment loads its own frame, so this stands in until the first.
+        let nothing = Effect::new(&Document::parse("", "usva 1")?, &Folder::of(&arguments.file))?;
+        let scene = Self::new(&nothing, stage, &arguments.playing, arguments.quality)?;
+        let sequence: Sequence =
+            Box::new(move |time| Ok(Effect::new(&document, &cache.frame_at(time)?)?));
+        Ok(Self { sequence: Some(sequence), ..scene })
+    }
+
+    fn picked(text: &str, arguments: &Render) -> Result<(Document, Stage)> {
         terminal::say(format_args!(
             "// Picked from the data. Save this as a .kdl file to change it.\n{text}"
         ));
-        let document = Document::parse(&file.display().to_string(), &text)?;
+        let document = Document::parse(&arguments.file.display().to_string(), text)?;
         let stage = Stage::read(&document);
-        let effect = Effect::new(&document, &moments[0])?;
-        let scene = Self::new(&effect, stage, &arguments.playing, arguments.quality)?;
-        Ok(Self { sequence: (pack.frame_count() > 1).then_some((pack, document)), ..scene })
+        Ok((document, stage))
     }
 
     fn from_effect(effect: &Effect, stage: Stage, arguments: &Render) -> Result<Self> {

@@ -6,6 +6,7 @@ mod drawing;
 mod openvdb;
 mod playback;
 mod stage;
+mod vdb_in;
 mod vdb_out;
 
 use std::fmt::Write;

@@ -87,6 +87,9 @@ impl LoadedEffect {
                 }
             }
         }
+        uploads.extend(
+            program.grids.iter().flat_map(|it| source::load_cache(device, it, &mut resources)),
+        );
         let drawn = program.splats.iter().enumerate().filter(|(_, splat)| splat.is_drawn);
         let splats = drawn.map(|(number, it)| {
             Ok((

@@ -20,7 +20,7 @@ const OPTICAL_DEPTH: f32 = 3.5;
 const WISP_RADIUS: f32 = 0.014;
 const WISP_MASS: f32 = 0.3;
 /// The kernel's integral for a point of unit radius and density.
-const KERNEL_MASS: f32 = 64.0 * std::f32::consts::PI / 315.0;
+pub const KERNEL_MASS: f32 = 64.0 * std::f32::consts::PI / 315.0;
 
 pub struct Grid {
     /// The typical one, if `own_radii`.

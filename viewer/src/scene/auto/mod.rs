@@ -3,6 +3,7 @@
 mod framing;
 mod grid;
 mod sample;
+mod voxels;
 
 use std::path::Path;
 
@@ -11,9 +12,12 @@ use usva_ingest::{ImportOptions, Pack};
 
 use self::grid::Grid;
 use self::sample::Sample;
+pub use self::voxels::voxel_scene;
 use super::stage::{Camera, Stage};
 use crate::cli::Render;
 use crate::tiles::Splat;
+
+const LOOK: &str = "scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35";
 
 /// A few of a file's moments, from the one with the most points down.
 pub fn moments(pack: &Pack) -> usva_ingest::Result<Vec<Pack>> {
@@ -134,7 +138,7 @@ fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
         "volume \"{name}\" voxel={voxel} threshold={threshold} {{\n    \
              splat \"points\" radius={radius} density={density} {look}\n\
          }}\n\
-         fog \"{name}\" scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35\n"
+         fog \"{name}\" {LOOK}\n"
     )
 }
 
