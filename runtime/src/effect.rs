@@ -139,7 +139,7 @@ impl Program {
         let warnings = unused.filter(|span| span.source.name == file).map(|span| {
             span.problem("this is never used, so it has not been checked", "Use it, or remove it.")
         });
-        let warnings = warnings.collect();
+        let warnings = warnings.chain(compiler.idle_moments()).collect();
         let tables = std::mem::take(&mut compiler.tables);
         let Linked { shaders, systems, order } = compiler.link()?;
         Ok(Self {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use naga::{AddressSpace, ImageClass, TypeInner};
 
-use crate::{Error, Place};
+use crate::{Error, Place, mismatch};
 
 const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
@@ -95,19 +95,15 @@ impl Composer {
         expansion.import(self, name, None)?;
         let module = naga::front::wgsl::parse_str(&expansion.text).map_err(|error| {
             let notes = error.labels().map(|(_, note)| note);
-            let notes = notes.filter(|note| !note.is_empty() && *note != error.message());
+            let notes = notes.filter(|note| !error.message().contains(note));
             let message = notes.fold(error.message().to_owned(), |all, note| all + "; " + note);
             expansion.error(message, error.labels().map(|(span, _)| span))
         })?;
         let (checks, capabilities) = (naga::valid::ValidationFlags::all(), Default::default());
         let info = naga::valid::Validator::new(checks, capabilities).validate(&module);
         let info = info.map_err(|error| {
-            let mut cause: &dyn std::error::Error = error.as_inner();
-            while let Some(deeper) = cause.source() {
-                cause = deeper;
-            }
             let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
-            expansion.error(cause.to_string(), spans.into_iter().rev())
+            expansion.error(mismatch::describe(&module, error.as_inner()), spans.into_iter().rev())
         })?;
         Ok(Shader { name: name.to_owned(), source: expansion.text, module, info })
     }

@@ -23,6 +23,7 @@ mod composer;
 mod error;
 mod kernel;
 mod layout;
+mod mismatch;
 mod resources;
 mod shared_struct;
 mod sort;

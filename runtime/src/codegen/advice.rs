@@ -1,6 +1,7 @@
 //! Puts the WGSL compiler's complaints in an author's terms, with a remedy.
 
-use super::references::AUTHORED;
+use super::references::{AUTHORED, BUILT_IN};
+use super::tokens::Tokens;
 use crate::problem::nearest;
 
 /// What an expression can call or read, besides what the author declares.
@@ -59,28 +60,92 @@ const FOREIGN: &[(&str, &str)] = &[
 
 /// The cause and the remedy. `names` are such as `p.heat` and `param.storm`.
 pub(super) fn explain(message: &str, names: &[String]) -> (String, String) {
-    let cause = message.replace(AUTHORED, "").replace("<f32>", "f").replace("<u32>", "u");
+    let cause = message.replace(AUTHORED, "").replace(BUILT_IN, "").replace("<f32>", "f");
+    let cause = without_numbers(
+        &cause
+            .replace("<u32>", "u")
+            .replace("{AbstractInt}", "integer")
+            .replace("{AbstractFloat}", "float"),
+    );
+    if cause.contains("overflowed")
+        || cause.contains("Division by zero")
+        || cause.contains("literal is")
+    {
+        let remedy = "Do not divide by zero, and keep constants within their type. `FAR` is 1e30.";
+        return ("this constant is infinite or out of range".to_owned(), remedy.to_owned());
+    }
+    let cause = match cause.split_once("; ") {
+        _ if cause.starts_with("Abstract types") => {
+            "an integer and a float cannot be combined".into()
+        }
+        Some((first, _)) if first.contains("inconsistent type") => {
+            let remedy = "Give all its arguments one type, as in `clamp(v, vec3f(0), vec3f(1))`.";
+            return (first.to_owned(), remedy.to_owned());
+        }
+        Some((first, _)) if cause.contains("immutable") => {
+            return (first.to_owned(), "Declare it with `var`, not `let`.".to_owned());
+        }
+        Some((first, _)) => first.replace("automatic conversions cannot", "WGSL cannot"),
+        None => cause,
+    };
     let quoted = cause.split('`').nth(1).unwrap_or_default();
     let is_unknown =
         cause.starts_with("no definition in scope") || cause.contains("reserved keyword");
     if is_unknown {
         return (format!("there is nothing named `{quoted}`"), name_remedy(quoted, names));
     }
-    let remedy = if cause.contains('@') {
-        "Write `p.name` for the attribute that VEX calls `@name`."
+    let remedy = if cause.contains("`^`") {
+        "Write `pow(a, b)` for a power."
     } else if cause.contains('?') {
         "Write `select(if_false, if_true, condition)` for `condition ? a : b`."
     } else if cause.contains("expected `;`") {
         "End each statement with `;`."
-    } else if cause.contains("vec") && (cause.contains("cast") || cause.contains("conver")) {
+    } else if cause.contains("cannot cast a vec") {
+        "Take `length(v)` or `v.y` for a number. An attribute or input that is a vector needs type=\"vec3f\"."
+    } else if cause.contains("argument(s)") {
+        "Give it one argument of each of those types."
+    } else if cause.contains("vec") && !cause.contains("u32") && !cause.contains("i32") {
         "A number and a vector are not the same type: take `length(v)` or `v.y`, or write `vec3f(x)`."
-    } else if ["Abstract", "can't work with", "u32", "i32"].iter().any(|hint| cause.contains(hint))
-    {
+    } else if ["integer", "u32", "i32"].iter().any(|hint| cause.contains(hint)) {
         "WGSL never mixes types: convert one, as in `f32(p.id) * 0.1` or `vec3f(p.age)`."
     } else {
         "This is WGSL: types must match exactly, and statements end in `;`."
     };
     (cause, remedy.to_owned())
+}
+
+/// Generated functions end in their number, which means nothing to an author.
+fn without_numbers(cause: &str) -> String {
+    let known = [("ramp_", "ramp"), ("find_", "points.NAME"), ("at_", "at")];
+    let plain = |part| {
+        let is_numbered = |prefix| {
+            str::strip_prefix(part, prefix).is_some_and(|it: &str| it.parse::<u32>().is_ok())
+        };
+        known.iter().find(|(prefix, _)| is_numbered(*prefix)).map_or(part, |(_, name)| name)
+    };
+    cause.split('`').map(plain).collect::<Vec<_>>().join("`")
+}
+
+/// The remedy, if the token at `index` starts something that only VEX or HScript would read.
+pub(super) fn foreign_syntax(tokens: &Tokens, index: usize) -> Option<String> {
+    let (word, next) = (tokens.word(index), tokens.word(index + 1));
+    let is_name = next.starts_with(char::is_alphabetic);
+    let opens_value =
+        ["", "=", "(", ",", "*", "+", "-", "/", "+="].contains(&tokens.before(index, 1));
+    Some(match word {
+        "@" if next == "Time" => "Write `time`.".to_owned(),
+        "@" if is_name && !["must_use", "align", "size"].contains(&next) => {
+            format!("Write `p.{next}`.")
+        }
+        "$" => "Write `time` for `$T`, and `24.0 * time + 1.0` for `$F`.".to_owned(),
+        "float" | "int" | "vector" | "vector2" | "vector4" if is_name => {
+            format!("Declare it with `let {next} = ...;`, or with `var` if it changes.")
+        }
+        "{" if opens_value && (next == "-" || next.starts_with(char::is_numeric)) => {
+            "Write a vector as `vec3f(1, 0, 0)`.".to_owned()
+        }
+        _ => return None,
+    })
 }
 
 fn name_remedy(word: &str, names: &[String]) -> String {

@@ -4,6 +4,7 @@ use super::code::member;
 use super::unit::Scope;
 use super::{Snippet, Unit};
 use crate::language::{Action, Call, Declared, InputKind, Role, System};
+use crate::problem::Span;
 
 /// A block's actions, each with a number that is unique in its system.
 pub(super) type Block<'a> = Vec<(usize, &'a Action)>;
@@ -60,7 +61,9 @@ impl<'a> Unit<'_, 'a> {
                 }
                 Action::Call(_) => writeln!(self, "gather_{number}(); update_{number}();"),
                 Action::Wgsl(_) => writeln!(self, "wgsl_{number}();"),
-                Action::Set { attribute, value } => self.write_assignment(attribute, value),
+                Action::Set { attribute, name, value } => {
+                    self.write_assignment(attribute, name, value)
+                }
             }
         }
         writeln!(self, "}}");
@@ -72,12 +75,12 @@ impl<'a> Unit<'_, 'a> {
         let mut done: Vec<&str> = Vec::new();
         let by_modules =
             system.actions().filter_map(Action::call).flat_map(|it| &it.module.attributes);
-        for Declared { name, initial, .. } in system.declared.iter().chain(by_modules) {
+        for Declared { name, initial, span, .. } in system.declared.iter().chain(by_modules) {
             let own = self.scope.point.unwrap_or_default();
             let in_file = self.layout(own).get(name).is_some_and(|known| known.in_file.is_some());
             if let Some(initial) = initial.as_ref().filter(|_| !in_file && !done.contains(&&**name))
             {
-                self.write_assignment(name, initial);
+                self.write_assignment(name, span, initial);
             }
             done.push(name);
         }
@@ -124,9 +127,9 @@ impl<'a> Unit<'_, 'a> {
         writeln!(self, "}}\nconst OWN_IS_EVENT = {};", system.role != Role::Points);
     }
 
-    fn write_assignment(&mut self, attribute: &str, value: &Snippet) {
+    fn write_assignment(&mut self, attribute: &str, name: &Span, value: &Snippet) {
         let own = self.draft.point.unwrap_or_default();
-        match self.touch(own, attribute, true, &value.span) {
+        match self.touch(own, attribute, true, name) {
             Ok(ty) => {
                 write!(self, "p.{} = ", member(attribute));
                 self.expression(ty, Some(value), "");

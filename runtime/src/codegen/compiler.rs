@@ -9,7 +9,7 @@ use super::code::Code;
 use super::sampling::VoxelWrites;
 use super::tokens::Tokens;
 use super::{Layout, SystemProgram, Unit};
-use crate::language::{Column, Description, Table, spelling};
+use crate::language::{Column, Description, Sources, Table, spelling};
 use crate::problem::{Problem, Span};
 
 /// One of an effect's shaders.
@@ -25,6 +25,8 @@ pub(super) struct Draft {
     /// Whether it steps that system.
     pub steps: bool,
     pub reads: BTreeSet<usize>,
+    /// Whether `life` may come from a parent's, which the quality tier has already scaled.
+    pub inherits_life: bool,
     /// The systems that it names as `points.NAME`.
     pub looks_up: BTreeSet<usize>,
     /// The volume that it fills.
@@ -41,8 +43,8 @@ pub(crate) struct Compiler<'a> {
     pub(super) layouts: Vec<Layout>,
     /// With the columns and rows that expressions have named.
     pub tables: Vec<Table>,
-    /// The block of `functions` that declares each name.
-    pub(super) declared: BTreeMap<&'a str, usize>,
+    /// The block of `functions` that declares each name, for the library and for the author.
+    pub(super) declared: BTreeMap<(&'a str, bool), usize>,
     pub(super) drafts: Vec<Draft>,
     pub(super) problems: Vec<Problem>,
     /// After a fault that would only cause false ones.
@@ -66,7 +68,10 @@ impl<'a> Compiler<'a> {
         let layouts =
             effect.systems.iter().map(|system| Layout::new(system, &mut problems)).collect();
         let declared = effect.functions.iter().enumerate().flat_map(|(block, snippet)| {
-            Tokens::new(&snippet.text).declarations().into_iter().map(move |name| (name, block))
+            Tokens::new(&snippet.text)
+                .declarations()
+                .into_iter()
+                .map(move |name| ((name, Sources::is_built_in(&snippet.span)), block))
         });
         let mut compiler = Self {
             effect,
@@ -123,7 +128,7 @@ impl<'a> Compiler<'a> {
             let params =
                 effect.params.iter().map(|param| format!("param.{}", spelling(&param.name)));
             let names =
-                names.chain(params).chain(self.declared.keys().map(|name| name.to_string()));
+                names.chain(params).chain(self.declared.keys().map(|(name, _)| name.to_string()));
             match draft.code.compile(&draft.span, &names.collect::<Vec<_>>()) {
                 Ok(shader) => shaders.push(shader),
                 Err(problems) => self.problems.extend(problems),

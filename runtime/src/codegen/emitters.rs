@@ -236,6 +236,7 @@ impl<'a> Unit<'_, 'a> {
     fn write_census(&mut self, number: usize, emitter: &Emitter, parent: usize) {
         let (system, it) = (&self.effect().systems[parent], format!("parent_{parent}"));
         let is_burst = matches!(emitter.cadence, Cadence::Burst { .. });
+        let is_on_rise = is_burst && emitter.on.is_none() && emitter.when.is_some();
         let moment = match emitter.on {
             Some(Moment::Death) => format!("{it}.dead"),
             Some(Moment::Collision) => {
@@ -252,14 +253,17 @@ impl<'a> Unit<'_, 'a> {
             "@compute @workgroup_size(LANES) fn count_children_{number}(@builtin(global_invocation_id) id_: vec3u) {{
             let header_ = header_{parent}(invocation_index(id_));
             var children_ = 0u;
-            if enter_instance(header_.instance, 0.0) && range_{parent}().y > 0u && !is_unborn_{parent}() {{
+            let is_stepped_ = enter_instance(header_.instance, 0.0);
+            let was_on_ = {is_on_rise} && was_on({number}u, header_.older_index, is_stepped_);
+            var is_on_ = was_on_ && !is_stepped_;
+            if is_stepped_ && range_{parent}().y > 0u && !is_unborn_{parent}() {{
             {it} = load_{parent}(header_);
             random_key = vec2u({it}.id, {}u);
-            if !{it}.is_absent_ && {moment} && ",
+            is_on_ = !{it}.is_absent_ && {moment} && ",
             salt(&system.name)
         );
         self.expression(Type::BOOL, emitter.when.as_ref(), "true");
-        write!(self, " {{ children_ = ");
+        write!(self, ";\nif is_on_ && !was_on_ {{ children_ = ");
         let (amount, factor) = match &emitter.cadence {
             Cadence::Rate(rate) => {
                 (Some(rate), "f32(is_emitting()) * emitting_seconds()".to_owned())
@@ -280,7 +284,7 @@ impl<'a> Unit<'_, 'a> {
         }
         writeln!(
             self,
-            "; }} }}\ntally_children({number}u, header_.index, total_{parent}(), children_); }}"
+            "; }} }}\ntally_children({number}u, header_.index, total_{parent}(), children_, is_on_); }}"
         );
     }
 }

@@ -120,8 +120,8 @@ impl<'a> Unit<'_, 'a> {
                 self.write_use("dissipate", &[(Type::F32, Some(rate), "")])
             }
             VoxelAction::Plain(Action::Wgsl(statements)) => self.statements(statements),
-            VoxelAction::Plain(Action::Set { attribute, value }) => {
-                match self.touch_voxel(attribute, true, &value.span) {
+            VoxelAction::Plain(Action::Set { attribute, name, value }) => {
+                match self.touch_voxel(attribute, true, name) {
                     Ok(ty) => {
                         self.write_use(&format!("voxel.{attribute} = "), &[(ty, Some(value), "")])
                     }

@@ -6,11 +6,13 @@ use super::code::member;
 use super::tokens::{Tokens, quoted};
 use super::unit::Scope;
 use super::{Snippet, Unit};
-use crate::language::{Argument, InputKind, Type, name_code, spelling};
+use crate::language::{Argument, InputKind, Sources, Type, name_code, spelling};
 use crate::problem::{Problem, Span, suggest};
 
 /// Starts the names in `functions`, so that they never meet the engine's, now or later.
 pub(super) const AUTHORED: &str = "authored_";
+/// The same for the library's, which an author's never replace inside the library.
+pub(super) const BUILT_IN: &str = "built_in_";
 
 const FIXED_OWNERS: [(&str, &[&str]); 3] = [
     ("emitter", &["P", "v", "transform"]),
@@ -120,9 +122,17 @@ impl<'a> Unit<'_, 'a> {
             }
         }
         self.draft.reads_air |= word == "air_velocity";
-        let Some(block) = self.compiler.declared.get(word) else { return Ok(None) };
-        self.functions.insert(*block);
-        text(1, format!("{AUTHORED}{word}"))
+        if let Some(remedy) = super::advice::foreign_syntax(tokens, index) {
+            let span = snippet.locate(tokens.bytes[index].clone());
+            return Err(Some(span.problem(format!("`{word}` is not WGSL here"), remedy)));
+        }
+        let is_visible = |is_built_in: &bool| *is_built_in || !Sources::is_built_in(&snippet.span);
+        let declared = [false, true].into_iter().filter(is_visible).find_map(|is_built_in| {
+            Some((is_built_in, *self.compiler.declared.get(&(word, is_built_in))?))
+        });
+        let Some((is_built_in, block)) = declared else { return Ok(None) };
+        self.functions.insert(block);
+        text(1, format!("{}{word}", if is_built_in { BUILT_IN } else { AUTHORED }))
     }
 
     pub(super) fn write_rewritten(
@@ -205,6 +215,7 @@ impl<'a> Unit<'_, 'a> {
             return reference.fail(format!("`{}` cannot be changed here", reference.name), remedy);
         }
         self.touch(system, &reference.name, is_written, &reference.span)?;
+        self.draft.inherits_life |= is_parent && self.scope.can_write && reference.name == "life";
         if is_parent { text(1, format!("parent_{system}")) } else { Ok(None) }
     }
 

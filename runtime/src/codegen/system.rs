@@ -4,7 +4,8 @@ use super::behaviour::{Blocks, collides};
 use super::emitters::inbox_words;
 use super::unit::Scope;
 use super::{Compiler, Layout, ShaderId};
-use crate::language::{Budget, Description, Role, System};
+use crate::language::{Budget, Description, Moment, Role, System};
+use crate::problem::Problem;
 
 #[derive(Debug)]
 pub(crate) struct SystemProgram {
@@ -42,6 +43,11 @@ impl Compiler<'_> {
             unit.layout(number).mark("v", true);
         }
 
+        // The file's directions are turned at birth, and exported whether or not they are read.
+        for name in ["v", "N", "up", "orient"].into_iter().filter(|_| is_left_behind) {
+            unit.attribute(name);
+        }
+
         let blocks = Blocks::of(system);
         unit.write_spawn(system, &blocks);
         unit.write_steps(system, &blocks);
@@ -56,10 +62,36 @@ impl Compiler<'_> {
             writeln!(unit, "#import effect/changing");
             unit.write_emission(system);
         }
+        let is_scaled = !unit.draft.inherits_life;
+        writeln!(unit, "const OWN_LIFE_IS_SCALED = {is_scaled};");
         writeln!(unit, "const OWN_MOVES = {};", moves(system));
         writeln!(unit, "const OWN_HAS_FILE = {};", system.pack.is_some());
         writeln!(unit, "const file_count = {}u;", system.rows());
         unit.finish()
+    }
+}
+
+impl Compiler<'_> {
+    /// A warning for each `on` that can never come.
+    pub fn idle_moments(&self) -> impl Iterator<Item = Problem> {
+        let emitters = self.effect.systems.iter().flat_map(|system| &system.emitters);
+        emitters.filter_map(|emitter| {
+            let (system, layout) =
+                (&self.effect.systems[emitter.parent?], &self.layouts[emitter.parent?]);
+            let (verb, remedy) = match emitter.on? {
+                Moment::Death if !layout.is_written("life") && !layout.is_written("dead") => {
+                    ("die", "Set their `life`, or `kill` them.")
+                }
+                Moment::Collision if !collides(system.actions()) => {
+                    ("collide", "Give them a `collide-` module.")
+                }
+                _ => return None,
+            };
+            Some(emitter.span.problem(
+                format!("this never happens, since `{}` never {verb}", system.name),
+                remedy,
+            ))
+        })
     }
 }
 

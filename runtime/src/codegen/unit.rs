@@ -46,6 +46,7 @@ impl<'c, 'a> Unit<'c, 'a> {
             span: span.clone(),
             point,
             steps: false,
+            inherits_life: false,
             reads: point.into_iter().collect(),
             looks_up: BTreeSet::new(),
             volume: None,

@@ -11,7 +11,7 @@ use crate::problem::{Span, suggest};
 #[derive(Debug)]
 pub(crate) enum Action {
     Call(Call),
-    Set { attribute: String, value: Snippet },
+    Set { attribute: String, name: Span, value: Snippet },
     Wgsl(Snippet),
 }
 
@@ -124,7 +124,11 @@ impl Context<'_> {
 /// Each `name=value` of the node, but for those in `except`.
 pub(super) fn assignments(node: Node, except: &[&str]) -> Vec<Action> {
     let assignment = |(name, value): (&str, crate::document::Value)| {
-        Some(Action::Set { attribute: identifier(name, node)?, value: value.snippet() })
+        Some(Action::Set {
+            attribute: identifier(name, node)?,
+            name: value.name_span(),
+            value: value.snippet(),
+        })
     };
     node.properties().filter(|(name, _)| !except.contains(name)).filter_map(assignment).collect()
 }

@@ -30,6 +30,12 @@ pub(super) fn is_text(cell: &Cell) -> bool {
     !cell.text.is_empty() && cell.numbers.is_empty() && cell.flag().is_none()
 }
 
+/// Such as `0.1m` or `40 %`, which is meant as a number and must not pass for a name.
+fn has_unit(cell: &Cell) -> bool {
+    let number = cell.text.trim_end_matches(|it: char| it.is_alphabetic() || " %°/²³".contains(it));
+    is_text(cell) && number.replace(',', ".").parse::<f64>().is_ok()
+}
+
 /// As expressions spell it: `Debris Size (m)` is `debris_size`.
 fn spell(title: &str) -> String {
     let without_unit = title.split_once(" (").or(title.split_once(" [")).map_or(title, |it| it.0);
@@ -116,8 +122,9 @@ impl Column {
     pub(super) fn settle(&mut self, group: &Group, sheet: &Sheet) {
         let cells = || sheet.rows.iter().map(|row| &row[group.parts[0]]);
         let count = |is: &dyn Fn(&Cell) -> bool| cells().filter(|cell| is(cell)).count();
-        let (flags, texts) = (count(&|it| it.flag().is_some()), count(&is_text));
-        let numbers = count(&|it| !it.numbers.is_empty());
+        let (flags, texts) =
+            (count(&|it| it.flag().is_some()), count(&|it| is_text(it) && !has_unit(it)));
+        let numbers = count(&|it| !it.numbers.is_empty() || has_unit(it));
         if self.is_typed || flags + texts + numbers == 0 {
             return;
         }

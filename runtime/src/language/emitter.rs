@@ -4,12 +4,14 @@ use super::Action;
 use super::action::Context;
 use crate::codegen::Snippet;
 use crate::document::{Node, Value};
+use crate::problem::Span;
 
 /// Of one system. `effect/tally` has a channel for each.
 pub(crate) const MAX_EMITTERS: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct Emitter {
+    pub span: Span,
     pub cadence: Cadence,
     /// The system whose points it emits from.
     pub parent: Option<usize>,
@@ -48,9 +50,18 @@ pub(crate) enum Moment {
 }
 
 impl Emitter {
-    pub(super) fn new(cadence: Cadence) -> Self {
+    pub(super) fn new(span: Span, cadence: Cadence) -> Self {
         let actions = Vec::new();
-        Self { cadence, parent: None, on: None, when: None, inherit: None, pick: None, actions }
+        Self {
+            span,
+            cadence,
+            parent: None,
+            on: None,
+            when: None,
+            inherit: None,
+            pick: None,
+            actions,
+        }
     }
 
     /// With the `on` and `when` of `node`.
@@ -60,7 +71,7 @@ impl Emitter {
         Self {
             on: node.property("on").and_then(|value| value.choice("moment", &moments)),
             when: node.property("when").map(Value::snippet),
-            ..Self::new(cadence)
+            ..Self::new(node.span(), cadence)
         }
     }
 

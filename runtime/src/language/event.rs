@@ -13,7 +13,7 @@ pub(super) fn read(name: &str, node: Node) -> System {
     let is_reported = node.property("report").and_then(|value| value.flag()).unwrap_or(false);
     let mut event = System::new(name, node, Role::Event { is_reported });
     event.read_budget(|name| node.property(name), DEFAULT_CAPACITY);
-    event.emitters.push(Emitter::new(Cadence::Host));
+    event.emitters.push(Emitter::new(node.span(), Cadence::Host));
     for child in node.children() {
         match child.name() {
             "field" if event.declared.len() == MAX_FIELDS => {

@@ -14,7 +14,8 @@ use crate::document::{Node, Value};
 use crate::problem::{Span, suggest};
 
 const DEFAULT_CAPACITY: u32 = 100_000;
-const MAX_POINTS: u32 = 1 << 24;
+/// Their counts and sums fit one binding.
+const MAX_POINTS: u32 = 16_000_000;
 
 #[derive(Debug)]
 pub(crate) struct System {

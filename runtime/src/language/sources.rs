@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::document::{Document, Node, Value};
+use crate::problem::Span;
 use crate::{Problems, Resolver};
 
 /// Nested or not.
@@ -30,6 +31,10 @@ impl<'a> Sources<'a> {
         let own_name = main.name().rsplit(['/', '\\']).next().unwrap_or_default();
         sources.follow_imports(main, &mut vec![own_name.to_owned()], resolver);
         sources
+    }
+
+    pub fn is_built_in(span: &Span) -> bool {
+        LIBRARY.iter().any(|document| document.holds(span))
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {

@@ -23,7 +23,7 @@ fn place_at_emitter(inherit: f32) {
 }
 
 fn finish_birth() {
-    p.life *= select(1.0, quality.life, OWN_IS_MORTAL);
+    p.life *= select(1.0, quality.life, OWN_IS_MORTAL && OWN_LIFE_IS_SCALED);
     p.nage = p.age / p.life;
     p.anchor = select(p.P, p.anchor, OWN_HAS_FILE);
 }
@@ -33,6 +33,7 @@ fn advance_point() {
     p.age += dt;
     p.nage = p.age / p.life;
     run_update();
+    p.hitnum = 0;
     if OWN_MOVES {
         run_motion();
     }

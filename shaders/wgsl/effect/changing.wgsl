@@ -71,7 +71,7 @@ fn find_birth(instance: u32, number: u32) -> Birth {
             bounds = select(vec2u(bounds.x, middle), vec2u(middle, bounds.y), sum_before(channel, middle) <= child);
         }
         birth.parent = bounds.x;
-        along = (f32(child - sum_before(channel, bounds.x)) + 0.5) / f32(effect_work[channel.counts + bounds.x]);
+        along = (f32(child - sum_before(channel, bounds.x)) + 0.5) / f32(effect_work[channel.counts + bounds.x] & ~IS_ON);
     }
     birth.moment = saturate(bitcast<f32>(effect_work[emission + FIRST_MOMENT]) + along * bitcast<f32>(effect_work[emission + SPACING]));
     return birth;

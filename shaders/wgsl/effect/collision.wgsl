@@ -44,6 +44,11 @@ fn collide(collider: Collider) {
         start += surface.xyz * (skin - surface.w);
         p.P = out_of_collider(before, start);
         surface.w = skin;
+        // In a stage the point has no move that could end at the surface.
+        if leg_seconds == 0.0 {
+            let normal = qrotate(collider.rotation, surface.xyz);
+            _ = rebound(Contact(0.0, p.P, normal, surface_velocity(collider, p.P), collider.bounce, collider.friction), 2.0 * length(world.gravity));
+        }
     }
 
     // No tangent plane cuts a convex shape, so the chord can leap to each one and never pass through.
@@ -106,11 +111,11 @@ fn shortened(vector: vec3f, most: f32) -> vec3f {
     return unit(vector) * min(length(vector), most);
 }
 
-// Coulomb's law: friction takes at most its share of what the surface pushes with.
-fn respond(contact: Contact) {
+// Returns whether the point rests, which it does if `pressing` would end its hop within a step.
+// By Coulomb's law, friction takes at most its share of what the surface pushes with.
+fn rebound(contact: Contact, pressing: f32) -> bool {
     let relative = p.v - contact.velocity;
     let impact = max(-dot(relative, contact.normal), 0.0);
-    let pressing = max(-dot(forces.acceleration - forces.drag * p.v, contact.normal), 0.0);
     let gentle = pressing * effect_clock.dt;
     if impact > gentle {
         p.hitnum++;
@@ -118,24 +123,26 @@ fn respond(contact: Contact) {
         p.hitnml = contact.normal;
         p.hitv = relative;
     }
-    // A hop that would be over within a step is no hop: the point rests, and slides.
     let rests = 2.0 * contact.bounce * impact <= gentle;
     let impulse = select(1.0 + contact.bounce, 1.0, rests) * impact;
-    let friction = max(contact.friction, 0.0);
-    var slip = relative - contact.normal * dot(relative, contact.normal);
-    let braking = shortened(slip, friction * impulse);
-    slip -= braking;
-    p.v += contact.normal * impulse - braking;
-    if rests {
+    p.v += contact.normal * impulse - shortened(along_surface(relative, contact), max(contact.friction, 0.0) * impulse);
+    return rests;
+}
+
+fn along_surface(vector: vec3f, contact: Contact) -> vec3f {
+    return vector - contact.normal * dot(vector, contact.normal);
+}
+
+fn respond(contact: Contact) {
+    let pressing = max(-dot(forces.acceleration - forces.drag * p.v, contact.normal), 0.0);
+    if rebound(contact, pressing) {
         forces.acceleration += pressing * contact.normal;
-        let pull = forces.acceleration - forces.drag * p.v;
-        let to_stop = slip / max(leg_seconds, 1e-9) + pull - contact.normal * dot(pull, contact.normal);
-        forces.acceleration -= shortened(to_stop, friction * pressing);
+        let to_stop = (p.v - contact.velocity) / max(leg_seconds, 1e-9) + forces.acceleration - forces.drag * p.v;
+        forces.acceleration -= shortened(along_surface(to_stop, contact), max(contact.friction, 0.0) * pressing);
     }
 }
 
 fn move_and_collide() {
-    p.hitnum = 0;
     leg_seconds = dt;
     for (var leg = 0u; leg < MAX_LEGS; leg++) {
         let motion = solve_motion(p.v, leg_seconds);

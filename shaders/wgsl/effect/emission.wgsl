@@ -1,6 +1,6 @@
 // How many points an emitter wants in this step, and when. The generated part defines `run_emitters`.
 
-#import effect/expressions
+#import effect/store
 #import effect/tally
 
 fn sane_count(count: f32) -> f32 {
@@ -53,7 +53,10 @@ fn want_burst(emitter_index: u32, is_on: bool, count: f32, at: f32, every: f32) 
     let repeats = select(0.0, floor(since / every), every > 0.0);
     let due = select(0.0, sane_count(repeats) + 1.0, since >= 0.0);
     let fresh = f32(is_on) * max(due - carried_by(emitter_index), 0.0);
-    want(emitter_index, u32(sane_count(fresh * burst_size(count))), due, 1.0 - (time - at - repeats * every) / dt, 0.0);
+    let points = sane_count(fresh * burst_size(count));
+    // Several bursts in one step are spread over their span.
+    let span = max(fresh - 1.0, 0.0) * every / dt;
+    want(emitter_index, u32(points), due, 1.0 - (time - at - repeats * every) / dt - span, span / max(points - 1.0, 1.0));
 }
 
 fn want_burst_on_rise(emitter_index: u32, is_on: bool, count: f32) {
@@ -100,13 +103,19 @@ fn whole_children(amount: f32) -> u32 {
     return u32(count) + u32(phase + fraction < phase);
 }
 
-fn tally_children(emitter_index: u32, index: u32, parents: u32, children: u32) {
+// Whether the emitter's condition held in the last pass, for the parent that then lay at `older_index`.
+fn was_on(emitter_index: u32, older_index: u32, is_stepped: bool) -> bool {
+    let is_new = older_index == NO_POINT || (is_stepped && instance_step == 0u);
+    return !is_new && (effect_work[effect_budget.channels[1u + emitter_index].sums + older_index] & IS_ON) != 0u;
+}
+
+fn tally_children(emitter_index: u32, index: u32, parents: u32, children: u32, is_on: bool) {
     let channel = effect_budget.channels[1u + emitter_index];
     if index == 0u {
         effect_work[channel.length] = parents;
     }
     if index < parents {
-        effect_work[channel.counts + index] = children;
+        effect_work[channel.counts + index] = children | select(0u, IS_ON, is_on);
     }
 }
 

@@ -5,6 +5,8 @@ struct Forces {
     acceleration: vec3f,
     drag: f32,
     stiffness: f32,
+    // One over the highest speed.
+    slowness: f32,
 }
 
 var<private> forces: Forces;
@@ -21,6 +23,10 @@ fn drag_towards(velocity: vec3f, rate: f32) {
 fn spring(offset: vec3f, stiffness: f32) {
     forces.acceleration += max(stiffness, 0.0) * offset;
     forces.stiffness += max(stiffness, 0.0);
+}
+
+fn limit_speed(speed: f32) {
+    forces.slowness = max(forces.slowness, 1.0 / max(speed, 1e-12));
 }
 
 struct Motion {
@@ -41,5 +47,10 @@ fn solve_motion(velocity: vec3f, duration: f32) -> Motion {
     let strain = forces.stiffness * push;
     let pull = forces.stiffness * (1.0 - 0.5 / (1.0 + strain * strain));
     let acceleration = (forces.acceleration - pull * coast * velocity) / (1.0 + pull * push);
-    return Motion(velocity * coast + acceleration * push, velocity * exp(-x) + acceleration * coast);
+    var motion = Motion(velocity * coast + acceleration * push, velocity * exp(-x) + acceleration * coast);
+    if forces.slowness > 0.0 {
+        motion.displacement /= max(1.0, length(motion.displacement) * forces.slowness / max(duration, 1e-12));
+        motion.velocity /= max(1.0, length(motion.velocity) * forces.slowness);
+    }
+    return motion;
 }

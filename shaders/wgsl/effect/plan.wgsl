@@ -21,13 +21,14 @@ fn sum_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let end = min(first + RUN_LENGTH, effect_work[channel.length] + 1u);
     var sum = 0u;
     for (var index = first; index < end; index++) {
-        sum += count_at(channel, index);
+        sum += count_at(channel, index) & ~IS_ON;
     }
     let scan = scan_workgroup(sum, lane);
     sum = scan.before;
     for (var index = first; index < end; index++) {
-        effect_work[channel.sums + index] = sum;
-        sum += count_at(channel, index);
+        let count = count_at(channel, index);
+        effect_work[channel.sums + index] = sum | (count & IS_ON);
+        sum += count & ~IS_ON;
     }
     if lane == 0u {
         effect_work[channel.blocks + group.x] = scan.total;

@@ -11,6 +11,9 @@ struct Channel {
     blocks: u32,
 }
 
+// In a count: the emitter's condition holds for this parent. Its sum keeps the bit for the next pass.
+const IS_ON = 0x80000000u;
+
 const RUN_LENGTH = 32u;
 const BLOCK_LENGTH = 2048u;
 
@@ -58,5 +61,5 @@ fn emission_of(instance: u32, emitter_index: u32) -> u32 {
 
 // `index` may be the channel's length.
 fn sum_before(channel: Channel, index: u32) -> u32 {
-    return effect_work[channel.sums + index] + effect_work[channel.blocks + index / BLOCK_LENGTH];
+    return (effect_work[channel.sums + index] & ~IS_ON) + effect_work[channel.blocks + index / BLOCK_LENGTH];
 }

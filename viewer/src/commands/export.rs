@@ -22,7 +22,9 @@ pub fn run(arguments: &Export) -> Result {
             let mut scene = Scene::new(&effect, *stage, playing, arguments.quality)?;
             write_each(arguments, &input.files, |time, path| {
                 scene.play_to(time, playing)?;
-                Ok(scene.director.points(&mut scene.playback, instance, &name)?.write(path)?)
+                let points = scene.director.points(&mut scene.playback, instance, &name)?;
+                points.clone().into_pack()?.warnings().iter().for_each(terminal::warn);
+                Ok(points.write(path)?)
             })?;
             scene.playback.warnings().iter().for_each(terminal::warn);
             Ok(())

@@ -199,3 +199,34 @@ fn a_full_pool_keeps_its_oldest_and_reports_the_rest() {
     assert_eq!((stats.points, stats.dropped()), (120, 110));
     assert!(stats.warnings()[0].starts_with("110 of `p` found no room"));
 }
+
+#[test]
+fn a_parents_burst_comes_each_time_its_condition_turns_true() {
+    let text = r#"points parents { emit rate=30; spawn { set life=0.35 } }
+        points p { emit from=parents burst=1 when="parent.age % 0.2 > 0.11 && parent.id < 5u"; attribute of p.parent type=u32 }
+        points ticks { emit burst=1 every=0.005; attribute born time }"#;
+    let mut world = World::new();
+    let loaded = world.runtime.load(&emitted(text), 2).unwrap();
+    let instance = world.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap();
+    world.play(12, 60.0);
+    world.runtime.spawn(loaded, Mat4::IDENTITY, 1).unwrap();
+    world.play(28, 60.0);
+    assert_eq!(integers(&world.points(instance), "of"), [0, 1, 2, 3, 4, 0, 1, 2, 3, 4]);
+    for (number, born) in floats(&world.named(instance, "ticks"), "born").into_iter().enumerate() {
+        assert!((born - 0.005 * number as f32).abs() < 1e-4, "{number}: {born}");
+    }
+}
+
+#[test]
+fn a_files_directions_turn_with_the_emitter_and_a_life_is_scaled_once() {
+    let mut file = table(&[Vec3::X]);
+    file.set_f32("N", 3, vec![1.0, 0.0, 0.0]).unwrap();
+    let text = r#"simulation space=world; quality medium life=0.5
+        points p { from x; spawn { set life=2 } }
+        points child { emit from=p burst=1; spawn { set life=parent.life } }"#;
+    let mut world = World::new();
+    let instance = world.start(&effect(text, &file.into_pack().unwrap()), 0);
+    world.runtime.teleport(instance, Mat4::from_rotation_z(std::f32::consts::FRAC_PI_2)).unwrap();
+    assert!(vectors(&world.points(instance), "N")[0].abs_diff_eq(Vec3::Y, 1e-5));
+    assert_eq!(floats(&world.named(instance, "child"), "life"), [1.0]);
+}

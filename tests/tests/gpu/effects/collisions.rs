@@ -156,3 +156,24 @@ fn the_hosts_colliders_act_in_the_world_on_a_local_effect() {
     let refusal = world.runtime.set_colliders(&[ground, Collider::sphere(Vec3::NAN, 1.0)]);
     assert!(refusal.unwrap_err().to_string().starts_with("collider 1 must be finite"));
 }
+
+#[test]
+fn a_collider_in_a_stage_bounces_and_holds_points() {
+    let text = r#"points falling { emit burst=1; spawn { set P="0, 0.3, 0" }; update { gravity }; stage s { collide-plane } }
+        points p { emit from=falling on=collision burst=1 }"#;
+    let mut world = World::new();
+    let instance = world.run(text, 90);
+    let fallen = world.named(instance, "falling");
+    assert!(vectors(&fallen, "P")[0].length() < 1e-4 && vectors(&fallen, "v")[0].length() < 1e-4);
+    assert!((2..=4).contains(&world.points(instance).point_count()));
+}
+
+#[test]
+fn a_speed_limit_holds_under_any_force_and_an_authors_names_stay_out_of_the_library() {
+    let text = r#"functions "const up = 3.0; fn unit(v: vec3f) -> vec3f { return up * v; }"
+        points p { emit burst=1; spawn { launch 0; set Cd="unit(p.Cd)" }; update { limit-speed 0.1; gravity 600 } }"#;
+    let points = World::new().outcome(text, 60);
+    assert_close(floats(&points, "P")[1], -0.1, 1e-4);
+    assert_close(floats(&points, "v")[1], -0.1, 1e-4);
+    assert_eq!(floats(&points, "Cd"), [3.0; 3]);
+}

@@ -111,7 +111,7 @@ fn misuse_of_emitters_events_and_modules_is_explained() {
     assert_fault("points p { emit rate=1; @emit burst=1 from=p }", "`send` an event");
     assert_fault("points p { emit rate=1; spawn { set v=\"parent.@v\" } }", "no parent here");
     assert_fault("event e; points p { emit rate=1; @send e }", "does not say when");
-    assert_fault("event e; points p { emit rate=1; send e on=death size=@1 }", "field \"size\"");
+    assert_fault("event e; points p { emit rate=1; send e on=death @size=1 }", "field \"size\"");
     assert_fault("points p { emit rate=1; update { @sphere } }", "`spawn` block");
     assert_fault("points p { emit rate=1; @gravity }", "is a module");
     assert_fault("points p { emit rate=1; update { @force } }", "needs `force`");
@@ -151,7 +151,7 @@ fn slips_in_volumes_are_shown_where_they_are() {
         ("emit radius=\"voxel.@density\" density=1", "no voxel here"),
         ("emit radius=1 density=\"@voxel.P\"", "vec3f"),
         ("advect \"voxel.@Pos\"", "a voxel has no `Pos`"),
-        ("set P=@0", "cannot be moved"),
+        ("set @P=0", "cannot be moved"),
         ("spawn { @advect }", "does not belong in `spawn`"),
         ("advect \"volume.@smokey(voxel.P)\"", "Did you mean `smoke`?"),
         ("advect \"volume.@smoke.velocty(voxel.P)\"", "Did you mean `velocity`?"),
@@ -172,11 +172,12 @@ fn what_is_never_used_is_pointed_out() {
         ramp unread { at 0 1 }
         template base { emit rate=1 }
         template other
-        points p template=base { update { busy } }"#;
+        points p template=base { update { busy } }
+        points q { emit from=p on=death burst=1 }"#;
     let effect = compile(text, &ball(1)).unwrap();
     let mut lines: Vec<_> = effect.warnings().iter().map(|it| it.position().0).collect();
     lines.sort();
-    assert_eq!(lines, [2, 5, 7, 9]);
+    assert_eq!(lines, [2, 5, 7, 9, 11]);
 }
 
 #[test]
@@ -185,4 +186,39 @@ fn reading_more_than_a_gpu_can_bind_is_refused_without_one() {
     let sum: String = (0..17).map(|n| format!(" + points.s{n}(0).P")).collect();
     let reader = format!("@points p {{ emit rate=1; update {{ set P=\"p.P{sum}\" }} }}");
     assert_fault(&(others + &reader), "18 textures, where the limit is 16");
+}
+
+#[test]
+fn slips_in_kdl_are_shown_where_they_are() {
+    assert_fault("points p { emit rate=1; spawn { set pscale=@.5 } }", "Write 0.5.");
+    assert_fault("points p { emit rate=1\n update { drag @.5 } }", "Write 0.5.");
+    assert_fault("// \"\npoints p { emit rate=1; spawn { set life=@1+rand(0) } }", "in quotes");
+    assert_fault("points p { emit rate=1; spawn { set v=\"\\\"}\" Cd=@1,0,0 } }", "in quotes");
+    assert_fault("event e report=@true", "Write #true.");
+    assert_fault("points p { emit rate=@\"1 }\nparam \"a\" 1", "never closed");
+    assert_fault("points p @{ emit rate=1; spawn { box }\nparam a 1", "never closed");
+}
+
+#[test]
+fn type_errors_and_vex_are_explained_in_the_authors_terms() {
+    for (statement, words) in [
+        ("p.mass = noise(time);", "`noise` takes (vec3f), but argument 1 is f32"),
+        ("p.v = curl(p.P, 2.0);", "given 2 argument(s)"),
+        ("p.mass = ramp.r(p.P);", "`ramp` takes (f32), but argument 1 is vec3f"),
+        ("p.pscale = p.P;", "vec3f cannot be assigned to f32"),
+        ("p.v = p.v * p.id;", "vec3f and u32 cannot be multiplied"),
+        ("p.mass = p.age ^ p.age;", "pow(a, b)"),
+        ("p.mass = 1.0 / 0.0;", "infinite"),
+        ("@P.y += 1;", "Write `p.P`."),
+        ("float x = 1;", "`let x = ...;`"),
+        ("p.Cd = {1, 0, 0};", "vec3f(1, 0, 0)"),
+        ("p.mass = $F;", "`24.0 * time"),
+    ] {
+        let text = format!(
+            "ramp r {{ at 0 1 }}; points p {{ emit rate=1; update {{\n wgsl \"{statement}\" }} }}"
+        );
+        let problems = compile(&text, &ball(1)).unwrap_err();
+        assert!(problems.to_string().contains(words), "{problems}");
+        assert_eq!((problems.list().len(), problems.list()[0].position().0), (1, 3), "{problems}");
+    }
 }

@@ -147,6 +147,12 @@ fn faults_are_shown_in_the_file_that_has_them() {
     };
     for (from, to, place, words) in [
         ("0.25", "0.2o", "s.csv:3:6:", "`depth` takes a number, not `0.2o`"),
+        (
+            SURFACES,
+            "depth,size,color,wet,count,debris\n1m,1 1 1,1 1 1,no,1,a",
+            "s.csv:2:1:",
+            "not `1m`",
+        ),
         ("0.25", "", "s.csv:3:6:", "this row has no `depth`"),
         (",40,", ",4.5,", "s.csv:3:32:", "takes a whole number"),
         ("1 1 1", "1 1", "s.csv:2:22:", "takes 3 numbers"),
