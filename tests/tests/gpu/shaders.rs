@@ -9,6 +9,8 @@ use usva_shaders::{Composer, module_names};
 
 /// What the samples may not use.
 const EVERY_PART: &str = r#"event e
+    table t from=t.csv
+    points q { emit rate="table.t(0).rate"; update { collide-depth } }
     volume v voxel=1 { advect "air_velocity(voxel.P) + volume.v.gradient(voxel.P)" }
     points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
 
@@ -45,7 +47,7 @@ fn every_shader() -> Vec<(String, String)> {
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));
         shaders.extend(effect.shaders().map(|wgsl| (scene.display().to_string(), wgsl.to_owned())));
     }
-    let effect = crate::world::emitted(EVERY_PART);
+    let effect = crate::effects::tables::effect(EVERY_PART, "rate\n1");
     shaders.extend(effect.shaders().map(|wgsl| ("EVERY_PART".to_owned(), wgsl.to_owned())));
     for name in module_names().filter(|name| needs_importer(name)) {
         let text = std::fs::read_to_string(root.join(format!("shaders/wgsl/{name}.wgsl"))).unwrap();

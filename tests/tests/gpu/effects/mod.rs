@@ -10,5 +10,5 @@ mod instances;
 mod language;
 mod motion;
 mod sequences;
-mod tables;
+pub mod tables;
 mod volumes;
