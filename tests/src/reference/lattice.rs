@@ -5,10 +5,12 @@ use usva_fog::Quality;
 
 use crate::{KERNEL_MASS, Point};
 
-/// The narrowest kernel that the rasterizer draws, in voxels. It blurs the box's faces least.
+/// In voxels. From a corner that eight voxels share, it fills those evenly and reaches no others,
+/// so the box's faces are as sharp as bricks can hold.
 const RADIUS: f32 = 1.5;
 
-/// Voxels along each axis of a box of this size: about as many as in a cube that the quality sets.
+/// Voxels along each axis of a box of this size: an even number, and in all about as many as in a
+/// cube that the quality sets.
 pub fn voxels(size: Vec3, quality: Quality) -> UVec3 {
     let across = match quality {
         Quality::Low => 40.0,
@@ -17,15 +19,15 @@ pub fn voxels(size: Vec3, quality: Quality) -> UVec3 {
     };
     // A sheet or a needle would otherwise be mostly bricks that it barely enters.
     let voxel = size.map(f32::cbrt).element_product().max(size.max_element() / 6.0) / across;
-    (size / voxel).ceil().as_uvec3()
+    2 * (0.5 * size / voxel).ceil().as_uvec3()
 }
 
-/// A point in each of so many unit voxels from the origin.
+/// Fills so many unit voxels from the origin, with a point for each block of 2x2x2.
 pub fn fill(voxels: UVec3, density: f32) -> Vec<Point> {
-    let density = density / (KERNEL_MASS as f32 * RADIUS.powi(3));
-    let UVec3 { x, y, .. } = voxels;
-    (0..voxels.element_product())
+    let density = 8.0 * density / (KERNEL_MASS as f32 * RADIUS.powi(3));
+    let blocks @ UVec3 { x, y, .. } = voxels / 2;
+    (0..blocks.element_product())
         .map(|index| uvec3(index % x, index / x % y, index / (x * y)))
-        .map(|voxel| Point::new(voxel.as_vec3() + 0.5, RADIUS, density))
+        .map(|block| Point::new(2.0 * block.as_vec3() + 1.0, RADIUS, density))
         .collect()
 }
