@@ -21,6 +21,7 @@ pub(crate) struct Effort {
     pub shadow_step: f32,
     pub sky_step: f32,
     pub sky_directions: u32,
+    pub froxel_sky_directions: u32,
     pub light_texels: u32,
     pub detail_steps: u32,
     /// As a share of the distance to the light.
@@ -33,19 +34,20 @@ impl Quality {
         let (march_step, shadow_step, sky_step, sky_directions, light_texels, detail_steps) =
             match self {
                 Self::Low => (2.0, 2.0, 4.0, 6, 3, 6),
-                Self::Medium => (1.0, 1.5, 3.0, 12, 5, 10),
-                Self::High | Self::Reference => (0.5, 1.0, 2.0, 24, 5, 16),
+                Self::Medium => (1.0, 1.5, 4.0, 24, 5, 10),
+                Self::High | Self::Reference => (0.5, 1.0, 3.0, 32, 5, 16),
             };
-        let (glow_step, glow_readings) = match self {
-            Self::Low => (0.6, 3.0),
-            Self::Medium => (0.4, 4.0),
-            Self::High | Self::Reference => (0.3, 6.0),
+        let (froxel_sky_directions, glow_step, glow_readings) = match self {
+            Self::Low => (6, 0.6, 3.0),
+            Self::Medium => (12, 0.4, 4.0),
+            Self::High | Self::Reference => (24, 0.3, 6.0),
         };
         Effort {
             march_step,
             shadow_step,
             sky_step,
             sky_directions,
+            froxel_sky_directions,
             light_texels,
             detail_steps,
             glow_step,

@@ -25,7 +25,7 @@ shared_struct! {
         has_glow: u32,
         glow_step: f32,
         glow_readings: f32,
-        _padding: u32,
+        froxel_sky_directions: u32,
         view_from_world: [f32; 12],
     }
 }
@@ -94,7 +94,7 @@ pub(crate) fn view_uniform(
         has_glow: has_glow.into(),
         glow_step: effort.glow_step,
         glow_readings: effort.glow_readings,
-        _padding: 0,
+        froxel_sky_directions: effort.froxel_sky_directions,
         view_from_world: std::array::from_fn(|index| rotation[index]),
     })
 }

@@ -177,7 +177,8 @@ fn read_step(passage: Passage, extinction: vec3f, cursor: ptr<function, Cursor>,
         if passage.volume == AIR {
             fog = vec4f(air_density(passage.footprint.ray, along, distance * width));
         } else {
-            fog = volume_density(passage.volume, cursor, passage.footprint.ray, along);
+            let position = passage.footprint.ray.origin + along * passage.footprint.ray.direction;
+            fog = volume_density(passage.volume, cursor, fog_volumes[passage.volume].grid_from_view * vec4f(position, 1.0));
         }
         if fog.a > 0.0 {
             let depth = min(extinction * fog.a * distance * width, vec3f(1e15));
@@ -217,18 +218,6 @@ fn air_density(ray: Ray, distance: f32, length: f32) -> f32 {
     let sides = beam_sides(beam, distance);
     let sharp = density_at(ray.origin + distance * ray.direction, mat3x3f(sides[0], sides[1], length * ray.direction), 0.0);
     return texel.r + (sharp - blurred) * saturate((texel.r + 1e-9) / max(blurred, 1e-9));
-}
-
-// The density times the colour, and the density, at a distance along the ray.
-fn volume_density(volume: u32, cursor: ptr<function, Cursor>, ray: Ray, distance: f32) -> vec4f {
-    let position = fog_volumes[volume].grid_from_view * vec4f(ray.origin + distance * ray.direction, 1.0);
-    let cell = cell_of_voxel(vec3i(floor(position)));
-    let entry = find_brick(cursor, cell);
-    if (entry & VISIBLE) == 0u {
-        return vec4f();
-    }
-    let texel = sample_tile(atlas, find_tile(entry, TILE, textureDimensions(atlas)), position - vec3f(first_voxel(cell)));
-    return vec4f(texel.rgb * fog_volumes[volume].color_scale, texel.a) * atlas_unit(entry);
 }
 
 // As `volume_shadow`, but the steps fit the stretch exactly: a rounded length would show as rings.

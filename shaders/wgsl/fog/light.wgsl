@@ -7,14 +7,16 @@
 #import fog/near
 #import fog/probe
 #import fog/shadow
+#import fog/sky_blend
+#import fog/sky_rays
 
 // In probe spacings.
 const EDGE_RADIUS = 1.1;
 const EDGE_TAPS = 32u;
 // With this radius, it keeps the light of a straight edge to a tenth of a spacing, hard or soft.
 const EDGE_REFUND = 0.3;
-
-var sky_atlas: texture_3d<f32>;
+// Behind this optical depth from the eye, a rough sky will do.
+const FAINT_DEPTH = 2.0;
 
 @compute @workgroup_size(LANES)
 fn light_from_sky(@builtin(global_invocation_id) id: vec3u) {
@@ -24,18 +26,37 @@ fn light_from_sky(@builtin(global_invocation_id) id: vec3u) {
     }
     let medium = fog_volumes[probe.volume].medium;
     let from_eye = seen_along(probe.position);
+    let shows = may_show(probe);
+    let count = select(view.sky_directions / 4u + 1u, view.sky_directions, shows);
+    var origin = probe.position;
+    if shows && probe.entry != 0u {
+        origin = sky_origin(probe);
+    }
+    let dark = 0.5 * dark_depth(medium);
     var light = vec3f();
-    for (var index = 0u; index < view.sky_directions; index++) {
-        let direction = phase_direction(medium, from_eye, index, view.sky_directions);
-        let radiance = sky_radiance(direction, vec2f(1.0));
-        let cosine = dot(direction, from_eye);
+    for (var index = 0u; index < count; index++) {
+        let towards = sky_ray(medium, from_eye, index, count);
+        let radiance = sky_radiance(towards.direction, vec2f(1.0));
         if largest(radiance) > 0.0 {
-            let ray = Ray(probe.position, direction);
-            let depth = atmosphere_shadow(ray, FAR, 0u) + volume_shadow(ray, FAR, view.sky_step, 0.5 * dark_depth(medium));
-            light += radiance * scattered_share(medium, cosine, depth) / phase(medium, cosine, 1.0);
+            let ray = Ray(origin, towards.direction);
+            // Each ray's samples lie differently, or all would round the way to a near face alike.
+            let lead = (fract(0.5 + 0.7548777 * f32(index)) - 0.5) * step_length(probe.volume, ray, view.sky_step);
+            let depth = atmosphere_shadow(ray, FAR, 0u) + volume_shadow(Ray(origin + lead * ray.direction, ray.direction), FAR, view.sky_step, dark);
+            // Most rays in dense fog are cut short, and what each would still let through adds up.
+            light += radiance * sum_octaves(medium, towards.phases * vec3f(f32(smallest(depth) < dark), 1.0, 1.0), depth);
         }
     }
-    store_probe(probe, SKY_TEXELS, encode_light(light / f32(view.sky_directions) * view.exposure));
+    store_probe(probe, SKY_TEXELS, vec4f(encode_light(light * view.exposure).rgb, f32(shows)));
+}
+
+// Whether the eye sees much of the fog that a probe of the sky lights, which reaches a spacing nearer.
+fn may_show(probe: Probe) -> bool {
+    let to_eye = Ray(probe.position, -direction_from_eye(probe.position));
+    let spacing = step_length(probe.volume, to_eye, 4.0);
+    let ahead = camera_ray(vec2f(0.5));
+    let reach = (probe.position.z - ahead.origin.z) * sign(ahead.direction.z) - spacing;
+    let depth = volume_shadow(Ray(to_eye.origin + spacing * to_eye.direction, to_eye.direction), reach, view.sky_step, FAINT_DEPTH);
+    return smallest(depth) < FAINT_DEPTH;
 }
 
 @compute @workgroup_size(LANES)
@@ -64,12 +85,7 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
             light += softened(incident, spacing) * scattered_share(medium, dot(ray.direction, from_eye), depth);
         }
     }
-    let sky_size = textureDimensions(sky_atlas);
-    var from_sky = sample_tile(sky_atlas, find_tile(probe.entry, SKY_TEXELS, sky_size), probe.place);
-    if probe.entry == 0u {
-        from_sky = textureLoad(sky_atlas, eye_grid_corner(fog_volumes[probe.volume].eye_grid, sky_size) + probe.texel, 0);
-    }
-    store_probe(probe, view.light_texels, encode_light(light * view.exposure + decode_light(from_sky)));
+    store_probe(probe, view.light_texels, encode_light(light * view.exposure + sky_at(probe)));
 }
 
 // One reading of a shadow map or a cone would snap its edge to the probes, which shows as stripes.

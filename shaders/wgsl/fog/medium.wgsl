@@ -35,14 +35,21 @@ fn mean_transmittance(depth: vec3f) -> vec3f {
 // more octaves of the direct light stand in for it, as Wrenninge and others proposed.
 const SECOND_OCTAVE_DEPTH = 0.35;
 const THIRD_OCTAVE_DEPTH = 0.12;
+const SECOND_OCTAVE_SHARPNESS = 0.5;
 
 // The share of a light that scatters towards the eye, after crossing an optical `depth`.
 fn scattered_share(medium: Medium, cosine: f32, depth: vec3f) -> vec3f {
+    let phases = vec3f(phase(medium, cosine, 1.0), phase(medium, cosine, SECOND_OCTAVE_SHARPNESS), 1.0 / (4.0 * PI));
+    return sum_octaves(medium, phases, depth);
+}
+
+// The same, given the phase of each octave.
+fn sum_octaves(medium: Medium, phases: vec3f, depth: vec3f) -> vec3f {
     let albedo = medium.scattering / max(medium.scattering + medium.absorption, vec3f(1e-30));
     let carried = medium.multiple_scattering * albedo;
-    let third = exp(-depth * THIRD_OCTAVE_DEPTH) / (4.0 * PI);
-    let second = exp(-depth * SECOND_OCTAVE_DEPTH) * phase(medium, cosine, 0.5);
-    return exp(-depth) * phase(medium, cosine, 1.0) + carried * (second + carried * third);
+    let third = exp(-depth * THIRD_OCTAVE_DEPTH) * phases.z;
+    let second = exp(-depth * SECOND_OCTAVE_DEPTH) * phases.y;
+    return exp(-depth) * phases.x + carried * (second + carried * third);
 }
 
 // Beyond this optical depth a light adds nothing that shows.

@@ -43,23 +43,3 @@ fn spiral_direction(index: u32, height: f32) -> vec3f {
 fn sphere_direction(index: u32, count: u32) -> vec3f {
     return spiral_direction(index, 1.0 - (2.0 * f32(index) + 1.0) / f32(count)).xzy;
 }
-
-// The spiral around `axis`, crowded as the phase is, so that each direction carries an equal share.
-fn phase_direction(medium: Medium, axis: vec3f, index: u32, count: u32) -> vec3f {
-    let share = (f32(index) + 0.5) / f32(count);
-    var cosine = 0.0;
-    for (var step = 0.5; step > 1e-3; step *= 0.5) {
-        let below = mix(share_below(medium.g1, cosine), share_below(medium.g2, cosine), medium.blend);
-        cosine += select(-step, step, below < share);
-    }
-    let around_z = spiral_direction(index, cosine);
-    // This mirror takes +Z to the axis, smoothly everywhere but straight behind the eye.
-    let normal = vec3f(0.0, 0.0, 1.0) - axis;
-    return around_z - 2.0 * normal * dot(normal, around_z) / max(dot(normal, normal), 1e-12);
-}
-
-// The share of a Henyey-Greenstein lobe that has a lower cosine.
-fn share_below(g: f32, cosine: f32) -> f32 {
-    let root = sqrt(1.0 + g * g - 2.0 * g * cosine);
-    return (1.0 - g) * (1.0 + cosine) / (root * (1.0 + g + root));
-}

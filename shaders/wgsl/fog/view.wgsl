@@ -30,6 +30,7 @@ struct View {
     // A step past a local light, as a share of the distance to it, and the readings in each.
     glow_step: f32,
     glow_readings: f32,
+    froxel_sky_directions: u32,
     // Fixes the sky's directions to the world, so that turning the camera changes nothing.
     view_from_world: mat3x3f,
 }

@@ -56,3 +56,14 @@ fn begin_walk(index: u32, ray: Ray, step: f32, offset: f32, stretch: vec2f) -> W
     let origin = transform * vec4f(ray.origin, 1.0) + offset * stride;
     return Walk(origin, stride, sample_at(stretch.x, step, offset), sample_at(stretch.y, step, offset), new_cursor(index));
 }
+
+// The density times the colour, and the density, at a position in grid space.
+fn volume_density(volume: u32, cursor: ptr<function, Cursor>, position: vec3f) -> vec4f {
+    let cell = cell_of_voxel(vec3i(floor(position)));
+    let entry = find_brick(cursor, cell);
+    if (entry & VISIBLE) == 0u {
+        return vec4f();
+    }
+    let texel = sample_tile(atlas, find_tile(entry, TILE, textureDimensions(atlas)), position - vec3f(first_voxel(cell)));
+    return vec4f(texel.rgb * fog_volumes[volume].color_scale, texel.a) * atlas_unit(entry);
+}

@@ -147,8 +147,8 @@ fn from_sky(position: vec3f) -> vec3f {
     let volumes = min(0.25 * volume_shadow(overhead, FAR, view.sky_step, 4.0), vec3f(1.0));
     var arriving = vec3f();
     var possible = 1e-30;
-    for (var index = 0u; index < view.sky_directions; index++) {
-        let direction = view.view_from_world * sphere_direction(index, view.sky_directions);
+    for (var index = 0u; index < view.froxel_sky_directions; index++) {
+        let direction = view.view_from_world * sphere_direction(index, view.froxel_sky_directions);
         let upward = saturate(2.0 * dot(direction, overhead.direction) + 0.5);
         let ray = Ray(position, direction);
         let column = max(0.0, smooth_column(ray, FAR) + upward * detail + detail_column(ray, 0.5 * atmosphere.shadow_distance, mist_steps));

@@ -147,7 +147,6 @@ fn boxes_under_other_lights_match_the_quadrature() {
     let cases = [
         Case::integrated("bulb outside", relit("box_backlit", &[bulb], Vec3::ZERO), 64),
         Case::integrated("crisp beam", relit("box_backlit", &[beam], Vec3::ZERO), 64),
-        Case::integrated("sky", relit("box_backlit", &[], sky), 32),
         Case::integrated(
             "camera inside",
             seen_from_inside(relit("box_backlit", &[sun], Vec3::ZERO)),
@@ -159,10 +158,34 @@ fn boxes_under_other_lights_match_the_quadrature() {
             64,
         ),
         Case::integrated("three lights", relit("box_backlit", &three_lights(), Vec3::ZERO), 64),
+        Case::integrated("sky", relit("box_backlit", &[], sky), 32),
     ];
-    report.march(&mut studio, &cases);
+    // The march has a harder test under the sky.
+    report.march(&mut studio, &cases[..cases.len() - 1]);
     // More frames only average out the jitter, and each is slow without a GPU.
     report.froxels(&mut studio, &cases, Quality::High, 2);
+    report.finish();
+}
+
+#[test]
+fn a_dense_box_under_the_sky_matches_the_quadrature() {
+    // Any smaller, and one ray a pixel is itself 3% off along the bright outline.
+    let mut scene = Scene { size: [128, 96], ..relit("box_backlit", &[], Vec3::ONE) };
+    scene.medium.scattering *= 4.0;
+    scene.medium.absorption *= 4.0;
+    let mut report = Report::default();
+    report.march(&mut Studio::new(1), &[Case::integrated("dense box under the sky", scene, 48)]);
+    report.finish();
+}
+
+#[test]
+fn a_face_that_a_bulb_and_the_eye_graze_matches_the_quadrature() {
+    let bulb = Light::point(vec3(0.2, 0.65, 0.1), Vec3::ONE);
+    let mut scene = Scene { size: [128, 96], ..relit("box_backlit", &[bulb], Vec3::ZERO) };
+    scene.camera.view_from_world = Mat4::look_at_rh(vec3(1.5, 0.75, 3.2), -0.15 * Vec3::Y, Vec3::Y);
+    let cases = [Case::integrated("bulb over a grazing face", scene, 64)];
+    let mut report = Report::default();
+    report.march_at(&mut Studio::new(1), &cases, Quality::High, HIGH_LIMIT);
     report.finish();
 }
 
