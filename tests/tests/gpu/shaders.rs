@@ -4,15 +4,29 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use naga::back::{hlsl, msl, spv};
+use usva_ingest::vdb;
 use usva_runtime::Effect;
 use usva_shaders::{Composer, module_names};
 
 /// What the samples may not use.
-const EVERY_PART: &str = r#"event e
+const EVERY_PART: &str = r#"usva 1
+    event e
+    volume cache { from a.vdb }
     table t from=t.csv
     points q { emit rate="table.t(0).rate"; update { collide-depth } }
     volume v voxel=1 { advect "air_velocity(voxel.P) + volume.v.gradient(voxel.P)" }
     points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
+
+fn every_part() -> Effect {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("every-part");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("t.csv"), "rate\n1").unwrap();
+    std::fs::write(folder.join("effect.kdl"), EVERY_PART).unwrap();
+    let mut fog = vdb::Fog::new([0.0; 3], 1.0, &Default::default());
+    fog.set([0; 3], 1.0, None, None);
+    fog.write(&folder.join("a.vdb"), vdb::Packing::Zip).unwrap();
+    Effect::open(&folder.join("effect.kdl")).unwrap_or_else(|error| panic!("{error}"))
+}
 
 /// Composes each module that can stand alone. The rest must be part of one that does.
 fn every_shader() -> Vec<(String, String)> {
@@ -47,8 +61,7 @@ fn every_shader() -> Vec<(String, String)> {
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));
         shaders.extend(effect.shaders().map(|wgsl| (scene.display().to_string(), wgsl.to_owned())));
     }
-    let effect = crate::effects::tables::effect(EVERY_PART, "rate\n1");
-    shaders.extend(effect.shaders().map(|wgsl| ("EVERY_PART".to_owned(), wgsl.to_owned())));
+    shaders.extend(every_part().shaders().map(|wgsl| ("EVERY_PART".to_owned(), wgsl.to_owned())));
     for name in module_names().filter(|name| needs_importer(name)) {
         let text = std::fs::read_to_string(root.join(format!("shaders/wgsl/{name}.wgsl"))).unwrap();
         let heading = text.lines().next().unwrap();

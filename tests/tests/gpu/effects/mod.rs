@@ -10,5 +10,5 @@ mod instances;
 mod language;
 mod motion;
 mod sequences;
-pub mod tables;
+mod tables;
 mod volumes;

@@ -45,7 +45,7 @@ fn compile(text: &str, file: &str) -> Result<Effect, Problems> {
     Effect::new(&Document::parse("test.kdl", &format!("usva 1\n{text}"))?, &File(file.as_bytes()))
 }
 
-pub fn effect(text: &str, file: &str) -> Effect {
+fn effect(text: &str, file: &str) -> Effect {
     compile(text, file).unwrap_or_else(|problems| panic!("{problems}"))
 }
 
