@@ -164,7 +164,7 @@ impl Grid {
     }
 
     /// As an effect sees it: zero wherever it is inactive or not finite, with no empty block. A
-    /// level set becomes a density of one inside, with an edge one voxel wide.
+    /// level set becomes a density of one inside, with an edge two voxels wide.
     #[must_use]
     pub fn into_field(mut self) -> Self {
         let (width, voxel) = (self.width(), self.placement.volume().cbrt() as f32);
@@ -175,7 +175,7 @@ impl Grid {
             for (at, value) in values.iter_mut().enumerate() {
                 *value = match (is_distance, block.is_active(at / width)) {
                     _ if !value.is_finite() => 0.0,
-                    (true, true) if *value > inside => (0.5 - *value / voxel).clamp(0.0, 1.0),
+                    (true, true) if *value > inside => (0.5 - 0.5 * *value / voxel).clamp(0.0, 1.0),
                     (true, _) => f32::from(*value < 0.0),
                     (false, true) => *value,
                     (false, false) => 0.0,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use usva_ingest::vdb::{self, Entry, Grid};
 use usva_ingest::{ImportOptions, Pack, Transform, Up};
-use usva_runtime::{Folder, Resolver};
+use usva_runtime::Resolver;
 
 use crate::Result;
 
@@ -51,7 +51,9 @@ impl Cache {
 
     pub fn frame(&self, number: usize) -> Result<CacheFrame> {
         let path = self.frames[number].1.clone();
-        let bytes = Folder(PathBuf::new()).bytes(&path.to_string_lossy())?;
+        let bytes = std::fs::read(&path).map_err(|error| {
+            format!("{}: cannot be read: {error}. Check the path.", path.display())
+        })?;
         let entries = vdb::list(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(CacheFrame { path, bytes, entries })
     }

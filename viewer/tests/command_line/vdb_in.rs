@@ -51,13 +51,16 @@ fn a_bare_sequence_is_described_framed_and_played() {
 
 #[test]
 fn a_volume_takes_its_frame_unchanged_and_adds_it_up_if_it_persists() {
-    let effect = r#"usva 1
-        volume played { from "puff.$F4.vdb" up="z" origin="0, 5000, 0" loop=#true time="time + 4.0 / 24.0" }
-        volume summed { from "puff.0001.vdb" amount="60.0 * dt" color="" scale=2 origin="0, 5000, 0"; dissipate 0 }"#;
-    let folder = Folder::with(&[("a.kdl", effect)]);
+    let played = r#"usva 1
+        volume a { from "puff.$F4.vdb" up="z" origin="0, 5000, 0" loop=#true time="time + 4.0 / 24.0" }"#;
+    let summed = r#"usva 1
+        simulation space="world"
+        volume a { from "puff.0001.vdb" amount="60.0 * dt" color="" scale=2 origin="0, 5000, 0"; dissipate 0 }
+        stage { effect position="0, 0, 3" }"#;
+    let folder = Folder::with(&[("played.kdl", played), ("summed.kdl", summed)]);
     write_puffs(&folder);
-    folder.usva("export a.kdl --what fog --name played --frames 1..3 -o a.vdb", 0);
-    folder.usva("export a.kdl --what fog --name summed --time 0.05 -o sum.vdb", 0);
+    folder.usva("export played.kdl --what fog --frames 1..3 -o a.vdb", 0);
+    folder.usva("export summed.kdl --what fog --time 0.05 -o sum.vdb", 0);
     let names = ["puff.0002.vdb", "puff.0004.vdb", "a.0001.vdb", "a.0003.vdb", "sum.vdb"];
     let files = openvdb::dump(&names.map(|name| folder.path(name)));
     for (given, found) in files.iter().zip(&files[2..4]) {
@@ -75,7 +78,7 @@ fn a_volume_takes_its_frame_unchanged_and_adds_it_up_if_it_persists() {
     }
     let (once, (sum, centre)) = (mass(&files[0]).0, mass(&files[4]));
     assert!((sum / once - 3.0).abs() < 0.05 && files[4].len() == 1, "{sum} {once}");
-    assert!(centre.distance(DVec3::new(1.0, 5000.0, 0.0)) < 1e-3, "{centre}");
+    assert!(centre.distance(DVec3::new(1.0, 5000.0, 1.5)) < 1e-3, "{centre}");
 }
 
 #[test]

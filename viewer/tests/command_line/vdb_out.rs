@@ -75,10 +75,11 @@ volume smoke voxel=0.05 threshold=1e-6 {
 
 #[test]
 fn an_effect_lands_on_its_source_and_any_range_gives_the_same_files() {
-    let folder = Folder::with(&[("a.kdl", DRIFTING), ("drops.csv", DROPS)]);
-    folder.usva("export a.kdl --what fog --name smoke --frames 1..3 -o all.vdb", 0);
+    let plain = DRIFTING.split("volume smoke").next().unwrap();
+    let folder = Folder::with(&[("a.kdl", DRIFTING), ("b.kdl", plain), ("drops.csv", DROPS)]);
+    folder.usva("export a.kdl --what fog --name smoke --frames 2..3 -o all.vdb", 0);
     folder.usva("export a.kdl --what fog --name smoke --frames 3..3 -o part.vdb", 0);
-    folder.usva("export a.kdl --what fog --name balls -o balls.vdb", 0);
+    folder.usva("export b.kdl --what fog -o balls.vdb", 0);
     let bytes = |name| std::fs::read(folder.path(name)).unwrap();
     assert!(
         bytes("all.0003.vdb") == bytes("part.0003.vdb")

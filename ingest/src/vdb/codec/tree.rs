@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// A grid may take this many times its file's size in memory. A vector leaf with one active voxel
 /// takes 45 times its own; only great numbers of equal tiles take more.
 const MAX_RATIO: usize = 64;
-const ALWAYS_ALLOWED: usize = 256 << 20;
+const ALWAYS_ALLOWED: usize = 128 << 20;
 /// The memory of a block besides its values, with its share of the map.
 const BLOCK_BYTES: usize = 2 * size_of::<Block>();
 

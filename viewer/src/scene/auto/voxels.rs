@@ -13,6 +13,8 @@ use crate::Result;
 use crate::cli::Render;
 use crate::scene::cache::Cache;
 
+/// Than a cloud of points. Billows show their form only if they shade each other.
+const THICKER: f32 = 2.5;
 const MOMENTS: usize = 9;
 /// From one frame.
 const MOST_POINTS: f64 = 200_000.0;
@@ -50,7 +52,9 @@ pub fn voxel_scene(cache: &Cache, arguments: &Render) -> Result<String> {
     }
     moments.sort_by(|a, b| b.mass.total_cmp(&a.mass));
     let empty = || {
-        format!("{file}: no grid of floats has a value above zero. `usva info` lists the grids.")
+        format!(
+            "{file}: no grid of floats has a value above zero. Export it with its density; `usva info` lists what it has."
+        )
     };
     let whole =
         Sample::of(&moments.iter().map(|it| &it.points).collect::<Vec<_>>()).ok_or_else(empty)?;
@@ -73,7 +77,7 @@ pub fn voxel_scene(cache: &Cache, arguments: &Render) -> Result<String> {
         mean_brightness(points, &sample).map_or((0.84, " albedo=0.84"), |it| (it, ""));
     Ok(format!(
         "usva 1\nvolume \"cache\"{voxel} {{ from {from} }}\nfog \"cache\" density={}{grey} {LOOK}\nstage {{\n{}{}}}",
-        short(density),
+        short(THICKER * density),
         camera_line(&camera),
         light_lines(forward, sample.is_land(), albedo)
     ))
