@@ -206,6 +206,11 @@ impl Filler<'_> {
         self.pool_groups(OVER_NODES)
     }
 
+    /// A workgroup for each brick in use.
+    pub fn over_bricks(&self) -> Groups<'_> {
+        self.pool_groups(OVER_BRICKS)
+    }
+
     /// Only the GPU knows the demand in time, so it empties these dispatches when everything fits.
     fn fit_budget(&self, commands: &mut Commands) {
         let (kernels, sets) = (&self.kernels, &[&self.pool.shared]);

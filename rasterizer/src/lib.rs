@@ -4,11 +4,13 @@
 //! `(i + 0.5) * voxel`. Bricks of 8x8x8 voxels are allocated each frame where points lie, from one
 //! pool that all volumes share. The same points give the same bits on one driver.
 //!
-//! A [`Grid`] keeps its density from one step to the next, and can move it.
+//! A [`Grid`] keeps its density from one step to the next, and can move it. A [`Mesher`] turns
+//! density into triangles.
 
 mod error;
 mod fill;
 mod grid;
+mod mesher;
 mod points;
 mod pool;
 mod rasterizer;
@@ -17,6 +19,7 @@ mod voxels;
 
 pub use error::Error;
 pub use grid::{DrawnGrid, Grid, GridMotion, GridSettings, GridStats, GridVelocity};
+pub use mesher::{Mesh, MeshBuffers, MeshStats, MeshVertex, Mesher, PendingMesh};
 pub use points::{Column, Count, Field, PointLayout, Points};
 pub use pool::{Capacity, Channels};
 pub use rasterizer::{Rasterizer, Volume};

@@ -52,7 +52,7 @@ impl Volume {
 pub struct Rasterizer {
     pub(crate) device: wgpu::Device,
     pub(crate) kernels: Arc<Kernels>,
-    pool: Pool,
+    pub(crate) pool: Pool,
     volumes: Vec<Volume>,
     stats: Latest<Stats>,
 }

@@ -48,12 +48,7 @@ impl Voxels {
         let buffers = shared
             .map(|name| pool.shared.buffer(name))
             .chain(AXES.map(|name| pool.velocity.buffer(name)));
-        for (part, buffer) in buffers.enumerate() {
-            let parts = parts.clone();
-            commands.download(buffer, 0..buffer.size(), move |bytes| {
-                parts.lock()[part] = bytemuck::pod_collect_to_vec(bytes);
-            });
-        }
+        download_all(commands, buffers, &parts);
         Self { volumes: volumes.to_vec(), parts }
     }
 
@@ -110,6 +105,20 @@ impl Voxels {
             }
         }
         Some(voxels)
+    }
+}
+
+/// Each of `parts` is empty until its buffer has arrived.
+pub(crate) fn download_all<'a, const N: usize>(
+    commands: &mut Commands,
+    buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,
+    parts: &Latest<[Vec<u32>; N]>,
+) {
+    for (part, buffer) in buffers.into_iter().enumerate() {
+        let parts = parts.clone();
+        commands.download(buffer, 0..buffer.size(), move |bytes| {
+            parts.lock()[part] = bytemuck::pod_collect_to_vec(bytes);
+        });
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod gpu;
 mod image;
+mod mesh;
 pub mod npy;
 mod puff;
 mod random;
@@ -11,6 +12,7 @@ mod studio;
 
 pub use gpu::Gpu;
 pub use image::Image;
+pub use mesh::closed_volume;
 pub use puff::puff_flipbook;
 pub use random::Random;
 pub use splat::{KERNEL_MASS, Point, splat_on_cpu};

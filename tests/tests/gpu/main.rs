@@ -9,6 +9,7 @@ mod fog_closed_forms;
 mod fog_reference;
 mod fog_scenes;
 mod grids;
+mod mesher;
 mod rasterizer;
 mod shaders;
 mod sort;

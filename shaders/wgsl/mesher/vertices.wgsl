@@ -1,0 +1,96 @@
+// Puts each vertex where the density along its edge meets the level, and gives it its values.
+
+#import mesher/bricks
+
+// Of an edge. It keeps the vertices around one voxel apart, so that no triangle loses its area.
+const END_MARGIN = 0.002;
+
+// HAS_COLOR or HAS_VELOCITY: which of the two the planes hold.
+var<uniform> vector_channel: u32;
+var<storage> x_sums: array<i32>;
+var<storage> y_sums: array<i32>;
+var<storage> z_sums: array<i32>;
+var<storage, read_write> mesh_vectors: array<vec4f>;
+
+struct Crossing {
+    brick: u32,
+    // The voxels at its ends, counted from the brick's first.
+    low: vec3i,
+    high: vec3i,
+    densities: vec2f,
+    // From 0 at the low end to 1 at the high end.
+    along: f32,
+}
+
+fn density_around(brick: u32, voxel: vec3i) -> f32 {
+    return density_at(entry_around(brick, voxel), voxel);
+}
+
+fn crossing_of(vertex: u32) -> Crossing {
+    let edge = mesh_vertices[vertex].edge;
+    let brick = edge >> 11u;
+    let low = vec3i((vec3u(edge) >> vec3u(0u, 5u, 8u)) & vec3u(7u));
+    let high = low + vec3i(vec3u((edge >> 3u) & 3u) == vec3u(0u, 1u, 2u));
+    let ends = vec2f(density_around(brick, low), density_around(brick, high));
+    let along = select((mesh_bricks[brick].level - ends.x) / (ends.y - ends.x), 0.5, ends.x == ends.y);
+    return Crossing(brick, low, high, ends, clamp(along, END_MARGIN, 1.0 - END_MARGIN));
+}
+
+// The fall in density over one voxel along each axis.
+fn fall_at(brick: u32, voxel: vec3i) -> vec3f {
+    var fall = vec3f();
+    for (var axis = 0; axis < 3; axis++) {
+        let way = vec3i(vec3i(axis) == vec3i(0, 1, 2));
+        fall += vec3f(way) * 0.5 * (density_around(brick, voxel - way) - density_around(brick, voxel + way));
+    }
+    return fall;
+}
+
+@compute @workgroup_size(LANES)
+fn place_vertices(@builtin(global_invocation_id) id: vec3u) {
+    let vertex = invocation_index(id);
+    if vertex >= mesh_counts.vertices {
+        return;
+    }
+    let crossing = crossing_of(vertex);
+    let brick = crossing.brick;
+    let axis = vec3f(crossing.high - crossing.low);
+    var fall = mix(fall_at(brick, crossing.low), fall_at(brick, crossing.high), crossing.along);
+    // Across a sheet one voxel thin, differences over two voxels can point inwards.
+    let own_fall = crossing.densities.x - crossing.densities.y;
+    if dot(fall, axis) * sign(own_fall) <= 0.0 {
+        fall += axis * (own_fall - dot(fall, axis));
+    }
+    let voxel = vec3f(first_voxel(mesh_bricks[brick].cell) + crossing.low);
+    mesh_vertices[vertex].position = (voxel + 0.5 + crossing.along * axis) * mesh_bricks[brick].voxel;
+    mesh_vertices[vertex].volume = mesh_bricks[brick].volume;
+    mesh_vertices[vertex].normal = direction_or(fall / max(largest(abs(fall)), 1e-37), axis);
+}
+
+// The vector times the density.
+fn weighted_vector(brick: u32, voxel: vec3i) -> vec3f {
+    let entry = entry_around(brick, voxel);
+    if entry == 0u {
+        return vec3f();
+    }
+    let at = voxel_address(entry, voxel);
+    return vec3f(vec3i(x_sums[at], y_sums[at], z_sums[at])) * sum_unit(entry);
+}
+
+// The ends count by their density, so that an empty one adds nothing.
+@compute @workgroup_size(LANES)
+fn blend_vectors(@builtin(global_invocation_id) id: vec3u) {
+    let vertex = invocation_index(id);
+    if vertex >= mesh_counts.vertices {
+        return;
+    }
+    let units = mesh_bricks[mesh_vertices[vertex].edge >> 11u].vector_units;
+    let unit = select(units.y, units.x, vector_channel == HAS_COLOR);
+    var vector = vec3f(f32(vector_channel == HAS_COLOR));
+    if unit >= 0.0 {
+        let crossing = crossing_of(vertex);
+        let sum = mix(weighted_vector(crossing.brick, crossing.low), weighted_vector(crossing.brick, crossing.high), crossing.along);
+        vector = unit * (sum / max(mix(crossing.densities.x, crossing.densities.y, crossing.along), 1e-37));
+    }
+    mesh_vectors[vertex] = vec4f(vector, 1.0);
+}
