@@ -1,8 +1,8 @@
 //! Point and spline file formats, and Usva's pack.
 //!
 //! [`load`] turns a pack or any importable file into a [`Pack`] in memory. [`import`] does the same
-//! for files of any size and saves the result. [`PointTable`] takes points back out, and [`vdb`]
-//! reads and writes voxels.
+//! for files of any size and saves the result. [`PointTable`] takes points back out,
+//! [`TriangleMesh`] writes surfaces, and [`vdb`] reads and writes voxels.
 //!
 //! ```no_run
 //! use usva_ingest::{ImportOptions, PointTable, load};
@@ -48,7 +48,7 @@ mod transform;
 pub mod vdb;
 
 pub use error::{Error, Result};
-pub use export::PointTable;
+pub use export::{PointTable, TriangleMesh};
 pub use import::{ImportOptions, InputsAs, import, load};
 pub use output::write_atomically;
 pub use pack::{Attribute, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks};

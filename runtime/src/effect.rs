@@ -9,8 +9,8 @@ use usva_rasterizer::{Channels, Volume};
 use usva_shaders::Shader;
 
 use crate::codegen::{
-    Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass, SystemProgram,
-    compile_media,
+    Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass, SurfaceProgram,
+    SystemProgram, compile_media,
 };
 use crate::document::Document;
 use crate::language::{Description, Role, Simulation, Sources, Table};
@@ -104,6 +104,7 @@ pub(crate) struct Program {
     pub reads_air: bool,
     pub media: Option<ShaderId>,
     pub drawings: Vec<DrawingProgram>,
+    pub surfaces: Option<SurfaceProgram>,
     shaders: Vec<Shader>,
     warnings: Vec<Problem>,
 }
@@ -129,6 +130,7 @@ impl Program {
         let media = compile_media(&mut compiler);
         let drawings = description.drawings.iter();
         let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
+        let surfaces = SurfaceProgram::compile(&mut compiler);
         let grids = compiler.compile_grids(&splats);
         for grid in grids.iter().filter(|grid| grid.is_drawn) {
             volumes[grid.volume].channels = Channels { velocity: false, ..grid.channels };
@@ -157,6 +159,7 @@ impl Program {
             reads_air,
             media,
             drawings,
+            surfaces,
             shaders,
             warnings,
         })
@@ -194,14 +197,21 @@ impl Effect {
         points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
     }
 
-    /// The name of each `volume` node.
+    /// The name of each `volume`.
     pub fn volumes(&self) -> impl Iterator<Item = &str> {
         self.0.volume_names.iter().map(String::as_str).filter(|name| !name.is_empty())
     }
 
-    /// Whether it draws meshes or tubes.
+    /// The name of each `volume` that has a `surface`.
+    pub fn surfaces(&self) -> impl Iterator<Item = &str> {
+        let volumes = self.0.surfaces.iter().flat_map(|program| &program.volumes);
+        volumes.map(|volume| self.0.volume_names[*volume].as_str())
+    }
+
+    /// Whether it draws meshes, tubes or surfaces.
     pub fn has_solids(&self) -> bool {
-        self.0.drawings.iter().any(|program| program.drawing.is_solid())
+        self.0.surfaces.is_some()
+            || self.0.drawings.iter().any(|program| program.drawing.is_solid())
     }
 
     /// Whether it draws sprites, ribbons or lines, which need a view with [`Slices`](crate::Slices).

@@ -38,7 +38,7 @@ pub use effect::{Effect, Folder, Resolver};
 pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
-pub use runtime::{EffectId, InstanceId, PendingVolume, Runtime, Settings};
+pub use runtime::{EffectId, InstanceId, PendingSurface, PendingVolume, Runtime, Settings};
 pub use simulation::{Collider, Event, PendingPoints};
 pub use stats::{Loss, Stats, VolumeStats};
 pub use usva_fog::{
@@ -46,4 +46,4 @@ pub use usva_fog::{
     Medium, Noise,
 };
 pub use usva_fog::{Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, View, ViewSettings};
-pub use usva_rasterizer::{GridStats, Voxel, Voxels};
+pub use usva_rasterizer::{GridStats, MeshBuffers, MeshStats, MeshVertex, Voxel, Voxels};

@@ -1,6 +1,6 @@
 //! What the runtime uses and loses.
 
-use usva_rasterizer::{GridStats, MAX_RADIUS, REACH};
+use usva_rasterizer::{GridStats, MAX_RADIUS, MeshStats, REACH};
 
 use crate::EffectId;
 
@@ -16,6 +16,8 @@ pub struct Stats {
     pub pool: usva_rasterizer::Stats,
     /// The same for each volume that is stepped, which has a budget of its own.
     pub volumes: Vec<VolumeStats>,
+    /// The same for the triangles of all surfaces.
+    pub mesh: MeshStats,
     /// GPU memory held, without the views.
     pub gpu_bytes: u64,
     /// Dispatches and draws recorded since the start.
@@ -58,11 +60,16 @@ impl VolumeStats {
 }
 
 impl Stats {
-    /// Points, events and bricks lost to their budgets, and points lost to a volume's limits.
+    /// Points, events, bricks and triangles lost to their budgets, and points lost to a volume's limits.
     pub fn dropped(&self) -> u64 {
         let [distant, oversized, _] = self.unusable_points();
         let stepped = self.volumes.iter().map(|volume| volume.grid.dropped_bricks);
-        let counts = stepped.chain([self.pool.dropped_bricks, distant, oversized]);
+        let counts = stepped.chain([
+            self.pool.dropped_bricks,
+            self.mesh.dropped_triangles,
+            distant,
+            oversized,
+        ]);
         counts.map(u64::from).chain(self.losses.iter().map(|loss| loss.dropped)).sum()
     }
 
@@ -78,6 +85,7 @@ impl Stats {
         };
         let losses = [
             (pool.dropped_bricks, format!("brick(s) did not fit the budget{thinned}; the frame needs at least {wanted}. Use larger voxels or a threshold, or raise the budget.")),
+            (self.mesh.dropped_triangles, format!("triangle(s) did not fit the budget; the surfaces need {}. Use larger voxels, or raise the budget.", self.mesh.triangles_wanted)),
             (oversized, format!("point(s) with a radius above {MAX_RADIUS} voxels, or `emit` region(s) too large for any budget, were left out. Use larger voxels or a smaller radius.")),
             (distant, format!("point(s) or brick(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
             (invalid, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),

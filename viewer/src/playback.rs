@@ -10,6 +10,7 @@ use crate::cli::Quality;
 use crate::gpu::Gpu;
 
 const FIRST_BRICKS: u32 = 1024;
+const FIRST_TRIANGLES: u32 = 1 << 16;
 
 pub struct Playback {
     pub gpu: Gpu,
@@ -23,6 +24,7 @@ pub struct Playback {
     room: u32,
     quality: Quality,
     bricks: u32,
+    triangles: u32,
     /// The stepped volumes that have grown, with the budgets that the effect gave them.
     grown: BTreeMap<String, u32>,
 }
@@ -46,7 +48,7 @@ impl Playback {
 
     fn on(gpu: Gpu, effect: &Effect, room: u32, quality: Quality) -> Result<Self> {
         let mut settings = Settings::default();
-        settings.bricks = FIRST_BRICKS;
+        (settings.bricks, settings.triangles) = (FIRST_BRICKS, FIRST_TRIANGLES);
         let mut runtime = Runtime::new(&gpu.device, settings)?;
         runtime.set_quality(quality.into());
         Ok(Self {
@@ -59,6 +61,7 @@ impl Playback {
             room,
             quality,
             bricks: FIRST_BRICKS,
+            triangles: FIRST_TRIANGLES,
             grown: BTreeMap::new(),
         })
     }
@@ -109,21 +112,34 @@ impl Playback {
         stats.warnings().into_iter().chain(outgrown).collect()
     }
 
-    /// Tries again with a larger pool until everything fits, or the device's limit is reached.
+    /// Raises the triangle budget if the last mesh did not fit. True if it must then be made again.
+    pub fn grow_triangles(&mut self) -> Result<bool> {
+        let (mesh, most) = (self.runtime.stats().mesh, self.runtime.max_triangles());
+        let can_grow = mesh.dropped_triangles > 0 && self.triangles < most;
+        if can_grow {
+            self.triangles =
+                mesh.triangles_wanted.saturating_add(mesh.triangles_wanted / 8).min(most);
+            self.runtime.set_triangles(self.triangles)?;
+        }
+        Ok(can_grow)
+    }
+
+    /// Tries again with larger budgets until everything fits, or the device's limit is reached.
     pub fn rasterize(&mut self) -> Result {
         self.timings = self.runtime.take_timings();
         let stepping = self.dispatches();
         loop {
             self.gpu.run(|encoder| Ok(self.runtime.rasterize(encoder)?))?;
             let (pool, most) = (self.runtime.stats().pool, self.runtime.max_bricks());
-            if pool.dropped_bricks == 0 || self.bricks == most {
+            if pool.dropped_bricks > 0 && self.bricks < most {
+                let wanted = pool.bricks_wanted.max(self.bricks);
+                self.bricks = wanted.saturating_add(wanted / 4).min(most);
+                self.runtime.set_bricks(self.bricks)?;
+            } else if !self.grow_triangles()? {
                 return Ok(());
             }
             self.runtime.take_timings();
             self.spent_dispatches += self.dispatches() - stepping;
-            let wanted = pool.bricks_wanted.max(self.bricks);
-            self.bricks = wanted.saturating_add(wanted / 4).min(most);
-            self.runtime.set_bricks(self.bricks)?;
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Points on their way out: to a file, or into a pack of their own.
 
+mod mesh;
 mod source_space;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, cast_slice};
+pub use mesh::TriangleMesh;
 pub(crate) use source_space::{Export, ExportColumn};
 
 use crate::bytes::{Blob, Bytes};

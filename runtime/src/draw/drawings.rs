@@ -1,6 +1,6 @@
 //! All the drawings of one effect.
 
-use usva_shaders::{Commands, Resources};
+use usva_shaders::{Commands, Groups, Kernel, Resources};
 
 use super::{LoadedDrawing, Painter, Subject};
 use crate::simulation::LoadedSystem;
@@ -10,6 +10,7 @@ use crate::{Effect, Error};
 pub(crate) struct Drawings {
     effect: Effect,
     loaded: Vec<LoadedDrawing>,
+    surfaces: Option<Kernel>,
 }
 
 impl Drawings {
@@ -22,7 +23,13 @@ impl Drawings {
             let capacity = systems[program.drawing.system].capacity();
             LoadedDrawing::new(device, program, effect.0.shader(program.record), capacity)
         });
-        Ok(Self { effect: effect.clone(), loaded: loaded.collect::<Result<_, _>>()? })
+        let surfaces = effect.0.surfaces.as_ref().map(|program| effect.0.shader(program.shader));
+        let surfaces = surfaces.map(|shader| Kernel::new(device, shader, "evaluate_surfaces"));
+        Ok(Self {
+            effect: effect.clone(),
+            loaded: loaded.collect::<Result<_, _>>()?,
+            surfaces: surfaces.transpose()?,
+        })
     }
 
     /// Evaluates them at the moment that the clock in `resources` holds.
@@ -32,7 +39,11 @@ impl Drawings {
         painter: &Painter,
         resources: &Resources,
         systems: &[LoadedSystem],
+        instances: u32,
     ) {
+        if let Some((kernel, all)) = self.surfaces.as_ref().zip(painter.surfaces.as_ref()) {
+            commands.dispatch(kernel, &[resources, &all.described], Groups::covering(instances));
+        }
         for (loaded, program) in self.loaded.iter_mut().zip(&self.effect.0.drawings) {
             let points = systems[program.drawing.system].groups();
             loaded.record(commands, painter, program, resources, points);

@@ -1,10 +1,11 @@
 //! One drawing on the GPU: its records, its order for the last eye, and its pipelines.
 
-use usva_shaders::{Commands, Draws, Groups, Kernel, Pairs, Resources, Shader, TrianglePass};
+use usva_shaders::{Commands, Draws, Groups, Kernel, Pairs, Resources, Shader};
 use usva_shaders::{storage_buffer, uniform_buffer};
 use wgpu::BufferUsages as Usage;
 
 use super::eye::Eye;
+use super::passes::Passes;
 use super::pipelines::{self, Purpose};
 use super::plan::{Geometry, MAX_LEVELS};
 use super::{Painter, filled_buffer, flipbook, strands};
@@ -26,17 +27,7 @@ pub(super) struct LoadedDrawing {
     strands: Option<Pairs>,
     /// The eye that `order` is right for.
     arranged_for: Option<Eye>,
-    passes: Vec<(Purpose, TrianglePass)>,
-    views: Vec<ViewBindings>,
-}
-
-/// Keeps the bind groups of one view, or of the passes that have none.
-#[derive(Debug)]
-struct ViewBindings {
-    view: Option<wgpu::TextureView>,
-    resources: Resources,
-    /// Whether it has been drawn in this frame.
-    is_used: bool,
+    passes: Passes,
 }
 
 impl LoadedDrawing {
@@ -100,8 +91,7 @@ impl LoadedDrawing {
             order,
             strands,
             arranged_for: None,
-            passes: Vec::new(),
-            views: Vec::new(),
+            passes: Passes::default(),
         })
     }
 
@@ -118,7 +108,7 @@ impl LoadedDrawing {
             flipbook::upload(commands, &texels, self.resources.texture("frames").texture());
         }
         self.arranged_for = None;
-        self.views.retain_mut(|bindings| std::mem::take(&mut bindings.is_used));
+        self.passes.begin_frame();
         // With no points, nothing runs that would write the count.
         commands.encoder().clear_buffer(self.resources.buffer("record_count"), 0, None);
         commands.dispatch(&self.record, &[&self.resources, effect], points);
@@ -142,27 +132,10 @@ impl LoadedDrawing {
         purpose: Purpose,
         view: Option<&wgpu::TextureView>,
     ) -> Result<(), Error> {
-        if !self.passes.iter().any(|(known, _)| *known == purpose) {
-            let (device, lights) = (&painter.device, &painter.lights);
-            let pass = pipelines::compile(
-                device,
-                lights,
-                &program.drawing,
-                deformer,
-                program.is_opaque,
-                purpose,
-            )?;
-            self.passes.push((purpose, pass));
-        }
-        match self.views.iter_mut().find(|bindings| bindings.view.as_ref() == view) {
-            Some(bindings) => bindings.is_used = true,
-            None => self.views.push(ViewBindings {
-                view: view.cloned(),
-                resources: Resources::new(),
-                is_used: true,
-            }),
-        }
-        Ok(())
+        let (device, lights) = (&painter.device, &painter.lights);
+        let DrawingProgram { drawing, is_opaque, .. } = program;
+        let compile = || pipelines::compile(device, lights, drawing, deformer, *is_opaque, purpose);
+        Ok(self.passes.prepare(purpose, view, compile)?)
     }
 
     /// Culls and sorts the elements, unless they were last arranged for the same eye.
@@ -182,11 +155,10 @@ impl LoadedDrawing {
         view: Option<&wgpu::TextureView>,
         others: &[&'a Resources],
     ) -> Option<Draws<'a>> {
-        let (_, pass) = self.passes.iter().find(|(known, _)| *known == purpose)?;
-        let bindings = self.views.iter().find(|bindings| bindings.view.as_ref() == view)?;
+        let (pass, kept) = self.passes.find(purpose, view)?;
         Some(Draws {
             pass,
-            sets: [&[&bindings.resources, &self.resources], others].concat(),
+            sets: [&[kept, &self.resources], others].concat(),
             indices: self.resources.buffer("indices"),
             arguments: self.resources.buffer("level_draws"),
             count: self.levels,

@@ -1,4 +1,4 @@
-//! Draws points as sprites, meshes, ribbons, tubes and lines.
+//! Draws points as sprites, meshes, ribbons, tubes and lines, and volumes as surfaces.
 //!
 //! Once a frame a generated kernel turns each point into a record. For each eye, fixed kernels cull
 //! and sort the records, and each level of detail is then one indirect draw for all instances.
@@ -8,12 +8,15 @@ mod eye;
 mod flipbook;
 mod loaded;
 mod mesh;
+mod passes;
 mod pipelines;
 mod plan;
 mod shapes;
 mod strands;
+mod surfaces;
 
 use glam::Vec3;
+use usva_rasterizer::{Mesher, Rasterizer};
 use usva_shaders::{Commands, Composer, Kernel, Latest, Resources, Shader, Sort};
 use usva_shaders::{storage_buffer, storage_texture};
 use wgpu::util::DeviceExt;
@@ -27,6 +30,7 @@ pub(crate) use self::pipelines::Purpose;
 pub(crate) use self::plan::{MAX_LEVELS, MAX_VERTICES};
 pub(crate) use self::shapes::SHAPES;
 use self::strands::Linker;
+pub(crate) use self::surfaces::{Meshed, Surfaces};
 use crate::Error;
 use crate::codegen::DrawingProgram;
 
@@ -42,6 +46,10 @@ pub(crate) struct Painter {
     bound: Kernel,
     resources: Resources,
     bounds: Latest<[u32; 6]>,
+    /// Only while something needs them.
+    pub surfaces: Option<Surfaces>,
+    /// Their budget.
+    triangles: u32,
 }
 
 /// A drawing, with what it needs of its effect.
@@ -66,7 +74,8 @@ pub(crate) struct Pass<'a> {
 
 impl Painter {
     /// `lights` replaces the module `fog/lights`.
-    pub fn new(device: &wgpu::Device, lights: Option<&str>) -> Result<Self, Error> {
+    pub fn new(device: &wgpu::Device, lights: Option<&str>, triangles: u32) -> Result<Self, Error> {
+        Mesher::check_budget(device, triangles)?;
         let arrange = Composer::new().compose("draw/arrange")?;
         let blank = storage_texture(device, "blank", [1; 2], wgpu::TextureFormat::Rgba8Unorm);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
@@ -87,16 +96,44 @@ impl Painter {
                 .with("frames", blank.texture().create_view(&layers))
                 .with("frame_sampler", device.create_sampler(&Default::default())),
             bounds: Latest::default(),
+            surfaces: None,
+            triangles,
         })
     }
 
-    /// Follows the records of all drawings.
-    pub fn finish_frame(&self, commands: &mut Commands) {
+    pub fn need_surfaces(&mut self) -> Result<&mut Surfaces, Error> {
+        let existing = self.surfaces.take();
+        let surfaces = existing.map_or_else(|| Surfaces::new(&self.device, self.triangles), Ok)?;
+        Ok(self.surfaces.insert(surfaces))
+    }
+
+    pub fn set_triangles(&mut self, triangles: u32) -> Result<(), Error> {
+        Mesher::check_budget(&self.device, triangles)?;
+        self.surfaces.iter_mut().try_for_each(|surfaces| surfaces.resize(triangles))?;
+        self.triangles = triangles;
+        Ok(())
+    }
+
+    /// Comes before the records of all drawings.
+    pub fn begin_frame(&mut self, commands: &mut Commands) {
+        self.surfaces.iter_mut().for_each(|surfaces| surfaces.begin_frame(commands));
+    }
+
+    /// Follows them. `volumes` is the filled pool, if a running effect has surfaces.
+    pub fn finish_frame(
+        &mut self,
+        commands: &mut Commands,
+        volumes: Option<&Rasterizer>,
+    ) -> Result<(), Error> {
+        if let Some((surfaces, volumes)) = self.surfaces.as_mut().zip(volumes) {
+            surfaces.extract(commands, volumes, &self.resources)?;
+        }
         let (buffer, bounds) = (self.resources.buffer("solid_bounds"), self.bounds.clone());
         commands.download(buffer, 0..24, move |bytes| {
             *bounds.lock() = bytemuck::pod_read_unaligned(bytes)
         });
         commands.encoder().clear_buffer(buffer, 0, None);
+        Ok(())
     }
 
     /// The lowest and the highest corner of a box around the solids of the newest finished frame.
@@ -107,9 +144,9 @@ impl Painter {
         (sortable[0] != 0).then(|| [-Vec3::from_slice(&sides[3..]), Vec3::from_slice(&sides)])
     }
 
-    /// Draws the subjects that the pass is for, in order.
+    /// Draws the subjects that the pass is for, in order, and then the surfaces.
     pub fn draw(
-        &self,
+        &mut self,
         commands: &mut Commands,
         mut subjects: Vec<Subject>,
         pass: &Pass,
@@ -120,10 +157,14 @@ impl Painter {
             loaded.prepare(self, (program, *deformer), pass.purpose, pass.view)?;
             loaded.arrange(commands, self, &pass.eye);
         }
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.prepare(commands, (&self.device, &self.lights), pass)?;
+        }
+        let surfaces = self.surfaces.as_ref().and_then(|it| it.draws(pass, &self.resources));
         let draws = subjects.iter().filter_map(|Subject { loaded, effect, .. }| {
             loaded.draws(pass.purpose, pass.view, &[&[&self.resources, effect], pass.sets].concat())
         });
-        let draws: Vec<_> = draws.collect();
+        let draws: Vec<_> = draws.chain(surfaces).collect();
         draws.iter().try_for_each(|draws| draws.pass.check(&draws.sets))?;
         commands.stage(match pass.purpose {
             Purpose::Transparent { .. } => "transparents",

@@ -102,6 +102,28 @@ pub(super) fn compile(
     TrianglePass::new(device, vertex, Some((&composer.compose(module)?, entry)), &purpose.output())
 }
 
+/// For the mesh of all surfaces.
+pub(super) fn compile_marched(
+    device: &wgpu::Device,
+    lights: &Composer,
+    purpose: Purpose,
+) -> Result<TrianglePass, usva_shaders::Error> {
+    let options = "const IS_LIT = true; const HAS_TEXTURE = false;";
+    let composer = lights.clone().with("draw/options", options);
+    let (entry, shading) = match purpose {
+        Purpose::Depth { is_shadow: true, .. } => ("place_marched_caster", None),
+        Purpose::Depth { .. } => ("place_marched", None),
+        _ => ("place_marched", Some(composer.compose("draw/solid")?)),
+    };
+    let fragment = shading.as_ref().map(|shader| (shader, "shade_solid"));
+    TrianglePass::new(
+        device,
+        (&composer.compose("draw/marched")?, entry),
+        fragment,
+        &purpose.output(),
+    )
+}
+
 fn options(drawing: &Drawing) -> String {
     let Drawing { facing, is_lit, is_additive, tile, .. } = drawing;
     let sides = if let Form::Tubes { sides } = drawing.form { sides } else { 3 };

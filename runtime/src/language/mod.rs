@@ -15,6 +15,7 @@ mod points;
 mod ramp;
 mod settings;
 mod sources;
+mod surface;
 mod table;
 mod template;
 mod value_type;
@@ -37,6 +38,7 @@ pub(crate) use points::{Budget, Declared, Role, System};
 pub(crate) use ramp::{Interpolation, Ramp};
 pub(crate) use settings::Simulation;
 pub(crate) use sources::Sources;
+pub(crate) use surface::{SURFACE_SETTINGS, Surface};
 pub(crate) use table::{Rows, Table};
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
@@ -62,6 +64,7 @@ const NODES: &[&str] = &[
     "points",
     "volume",
     "fog",
+    "surface",
     "mist",
     "sprites",
     "meshes",
@@ -85,6 +88,7 @@ pub(crate) struct Description {
     /// The modules and templates that nothing names.
     pub unused: Vec<Span>,
     pub drawings: Vec<Drawing>,
+    pub surfaces: Vec<Surface>,
 }
 
 impl Description {
@@ -106,6 +110,7 @@ impl Description {
             .map(|(name, node)| Volume::read(name, node, &systems, &modules, resolver))
             .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
+        let surfaces = named("surface").filter_map(|(_, it)| Surface::read(it, &volumes)).collect();
         volumes.extend(sources.all("mist").map(|node| volume::read_mist(node, &systems)));
         let uncalled = named("module").zip(&modules).filter(|(_, it)| Arc::strong_count(it) == 1);
         let is_base = |name| {
@@ -128,6 +133,7 @@ impl Description {
                 .nodes()
                 .filter_map(|it| Drawing::read(it, &systems, resolver))
                 .collect(),
+            surfaces,
             systems,
             volumes,
         }

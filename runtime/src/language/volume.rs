@@ -204,10 +204,13 @@ pub(super) fn read_fog(node: Node, volumes: &mut [Volume]) {
             _ => {}
         }
     }
-    let names: Vec<_> = volumes.iter().map(|volume| volume.name.as_str()).zip(0..).collect();
-    if let Some(index) =
-        node.arguments().next().and_then(|value| value.choice::<usize>("`volume` named", &names))
-    {
+    if let Some(index) = named_by(node, volumes) {
         volumes[index].medium = Some(settings.map(|name| node.expression(name)));
     }
+}
+
+/// The volume that is the subject of `node`.
+pub(super) fn named_by(node: Node, volumes: &[Volume]) -> Option<usize> {
+    let names: Vec<_> = volumes.iter().map(|volume| volume.name.as_str()).zip(0..).collect();
+    node.arguments().next()?.choice("`volume` named", &names)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use usva_rasterizer::Capacity;
 
 use super::Runtime;
+use crate::draw::Surfaces;
 use crate::simulation::LoadedEffect;
 use crate::{EffectId, Error, Stats};
 
@@ -33,7 +34,7 @@ impl Runtime {
 
     /// What is in use, and what was lost.
     pub fn stats(&self) -> Stats {
-        let effects = self.effects.values();
+        let (effects, surfaces) = (self.effects.values(), self.painter.surfaces.as_ref());
         let grids =
             self.effects.iter().flat_map(|(id, it)| it.grids.iter().map(|grid| grid.stats(*id)));
         Stats {
@@ -41,8 +42,10 @@ impl Runtime {
             points: effects.clone().map(LoadedEffect::live_points).sum(),
             losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
             pool: self.rasterizer.stats(),
+            mesh: surfaces.map(Surfaces::stats).unwrap_or_default(),
             gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
                 + self.rasterizer.gpu_bytes()
+                + surfaces.map_or(0, Surfaces::gpu_bytes)
                 + self.fog.gpu_bytes(),
             dispatches: self.recorder.dispatches(),
             skipped_steps: self.around.clock.skipped_steps,

@@ -41,11 +41,12 @@ impl Runtime {
         Ok(())
     }
 
-    /// Fills the volumes, and evaluates what is drawn, with the points as they are now: between two steps.
+    /// Fills and meshes the volumes, and evaluates what is drawn, with the points as they are now: between two steps.
     pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         let mut commands = self.recorder.record(encoder);
         commands.stage("evaluate");
         self.around.colliders.upload(&mut commands);
+        self.painter.begin_frame(&mut commands);
         let (mut volumes, mut placements) = (Vec::new(), Vec::new());
         for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
             loaded.catch_up(&mut commands, &self.around, false);
@@ -55,19 +56,20 @@ impl Runtime {
                 &self.painter,
                 &loaded.resources,
                 &loaded.systems,
+                loaded.instances.slots(),
             );
             for (volume, transform) in loaded.volumes() {
                 volumes.push(volume);
                 placements.push(transform);
             }
         }
-        self.painter.finish_frame(&mut commands);
         let running = self.effects.values().filter(|loaded| is_running(loaded));
+        let has_surfaces = running.clone().any(|loaded| loaded.effect.0.surfaces.is_some());
         let grids = running.flat_map(|loaded| loaded.drawn_grids(self.around.clock.blend()));
         let (points, grids) = (splats(&self.effects, false), grids.collect::<Vec<_>>());
         self.rasterizer.rasterize_with_grids(&mut commands, &volumes, &points, &grids)?;
         self.placements = placements;
-        Ok(())
+        self.painter.finish_frame(&mut commands, has_surfaces.then_some(&self.rasterizer))
     }
 
     /// Lights and draws the volumes and the frame's atmosphere into `view`.

@@ -4,6 +4,7 @@ mod budgets;
 mod drawing;
 mod frame;
 mod instances;
+mod surfaces;
 mod tables;
 mod volumes;
 mod world;
@@ -15,6 +16,7 @@ use usva_fog::{Camera, Fog};
 use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer, Voxels};
 use usva_shaders::{Recorder, checked};
 
+pub use self::surfaces::PendingSurface;
 use crate::draw::Painter;
 use crate::simulation::{Clock, LoadedEffect, Surroundings};
 use crate::{Effect, Error};
@@ -30,6 +32,9 @@ pub struct Settings {
     /// Bricks for all volumes together, from 1 to [`Runtime::max_bricks`]. Each takes about 9 KB,
     /// and 6 KB more for colour and for velocity. 8,192 by default.
     pub bricks: u32,
+    /// Triangles for all surfaces together, from 1 to [`Runtime::max_triangles`]. Each takes 60
+    /// bytes while an effect with a `surface` is loaded. 500,000 by default.
+    pub triangles: u32,
     /// From 1 to 10,000. 60 by default.
     pub steps_per_second: f64,
     /// The most steps that one call of [`Runtime::simulate`] takes, at least 1. 8 by default.
@@ -40,7 +45,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { bricks: 8192, steps_per_second: 60.0, max_steps: 8, lights_wgsl: None }
+        Self {
+            bricks: 8192,
+            triangles: 500_000,
+            steps_per_second: 60.0,
+            max_steps: 8,
+            lights_wgsl: None,
+        }
     }
 }
 
@@ -78,7 +89,7 @@ impl Runtime {
     /// Compiles the shared passes and allocates the pool. The device needs no more than wgpu's
     /// default limits, and no optional feature.
     pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
-        let Settings { bricks, steps_per_second, max_steps, lights_wgsl } = settings;
+        let Settings { bricks, triangles, steps_per_second, max_steps, lights_wgsl } = settings;
         if !(1.0..=10_000.0).contains(&steps_per_second) || max_steps == 0 {
             return Err(Error::Request(
                 "steps_per_second must be from 1 to 10,000, and max_steps at least 1".into(),
@@ -88,7 +99,7 @@ impl Runtime {
             device: device.clone(),
             recorder: Recorder::new(device),
             rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
-            painter: Painter::new(device, lights_wgsl.as_deref())?,
+            painter: Painter::new(device, lights_wgsl.as_deref(), triangles)?,
             last_drawn: None,
             fog: lights_wgsl
                 .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
@@ -129,6 +140,9 @@ impl Runtime {
         effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
         self.rasterizer.reserve_volumes(volumes)?;
         self.resize_pool(capacity)?;
+        if effect.0.surfaces.is_some() {
+            self.painter.need_surfaces()?;
+        }
         self.last_id += 1;
         self.effects.insert(id, loaded);
         Ok(id)
@@ -137,6 +151,9 @@ impl Runtime {
     /// Ends an effect's instances and frees its buffers.
     pub fn unload(&mut self, effect: EffectId) {
         self.effects.remove(&effect);
+        if self.effects.values().all(|loaded| loaded.effect.0.surfaces.is_none()) {
+            self.painter.surfaces = None;
+        }
     }
 
     /// Asks for a copy of all that the last [`rasterize`](Self::rasterize) filled in.

@@ -1,6 +1,7 @@
 // Culls a drawing's elements for one eye, and keys the rest by depth or by level of detail. After
 // the sort, each level's elements lie together and become one draw.
 
+#import draw/bounds
 #import draw/joints
 
 const CULLED = 0xffffffffu;
@@ -8,8 +9,6 @@ const CULLED = 0xffffffffu;
 var<storage> joints: array<StrandJoint>;
 var<storage, read_write> draw_keys: array<vec2u>;
 var<storage, read_write> level_draws_out: array<LevelDraw, MAX_LEVELS>;
-// The sortable bits of the largest x, y and z, and then of the largest negated ones.
-var<storage, read_write> solid_bounds: array<atomic<u32>, 6>;
 
 fn point_sphere(point: u32) -> vec4f {
     let pose = point_poses[point];
@@ -77,15 +76,7 @@ fn plan_draws(@builtin(local_invocation_index) number: u32) {
 @compute @workgroup_size(LANES)
 fn bound_elements(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
-    if index >= record_count.count {
-        return;
-    }
-    let sphere = element_sphere(index);
-    for (var side = 0u; side < 6u && sphere.w >= 0.0; side++) {
-        let bits = sortable_bits(select(1.0, -1.0, side >= 3u) * sphere[side % 3u] + sphere.w);
-        // Few elements get past this, so few contend for the word.
-        if bits > atomicLoad(&solid_bounds[side]) {
-            atomicMax(&solid_bounds[side], bits);
-        }
+    if index < record_count.count {
+        bound_sphere(element_sphere(index));
     }
 }

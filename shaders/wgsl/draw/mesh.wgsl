@@ -18,10 +18,8 @@ fn mesh_surface(element: DrawnElement, stored: StoredVertex) -> SolidSurface {
     let pose = point_poses[element.index];
     let axes = eye.turn_to_view * axes_of(pose);
     let position = in_view(pose.position) + axes * stored.position;
-    // Normals take the cofactors. A mirror flips them, and shading flips them back.
-    let unit = axes * (1.0 / max(extent_of(pose), 1e-30));
-    let normal = mat3x3f(cross(unit[1], unit[2]), cross(unit[2], unit[0]), cross(unit[0], unit[1])) * stored.normal;
-    var surface = solid_surface(element, element.index, position, direction_or(normal, vec3f()), vec2f(stored.u, stored.v));
+    let normal = turned_normal(axes, extent_of(pose), stored.normal);
+    var surface = solid_surface(element, element.index, position, normal, vec2f(stored.u, stored.v));
     surface.color *= vec4f(stored.color, 1.0);
     surface.emission *= stored.color;
     return surface;

@@ -1,4 +1,4 @@
-// Shades meshes and tubes. Depth is drawn first, so each pixel is shaded once.
+// Shades meshes, tubes and surfaces. Depth is drawn first, so each pixel is shaded once.
 
 #import core/hash
 #import draw/fog

@@ -14,6 +14,13 @@ struct SolidSurface {
     @location(6) @interpolate(flat) element: u32,
 }
 
+// Normals take the cofactors of axes that are about `size` long. A mirror flips them, and shading
+// flips them back.
+fn turned_normal(axes: mat3x3f, size: f32, normal: vec3f) -> vec3f {
+    let unit = axes * (1.0 / max(size, 1e-30));
+    return direction_or(mat3x3f(cross(unit[1], unit[2]), cross(unit[2], unit[0]), cross(unit[0], unit[1])) * normal, vec3f());
+}
+
 fn solid_surface(element: DrawnElement, point: u32, position: vec3f, normal: vec3f, uv: vec2f) -> SolidSurface {
     let look = point_looks[point];
     let clip = select(OUT_OF_SIGHT, in_clip(position), element.exists);

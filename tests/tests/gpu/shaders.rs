@@ -14,6 +14,7 @@ const EVERY_PART: &str = r#"usva 1
     volume cache { from a.vdb }
     table t from=t.csv
     points q { emit rate="table.t(0).rate"; update { collide-depth } }
+    surface v
     volume v voxel=1 { advect "air_velocity(voxel.P) + volume.v.gradient(voxel.P)" }
     points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
 

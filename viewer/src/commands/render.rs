@@ -102,7 +102,7 @@ fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Res
         "bricks": stats.pool.bricks,
         "visible_bricks": stats.pool.visible_bricks,
         "nodes": stats.pool.nodes,
-        "triangles": 0,
+        "triangles": stats.mesh.triangles,
         "gpu_bytes": stats.gpu_bytes + renderer.view.gpu_bytes(),
         "dispatches": playback.dispatches(),
         "dropped": stats.dropped(),

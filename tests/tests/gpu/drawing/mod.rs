@@ -6,6 +6,7 @@ mod in_fog;
 mod meshes;
 mod sprites;
 mod strands;
+mod surfaces;
 
 use std::error::Error;
 

@@ -1,0 +1,41 @@
+// The mesh that marching cubes made of all volumes, as one solid.
+
+#import draw/bounds
+#import draw/finish
+#import draw/surface
+#import mesher/mesh
+
+var<storage> finishes: array<SurfaceFinish>;
+var<storage> marched_vertices: array<MeshVertex>;
+var<storage> marched_colors: array<vec4f>;
+var<storage, read_write> marched_counts: MeshCounts;
+
+fn marched_surface(index: u32) -> SolidSurface {
+    let vertex = marched_vertices[index];
+    let finish = finishes[vertex.volume];
+    let axes = eye.turn_to_view * mat3x3f(finish.to_world[0].xyz, finish.to_world[1].xyz, finish.to_world[2].xyz);
+    let position = in_view(finish.to_world[3].xyz) + axes * vertex.position;
+    let normal = turned_normal(axes, largest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])), vertex.normal);
+    let color = marched_colors[index];
+    let gloss = vec3f(finish.roughness, finish.metallic, 0.0);
+    return SolidSurface(in_clip(position), position, normal, vec2f(), color * vec4f(finish.color, 1.0), color.rgb * finish.emission, gloss, 0u);
+}
+
+@vertex
+fn place_marched(@builtin(vertex_index) index: u32) -> SolidSurface {
+    return marched_surface(index);
+}
+
+@vertex
+fn place_marched_caster(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return select(OUT_OF_SIGHT, marched_surface(index).clip, finishes[marched_vertices[index].volume].casts_shadows != 0u);
+}
+
+@compute @workgroup_size(LANES)
+fn bound_marched(@builtin(global_invocation_id) id: vec3u) {
+    let index = invocation_index(id);
+    if index < marched_counts.vertices {
+        let vertex = marched_vertices[index];
+        bound_sphere(vec4f((finishes[vertex.volume].to_world * vec4f(vertex.position, 1.0)).xyz, 0.0));
+    }
+}
