@@ -80,6 +80,30 @@ impl Kernels {
     }
 }
 
+/// Stand in for the passes over points. Every segment takes the way of a wide point.
+#[derive(Debug)]
+pub(crate) struct StrandKernels {
+    link: Kernel,
+    survey: Kernel,
+    mark: Kernel,
+    weigh: Kernel,
+    scatter: Kernel,
+}
+
+impl StrandKernels {
+    pub fn new(device: &wgpu::Device) -> Result<Self, Error> {
+        let shader = Composer::new().compose("rasterizer/strands")?;
+        let kernel = |pass: &str| Kernel::new(device, &shader, &format!("{pass}_strands"));
+        Ok(Self {
+            link: kernel("link")?,
+            survey: kernel("survey")?,
+            mark: kernel("mark")?,
+            weigh: kernel("weigh")?,
+            scatter: kernel("scatter")?,
+        })
+    }
+}
+
 /// Boxes that a source other than points wants bricks for, as `bricks/claim.wgsl` lists them.
 #[derive(Debug)]
 pub(crate) struct Claims<'a> {
@@ -149,15 +173,31 @@ impl Filler<'_> {
         commands.dispatch(&kernels.clear_nodes, &[shared], self.pool_groups(OVER_NODES));
         for level in 0..=LEAF_LEVEL {
             for points in points {
-                let sets = &[&points.resources, shared];
+                let (sets, strands) = (&[&points.resources, shared], points.strands.as_ref());
+                let over_points = point_groups(points, OVER_POINTS);
                 match level {
                     0 => {
                         commands.dispatch(&kernels.plan_points, sets, Groups::Count(1));
-                        commands.dispatch(&kernels.survey, sets, point_groups(points, OVER_POINTS));
+                        strands.inspect(|it| commands.dispatch(&it.link, sets, over_points));
+                        commands.dispatch(
+                            strands.map_or(&kernels.survey, |it| &it.survey),
+                            sets,
+                            over_points,
+                        );
                         commands.dispatch(&kernels.plan_wide_points, sets, Groups::Count(1));
                     }
-                    LEAF_LEVEL => narrow_and_wide(commands, &kernels.weigh, sets, points),
-                    _ => commands.dispatch(&kernels.mark, sets, point_groups(points, OVER_POINTS)),
+                    LEAF_LEVEL => narrow_and_wide(
+                        commands,
+                        &kernels.weigh,
+                        strands.map(|it| &it.weigh),
+                        sets,
+                        points,
+                    ),
+                    _ => commands.dispatch(
+                        strands.map_or(&kernels.mark, |it| &it.mark),
+                        sets,
+                        over_points,
+                    ),
                 }
             }
             for list in claims {
@@ -233,6 +273,7 @@ impl Filler<'_> {
             narrow_and_wide(
                 commands,
                 &self.kernels.scatter,
+                points.strands.as_ref().map(|it| &it.scatter),
                 &[&points.resources, channel, shared],
                 points,
             );
@@ -250,10 +291,13 @@ fn point_groups(points: &Points, entry: u32) -> Groups<'_> {
 
 fn narrow_and_wide(
     commands: &mut Commands,
-    kernels: &[Kernel; 2],
+    [narrow, wide]: &[Kernel; 2],
+    of_strands: Option<&Kernel>,
     sets: &[&Resources],
     points: &Points,
 ) {
-    commands.dispatch(&kernels[0], sets, point_groups(points, OVER_POINTS));
-    commands.dispatch(&kernels[1], sets, point_groups(points, OVER_WIDE_POINTS));
+    if of_strands.is_none() {
+        commands.dispatch(narrow, sets, point_groups(points, OVER_POINTS));
+    }
+    commands.dispatch(of_strands.unwrap_or(wide), sets, point_groups(points, OVER_WIDE_POINTS));
 }

@@ -7,6 +7,7 @@ use usva_shaders::{Commands, Resources, shared_struct, storage_buffer, uniform_b
 
 use crate::Error;
 use crate::error::require;
+use crate::fill::StrandKernels;
 
 /// Where one value of every point lies in a buffer. Both are in bytes, and multiples of four.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +65,10 @@ pub struct PointLayout {
     pub velocity: Field<Vec3>,
     /// The index of the volume that the point goes into. 0 unless set.
     pub volume: Field<u32>,
+    /// A `u32` that names each point's strand, or `u32::MAX` to leave it out. With it, the segments
+    /// from each point to the next of its strand and volume are rasterized instead of the points.
+    /// That point may lie up to 256 places on. None unless set.
+    pub strand: Option<Column>,
 }
 
 impl PointLayout {
@@ -76,6 +81,7 @@ impl PointLayout {
             color: Field::Constant(Vec3::ONE),
             velocity: Field::Constant(Vec3::ZERO),
             volume: Field::Constant(0),
+            strand: None,
         }
     }
 }
@@ -101,10 +107,12 @@ shared_struct! {
         color: [u32; 2],
         velocity: [u32; 2],
         volume: [u32; 2],
+        strand: [u32; 2],
         constant_volume: u32,
         volume_count: u32,
         capacity: u32,
         count: u32,
+        _padding: [u32; 2],
     }
 }
 
@@ -112,6 +120,8 @@ shared_struct! {
 #[derive(Debug)]
 pub struct Points {
     pub(crate) resources: Resources,
+    /// Compiled only for points that are strands.
+    pub(crate) strands: Option<StrandKernels>,
     columns: PointColumns,
     count: Count,
 }
@@ -146,18 +156,22 @@ impl Points {
             color: layout.color.words("color", capacity, buffer)?,
             velocity: layout.velocity.words("velocity", capacity, buffer)?,
             volume: layout.volume.words("volume", capacity, buffer)?,
+            strand: layout
+                .strand
+                .map_or(Field::Constant(0_u32), Field::Column)
+                .words("strand", capacity, buffer)?,
             capacity,
             ..Default::default()
         };
+        let strands = layout.strand.map(|_| StrandKernels::new(device)).transpose()?;
+        // Strands keep a link for each point behind the list.
+        let words = u64::from(capacity) * (1 + u64::from(strands.is_some()));
         let resources = Resources::new()
             .with("points", buffer.clone())
             .with("columns", uniform_buffer::<PointColumns>(device, "point columns"))
-            .with(
-                "wide_points",
-                storage_buffer(device, "wide points", 12 + 4 * u64::from(capacity)),
-            )
+            .with("wide_points", storage_buffer(device, "wide points", 12 + 4 * words))
             .with("point_groups", storage_buffer(device, "point groups", 2 * 16));
-        Ok(Self { resources, columns, count: Count::Known(capacity) })
+        Ok(Self { resources, strands, columns, count: Count::Known(capacity) })
     }
 
     /// Says how many points, from the start of the buffer, are alive.

@@ -16,6 +16,7 @@ pub(crate) struct SplatPass {
     pub channels: Channels,
     pub is_mist: bool,
     pub is_spawn: bool,
+    is_strand: bool,
     /// False if its volume is drawn as the steps leave it.
     pub is_drawn: bool,
 }
@@ -31,6 +32,7 @@ impl SplatPass {
         let radius = default_from("pscale", splat.radius.is_some());
         let density = default_from("density", splat.density.is_some());
         let color = default_from("Cd", splat.color.is_some() || described.is_mist);
+        let strand = default_from("curve", splat.strand.is_some() || !splat.is_strand);
         let channels = Channels {
             color: splat.color.is_some() || color.is_some(),
             velocity: splat.velocity.is_some(),
@@ -52,6 +54,10 @@ impl SplatPass {
                 unit.expression(Type::VEC3, value.as_ref(), "p.Cd");
             }
         }
+        if splat.is_strand {
+            write!(unit, ");\nwrite_splat_strand({}u, ", strand_column(channels));
+            unit.expression(Type::U32, splat.strand.as_ref(), strand.as_deref().unwrap_or("0u"));
+        }
         writeln!(unit, ");\n}}");
         Self {
             shader: unit.finish(),
@@ -60,13 +66,14 @@ impl SplatPass {
             channels,
             is_mist: described.is_mist,
             is_spawn: splat.is_spawn,
+            is_strand: splat.is_strand,
             is_drawn: described.steps.motion().is_none(),
         }
     }
 
     /// For each point.
     pub fn words(&self) -> u32 {
-        velocity_column(self.channels) + 3 * u32::from(self.channels.velocity)
+        strand_column(self.channels) + u32::from(self.is_strand)
     }
 
     /// Of a buffer with room for this many points, after their count.
@@ -82,8 +89,13 @@ impl SplatPass {
         if self.channels.velocity {
             layout.velocity = Field::Column(column(velocity_column(self.channels), 3));
         }
+        layout.strand = self.is_strand.then(|| column(strand_column(self.channels), 1));
         layout
     }
+}
+
+fn strand_column(channels: Channels) -> u32 {
+    velocity_column(channels) + 3 * u32::from(channels.velocity)
 }
 
 fn velocity_column(channels: Channels) -> u32 {

@@ -59,6 +59,9 @@ pub(crate) struct Splat {
     pub density: Option<Snippet>,
     pub color: Option<Snippet>,
     pub velocity: Option<Snippet>,
+    /// Whether it fills the segments between the points.
+    pub is_strand: bool,
+    pub strand: Option<Snippet>,
 }
 
 impl Volume {
@@ -164,7 +167,13 @@ fn grid_origin(positions: &[[f32; 3]], voxel: f32) -> Vec3 {
 
 impl Splat {
     fn read(node: Node, systems: &[System]) -> Option<Self> {
-        node.allow(1, &["position", "radius", "density", "color", "velocity"]);
+        node.allow(1, &["position", "radius", "density", "color", "velocity", "shape", "strand"]);
+        let shapes = [("ball", false), ("strand", true)];
+        let shape =
+            node.property("shape").map_or(Some(false), |value| value.choice("shape", &shapes));
+        if let Some(value) = node.property("strand").filter(|_| shape == Some(false)) {
+            value.fail("`strand` does nothing for balls", "Remove it, or write shape=\"strand\".");
+        }
         for value in ["radius", "density"].into_iter().filter_map(|name| node.property(name)) {
             if value.components().is_some() {
                 value.number(0.0..=f32::MAX);
@@ -179,6 +188,8 @@ impl Splat {
             density: node.expression("density"),
             color: node.expression("color"),
             velocity: node.expression("velocity"),
+            is_strand: shape == Some(true),
+            strand: node.expression("strand"),
         })
     }
 }

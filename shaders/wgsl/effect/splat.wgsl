@@ -3,7 +3,7 @@
 #import effect/point
 
 var<uniform> effect_page: Page;
-// Their count, and then columns: position, radius, density and volume, and any colour and velocity.
+// Their count, and then columns: position, radius, density and volume, and any colour, velocity and strand.
 var<storage, read_write> splat_words: array<u32>;
 
 var<private> splat_slot: u32;
@@ -44,6 +44,11 @@ fn write_splat(volume: u32, position: vec3f, radius: f32, density: f32) {
     splat_words[splat_word(4u, 1u)] = bitcast<u32>(select(0.0, density, is_splatted));
     let instance = select(0u, p.instance, is_splatted);
     splat_words[splat_word(5u, 1u)] = select(effect_clock.first_volume + instance * VOLUME_COUNT + volume, instance, is_for_grid);
+}
+
+// A strand runs on past a point that has died.
+fn write_splat_strand(column: u32, strand: u32) {
+    splat_words[splat_word(column, 1u)] = select(0xffffffffu, strand, is_splatted);
 }
 
 fn write_splat_vector(column: u32, value: vec3f) {

@@ -14,6 +14,8 @@ struct PointColumns {
     color: vec2u,
     velocity: vec2u,
     volume: vec2u,
+    // Only `rasterizer/strands` reads it.
+    strand: vec2u,
     constant_volume: u32,
     volume_count: u32,
     capacity: u32,

@@ -23,10 +23,12 @@ fn plan_wide_points() {
 @compute @workgroup_size(LANES)
 fn survey(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
-    if index >= point_count() {
-        return;
+    if index < point_count() {
+        survey_splat(read_splat(index), index);
     }
-    let splat = read_splat(index);
+}
+
+fn survey_splat(splat: Splat, index: u32) {
     if splat.kind > WIDE {
         count_unusable(splat.kind);
         return;
@@ -35,8 +37,12 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
         wide_points.indices[atomicAdd(&wide_points.count, 1u)] = index;
         atomicMax(&wide_points.max_radius, bitcast<u32>(splat.radius));
     }
+    raise_maxima(splat, index);
+    mark_nodes(splat, 0u);
+}
 
-    // Looking first spares nearly every point a contended atomic.
+// Looking first spares nearly every point a contended atomic.
+fn raise_maxima(splat: Splat, index: u32) {
     let volume = &surveys[splat.volume];
     let maxima = vec3f(peak_density(splat), largest(read_color(index)), largest(abs(read_velocity(index))));
     let bits = bitcast<vec3u>(abs(maxima));
@@ -49,7 +55,6 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     if bits.z > atomicLoad(&(*volume).max_speed) {
         atomicMax(&(*volume).max_speed, bits.z);
     }
-    mark_nodes(splat, 0u);
 }
 
 fn count_unusable(kind: u32) {
@@ -126,8 +131,13 @@ fn full_weight(splat: Splat) -> f32 {
 fn weigh_brick(cursor: ptr<function, Cursor>, splat: Splat, weight: f32, cell: vec3u) {
     let corner = vec3f(first_voxel(cell));
     let gap = clamp(splat.centre, corner, corner + 8.0) - splat.centre;
+    add_weight(cursor, cell, weight, dot(gap, gap) / (splat.radius * splat.radius));
+}
+
+// `square` is that of the brick's distance, in radii.
+fn add_weight(cursor: ptr<function, Cursor>, cell: vec3u, weight: f32, square: f32) {
     // The margin keeps this above the scatter's own value, however the two round.
-    let falloff = 1.0001 - dot(gap, gap) / (splat.radius * splat.radius);
+    let falloff = 1.0001 - square;
     seek_leaf(cursor, cell);
     if falloff > 0.0 && (*cursor).leaf != 0u {
         let most = u32(weight * falloff * falloff * falloff) + 1u;

@@ -13,6 +13,7 @@ mod mesher;
 mod rasterizer;
 mod shaders;
 mod sort;
+mod strands;
 mod world;
 
 #[track_caller]
