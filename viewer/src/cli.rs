@@ -36,7 +36,7 @@ pub enum Command {
     Check(Check),
     /// Draw a picture or a sequence
     Render(Render),
-    /// Write the simulated points, or fog as OpenVDB
+    /// Write the simulated points, fog as OpenVDB, or a surface as a mesh
     Export(Export),
 }
 
@@ -134,7 +134,7 @@ pub struct Export {
     /// What to write
     #[arg(long)]
     pub what: What,
-    /// A .csv or .ply file for points, or a .vdb file for fog
+    /// A .csv or .ply file for points, .vdb for fog, or .ply, .obj or .glb for a surface
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Which `points` or `volume` to write, if the effect has several
@@ -152,6 +152,9 @@ pub struct Export {
     /// For a bare file: the radius of every point in metres [default: from the data]
     #[arg(long, value_name = "M", value_parser = positive)]
     pub radius: Option<f64>,
+    /// For a surface: the density at which it lies [default: its `surface` node's, else 0.5]
+    #[arg(long, value_name = "V", value_parser = positive)]
+    pub iso: Option<f64>,
     /// For a bare file's fog: the most bricks on the GPU at once. More are made in tiles [default: 65536]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(64..))]
     pub bricks: Option<u32>,
@@ -167,9 +170,12 @@ impl Export {
         let has_grid = self.voxel.or(self.radius).is_some() || self.bricks.is_some();
         let output = self.output.to_string_lossy();
         let checked = match self.what {
+            What::Points | What::Fog if self.iso.is_some() => Err("--iso is for a surface".into()),
+            What::Surface if self.bricks.is_some() => Err("--bricks is for fog".into()),
             What::Points if has_grid => Err("points have no --voxel, --radius or --bricks".into()),
             What::Points => with_extension(&output, &["csv", "ply"]),
             What::Fog => with_extension(&output, &["vdb"]),
+            What::Surface => with_extension(&output, &["ply", "obj", "glb"]),
         };
         if let Err(cause) = checked {
             clap::Error::raw(ErrorKind::ArgumentConflict, format!("{output}: {cause}\n")).exit();
@@ -269,6 +275,7 @@ pub enum InputsAs {
 pub enum What {
     Points,
     Fog,
+    Surface,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]

@@ -43,7 +43,48 @@ pub fn run(arguments: &Export) -> Result {
     }
 }
 
-pub(super) fn write_each(
+/// Opens the input of fog or a surface, and refuses the flags that do not suit it.
+pub(super) fn open_volumes(arguments: &Export) -> Result<Input> {
+    let Export { file, playing, name, instance, voxel, radius, bricks, .. } = arguments;
+    let input = Input::open(file, &arguments.reading)?;
+    input.warn();
+    let refusal = match input.contents {
+        Contents::Scene(..) if voxel.or(*radius).is_some() || bricks.is_some() => {
+            "--voxel, --radius and --bricks are for bare files. Set them on the effect's `volume` and `splat`."
+        }
+        Contents::Bare(_) if !playing.set.is_empty() || name.is_some() || instance.is_some() => {
+            "--set, --name and --instance are for an effect, and this is not one"
+        }
+        _ => return Ok(input),
+    };
+    Err(format!("{}: {refusal}", file.display()).into())
+}
+
+/// `write` says whether the moment was empty, and what was missing from it.
+pub(super) fn write_volumes(
+    arguments: &Export,
+    inputs: &[PathBuf],
+    if_empty: &str,
+    mut write: impl FnMut(f64, &Path) -> Result<(bool, Vec<String>)>,
+) -> Result {
+    let (mut warnings, mut are_empty) = (Vec::new(), true);
+    write_each(arguments, inputs, |time, path| {
+        let (is_empty, missing) = write(time, path)?;
+        are_empty &= is_empty;
+        if !missing.is_empty() {
+            warnings = missing;
+        }
+        Ok(())
+    })?;
+    warnings
+        .iter()
+        .map(String::as_str)
+        .chain(are_empty.then_some(if_empty))
+        .for_each(terminal::warn);
+    Ok(())
+}
+
+fn write_each(
     arguments: &Export,
     inputs: &[PathBuf],
     mut write: impl FnMut(f64, &Path) -> Result,

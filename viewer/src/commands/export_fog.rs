@@ -6,32 +6,22 @@ use usva_ingest::Pack;
 use usva_ingest::vdb::{Fog, Packing};
 use usva_runtime::Effect;
 
-use super::export::{choose_instance, choose_name, write_each};
+use super::export::{choose_instance, choose_name, open_volumes, write_volumes};
+use crate::Result;
 use crate::cli::Export;
 use crate::scene::{Contents, Input, Scene, Stage, auto};
 use crate::tiles::Tiler;
-use crate::{Result, terminal};
 
 pub fn run(arguments: &Export) -> Result {
-    let input = Input::open(&arguments.file, &arguments.reading)?;
-    input.warn();
-    let Export { file, playing, name, instance, voxel, radius, bricks, .. } = arguments;
-    let refusal = match input.contents {
-        Contents::Scene(..) if voxel.or(*radius).is_some() || bricks.is_some() => {
-            "--voxel, --radius and --bricks are for bare files. Set them on the effect's `volume` and `splat`."
-        }
-        Contents::Scene(effect, stage) => {
-            return of_effect(&effect, *stage, arguments, &input.files);
-        }
-        Contents::Bare(_) if !playing.set.is_empty() || name.is_some() || instance.is_some() => {
-            "--set, --name and --instance are for an effect, and this is not one"
-        }
+    let Input { contents, files } = open_volumes(arguments)?;
+    match contents {
+        Contents::Scene(effect, stage) => of_effect(&effect, *stage, arguments, &files),
+        Contents::Bare(pack) => of_points(pack, arguments, &files),
         Contents::Voxels(_) => {
-            "this is a VDB already. To change it, name it in an effect's `volume`, and export that."
+            let remedy = "To change it, name it in an effect's `volume`, and export that.";
+            Err(format!("{}: this is a VDB already. {remedy}", arguments.file.display()).into())
         }
-        Contents::Bare(pack) => return of_points(pack, arguments, &input.files),
-    };
-    Err(format!("{}: {refusal}", file.display()).into())
+    }
 }
 
 fn of_effect(effect: &Effect, stage: Stage, arguments: &Export, inputs: &[PathBuf]) -> Result {
@@ -45,18 +35,12 @@ fn of_effect(effect: &Effect, stage: Stage, arguments: &Export, inputs: &[PathBu
     })
 }
 
-fn of_points(mut pack: Pack, arguments: &Export, inputs: &[PathBuf]) -> Result {
-    let Export { file, voxel, radius, .. } = arguments;
-    if voxel.or(*radius).is_none() {
-        pack = auto::densified(pack, file, arguments.reading.options()).0;
-    }
-    let splat = auto::plain_splat(&pack, *radius, *voxel)?.ok_or_else(|| auto::no_points(file))?;
-    let radius = splat.radius.map_or("pscale".to_owned(), |radius| radius.to_string());
-    terminal::say(format_args!("voxel {}, radius {radius}", splat.voxel));
+fn of_points(pack: Pack, arguments: &Export, inputs: &[PathBuf]) -> Result {
+    let (pack, splat) = auto::for_export(pack, arguments)?;
     let mut tiler = Tiler::new(splat, arguments.bricks)?;
     write_all(arguments, inputs, |time| {
         let filled = tiler.fill(&pack.at_time(time)?);
-        Ok(filled.map_err(|error| format!("{}: {error}", file.display()))?)
+        Ok(filled.map_err(|error| format!("{}: {error}", arguments.file.display()))?)
     })
 }
 
@@ -66,20 +50,11 @@ fn write_all(
     inputs: &[PathBuf],
     mut fog_at: impl FnMut(f64) -> Result<(Fog, Vec<String>)>,
 ) -> Result {
-    let (mut warnings, mut is_empty) = (Vec::new(), true);
-    write_each(arguments, inputs, |time, path| {
+    let if_empty = "the fog is empty. Check its sources and their density, or try a later --time.";
+    write_volumes(arguments, inputs, if_empty, |time, path| {
         let (fog, missing) = fog_at(time)?;
-        is_empty &= fog.is_empty();
-        if !missing.is_empty() {
-            warnings = missing;
-        }
-        Ok(fog.write(path, Packing::Zip)?)
-    })?;
-    warnings.iter().for_each(terminal::warn);
-    if is_empty {
-        terminal::warn(
-            "the fog is empty. Check its sources and their density, or try a later --time.",
-        );
-    }
-    Ok(())
+        let is_empty = fog.is_empty();
+        fog.write(path, Packing::Zip)?;
+        Ok((is_empty, missing))
+    })
 }

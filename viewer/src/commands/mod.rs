@@ -3,6 +3,7 @@
 mod check;
 mod export;
 mod export_fog;
+mod export_surface;
 mod import;
 mod info;
 mod info_voxels;
@@ -26,6 +27,7 @@ pub fn run(command: Command) -> Result {
             match arguments.what {
                 What::Points => export::run(&arguments),
                 What::Fog => export_fog::run(&arguments),
+                What::Surface => export_surface::run(&arguments),
             }
         }
     }

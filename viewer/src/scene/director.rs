@@ -2,7 +2,7 @@
 //! so no result depends on the frame rate or on which frames are drawn.
 
 use usva_ingest::vdb::Fog;
-use usva_ingest::{PointTable, Transform};
+use usva_ingest::{PointTable, Transform, TriangleMesh};
 use usva_runtime::{EffectId, Fluid, InstanceId, Runtime};
 
 use super::Stage;
@@ -110,6 +110,28 @@ impl Director {
         playback.rasterize()?;
         let Playback { gpu, runtime, .. } = playback;
         Ok(gpu.run(|encoder| Ok(runtime.download_volume(encoder, *instance, name)?))?.finish()?)
+    }
+
+    /// The same for a volume's surface, at `iso` or else as its `surface` node has it.
+    pub fn surface(
+        &self,
+        playback: &mut Playback,
+        (role, copy): (usize, usize),
+        name: &str,
+        iso: Option<f32>,
+    ) -> Result<TriangleMesh> {
+        let Some(&instance) = self.instances[role].get(copy) else {
+            return Ok(TriangleMesh::default());
+        };
+        playback.rasterize()?;
+        loop {
+            let Playback { gpu, runtime, .. } = playback;
+            let pending =
+                gpu.run(|encoder| Ok(runtime.download_surface(encoder, instance, name, iso)?))?;
+            if !playback.grow_triangles()? {
+                return Ok(pending.finish()?);
+            }
+        }
     }
 
     fn step(

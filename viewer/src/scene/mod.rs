@@ -15,7 +15,7 @@ use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder};
 
 use self::director::Director;
-use crate::cli::{Playing, Quality, Render};
+use crate::cli::{Export, Playing, Quality, Render};
 use crate::playback::Playback;
 use crate::{Result, terminal};
 
@@ -82,11 +82,27 @@ impl Scene {
         let text = text.ok_or_else(|| auto::no_points(file))?;
         let (document, stage) = Self::picked(&text, arguments)?;
         let effect = Effect::new(&document, &moments[0])?;
-        let scene = Self::new(&effect, stage, &arguments.playing, arguments.quality)?;
+        Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
+            .with_frames(pack, document))
+    }
+
+    /// A bare file's points in one volume, on an empty stage.
+    pub fn of_volume(pack: Pack, arguments: &Export) -> Result<Self> {
+        let (pack, splat) = auto::for_export(pack, arguments)?;
+        let name = arguments.file.display().to_string();
+        let document = Document::parse(&name, &auto::plain_volume(&pack, splat))?;
+        let (stage, effect) =
+            (Stage::read(&document), Effect::new(&document, &pack.at_time(0.0)?)?);
+        Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
+            .with_frames(pack, document))
+    }
+
+    /// Loads the effect anew for each moment, if `pack` has several.
+    fn with_frames(self, pack: Pack, document: Document) -> Self {
         let has_frames = pack.frame_count() > 1;
         let sequence: Sequence =
             Box::new(move |time| Ok(Effect::new(&document, &pack.at_time(time)?)?));
-        Ok(Self { sequence: has_frames.then_some(sequence), ..scene })
+        Self { sequence: has_frames.then_some(sequence), ..self }
     }
 
     fn from_voxels(cache: Cache, arguments: &Render) -> Result<Self> {

@@ -6,6 +6,7 @@ mod drawing;
 mod openvdb;
 mod playback;
 mod stage;
+mod surfaces;
 mod vdb_in;
 mod vdb_out;
 

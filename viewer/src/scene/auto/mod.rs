@@ -14,7 +14,7 @@ use self::grid::Grid;
 use self::sample::Sample;
 pub use self::voxels::voxel_scene;
 use super::stage::{Camera, Stage};
-use crate::cli::Render;
+use crate::cli::{Export, Render};
 use crate::tiles::Splat;
 
 const LOOK: &str = "scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35";
@@ -74,8 +74,30 @@ pub fn no_points(file: &Path) -> String {
     format!("{}: there are no points with a finite position to draw. {remedy}", file.display())
 }
 
+/// The points that an export fills its volume from, and how. It prints the picks.
+pub fn for_export(mut pack: Pack, arguments: &Export) -> crate::Result<(Pack, Splat)> {
+    let Export { file, voxel, radius, .. } = arguments;
+    if voxel.or(*radius).is_none() {
+        pack = densified(pack, file, arguments.reading.options()).0;
+    }
+    let splat = plain_splat(&pack, *radius, *voxel)?.ok_or_else(|| no_points(file))?;
+    let radius = splat.radius.map_or("pscale".to_owned(), |radius| radius.to_string());
+    crate::terminal::say(format_args!("voxel {}, radius {radius}", splat.voxel));
+    Ok((pack, splat))
+}
+
+/// An effect that only fills a volume from `pack`.
+pub fn plain_volume(pack: &Pack, splat: Splat) -> String {
+    let mut settings = String::new();
+    settings.extend(splat.radius.map(|radius| format!(" radius={radius:?}")));
+    settings.extend((!splat.own_densities).then_some(" density=1"));
+    settings.extend(pack.point_attribute("v").map(|_| " velocity=\"p.v\""));
+    let volume = format!("volume volume voxel={:?} {{ splat points{settings} }}", splat.voxel);
+    format!("usva 1\npoints points {{ from file }}\n{volume}")
+}
+
 /// The voxel and the radius that a picture would have, for an export that keeps the file's density.
-pub fn plain_splat(
+fn plain_splat(
     pack: &Pack,
     radius: Option<f64>,
     voxel: Option<f64>,
