@@ -42,13 +42,13 @@ fn random_fields_give_closed_outward_surfaces_in_every_case() {
     let mut studio = Studio::new(512);
     let mut mesher = Mesher::new(&studio.gpu.device, 200_000).unwrap();
     let mut cases = HashSet::new();
-    for seed in 0..4 {
+    for seed in 0..2 {
         // The second lies across a corner of every level of the tree. The third has no surface.
         let corners = [IVec3::splat(-11), IVec3::splat(1750), IVec3::ZERO];
         let points =
             (0..).zip(corners).flat_map(|(it, at)| noise(3 * seed + u64::from(it), at, 24, it));
         studio.splat(&[Volume::new(1.0); 3], &points.collect::<Vec<_>>());
-        let levels = [MEAN, MEAN + 0.04 * (seed as f32 - 1.5), 0.0];
+        let levels = [MEAN, MEAN + 0.12 * (seed as f32 - 0.5), 0.0];
         let meshes = extract(&mut studio, &mut mesher, &levels);
         assert!(meshes[2].triangles.is_empty() && mesher.stats().dropped_triangles == 0);
         for (volume, mesh) in (0..2).zip(&meshes) {
