@@ -14,7 +14,11 @@ pub fn run(arguments: &Export) -> Result {
     let Export { playing, quality, .. } = arguments;
     let input = open_volumes(arguments)?;
     let mut scene = match input.contents {
-        Contents::Scene(effect, stage) => Scene::new(&effect, *stage, playing, *quality)?,
+        Contents::Scene(effect, stage) => {
+            // A wrong name is refused before anything is compiled.
+            choose_volume(&effect, arguments)?;
+            Scene::new(&effect, *stage, playing, *quality)?
+        }
         Contents::Bare(pack) => Scene::of_volume(pack, arguments)?,
         Contents::Voxels(_) => {
             let remedy = "Name it in an effect's `volume`, and export that.";

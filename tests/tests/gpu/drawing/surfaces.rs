@@ -6,6 +6,7 @@ use glam::{Mat4, Vec3, vec2, vec3};
 use usva_runtime::{Light, ShadowMap};
 
 use super::{Easel, area, at, centroid, pixels, points};
+use crate::world::World;
 use crate::{assert_close, assert_each_close};
 
 /// A splat whose density is one half at a metre from its middle.
@@ -84,17 +85,18 @@ fn a_surface_is_lit_by_its_normal_casts_shadows_and_sits_in_fog() {
 
 #[test]
 fn lost_triangles_are_reported_with_the_budget_that_fits() {
-    let mut easel = Easel::new();
+    let mut world = World::new();
+    let rasterize = |world: &mut World| world.gpu.run(|it| world.runtime.rasterize(it)).unwrap();
     let effect =
         points(&[Vec3::ZERO], &[]).effect(&format!("volume v voxel=0.2 {{ {BALL} }}\nsurface v"));
-    easel.world.runtime.set_triangles(300).unwrap();
-    easel.world.start(&effect, 0);
-    easel.frame();
-    let short = easel.world.runtime.stats();
+    world.runtime.set_triangles(300).unwrap();
+    world.start(&effect, 0);
+    rasterize(&mut world);
+    let short = world.runtime.stats();
     assert!(short.mesh.triangles <= 300 && short.dropped() > 0);
     assert!(short.warnings()[0].contains(&short.mesh.triangles_wanted.to_string()));
-    easel.world.runtime.set_triangles(short.mesh.triangles_wanted).unwrap();
-    easel.frame();
-    let whole = easel.world.runtime.stats();
+    world.runtime.set_triangles(short.mesh.triangles_wanted).unwrap();
+    rasterize(&mut world);
+    let whole = world.runtime.stats();
     assert_eq!((whole.mesh.triangles, whole.dropped()), (short.mesh.triangles_wanted, 0));
 }
