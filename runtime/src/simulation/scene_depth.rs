@@ -8,7 +8,7 @@ use wgpu::{TextureDimension, TextureSampleType, TextureUsages, TextureView};
 use crate::Error;
 
 shared_struct! {
-    struct DepthCamera in "effect/depth" {
+    struct DepthCamera in "effect/collider" {
         view_from_world: Mat4,
         clip_from_view: Mat4,
     }

@@ -24,6 +24,12 @@ struct Collider {
     friction: f32,
 }
 
+// What the host drew its depth buffer with.
+struct DepthCamera {
+    view_from_world: mat4x4f,
+    clip_from_view: mat4x4f,
+}
+
 // The collider as it lay `seconds` before.
 fn collider_before(collider: Collider, seconds: f32) -> Collider {
     var earlier = collider;

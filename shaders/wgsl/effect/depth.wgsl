@@ -1,10 +1,7 @@
 // Finds where a point's path meets the host's depth buffer, and hands `collide` the plane there.
 // Planes are linear in clip space, so no depth convention needs a case of its own.
 
-struct DepthCamera {
-    view_from_world: mat4x4f,
-    clip_from_view: mat4x4f,
-}
+#import effect/collider
 
 var<uniform> host_depth_camera: DepthCamera;
 var host_depth: texture_2d<f32>;
