@@ -58,6 +58,7 @@ impl World {
     pub fn on(gpu: Gpu) -> Self {
         let mut settings = Settings::default();
         settings.bricks = 256;
+        settings.triangles = 100_000;
         Self { runtime: Runtime::new(&gpu.device, settings).unwrap(), gpu }
     }
 

@@ -70,7 +70,7 @@ fn playback_is_what_the_pack_has_at_that_time() {
     let text = r#"param start 0.0
         points played { from x time="time + param.start" loop=#true }
         points p {
-            emit from=played burst=1 when="true"
+            emit from=played burst=1 when="u32(round(60.0 * time)) % 6u == 0u"
             attribute heat; attribute kind; attribute who
             spawn { set N="parent.N" orient="parent.orient" heat="parent.heat" kind="parent.kind" who="parent.id" life=0.02 }
         }"#;
