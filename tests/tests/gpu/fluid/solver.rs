@@ -33,12 +33,12 @@ fn a_minute_of_stirring_neither_blows_up_nor_drains_the_fog() {
     let mut air = Air::new(settings([24, 16, 24]));
     let volume = air.fluid.window().1.element_product() as f32;
     let (mut fastest, mut most_cleared) = (0.0f32, 0.0f32);
-    for step in 0..1800 {
-        let (sin, cos) = (2.0 * STEP * step as f32).sin_cos();
+    for step in 0..900 {
+        let (sin, cos) = (4.0 * STEP * step as f32).sin_cos();
         let mut spoon = ball(1.5 * vec3(cos, 0.0, sin), 0.5, 3.0 * vec3(-sin, 0.0, cos));
-        spoon.burst = if step % 300 == 100 { 10.0 } else { 0.0 };
-        air.step(STEP, &[spoon]);
-        if step % 60 == 59 {
+        spoon.burst = if step % 150 == 50 { 10.0 } else { 0.0 };
+        air.step(2.0 * STEP, &[spoon]);
+        if step % 30 == 29 {
             let history = air.history();
             assert!(history.longest() < 9.0, "no air moves faster than the spoon for long");
             assert!(history.texels.iter().all(|texel| (-3.0..=1.0).contains(&texel.w)));
