@@ -185,6 +185,11 @@ impl Layout {
         self.get(name).is_some_and(|known| known.is_written)
     }
 
+    /// Whether the effect ends any of its points.
+    pub(super) fn can_die(&self) -> bool {
+        self.is_written("life") || self.is_written("dead")
+    }
+
     pub(super) fn is_used(&self, name: &str) -> bool {
         self.get(name).is_some_and(|known| known.is_used)
     }

@@ -54,8 +54,7 @@ impl Compiler<'_> {
         // An author's functions may write attributes too.
         unit.write_dependencies();
         let layout = unit.layout(number);
-        let can_die = layout.is_written("life") || layout.is_written("dead");
-        layout.is_fixed = system.emitters.is_empty() && !can_die;
+        layout.is_fixed = system.emitters.is_empty() && !layout.can_die();
         if layout.is_fixed {
             writeln!(unit, "#import effect/fixed");
         } else {
@@ -69,9 +68,7 @@ impl Compiler<'_> {
         writeln!(unit, "const file_count = {}u;", system.rows());
         unit.finish()
     }
-}
 
-impl Compiler<'_> {
     /// A warning for each `on` that can never come.
     pub fn idle_moments(&self) -> impl Iterator<Item = Problem> {
         let emitters = self.effect.systems.iter().flat_map(|system| &system.emitters);
@@ -79,9 +76,7 @@ impl Compiler<'_> {
             let (system, layout) =
                 (&self.effect.systems[emitter.parent?], &self.layouts[emitter.parent?]);
             let (verb, remedy) = match emitter.on? {
-                Moment::Death if !layout.is_written("life") && !layout.is_written("dead") => {
-                    ("die", "Set their `life`, or `kill` them.")
-                }
+                Moment::Death if !layout.can_die() => ("die", "Set their `life`, or `kill` them."),
                 Moment::Collision if !collides(system.actions()) => {
                     ("collide", "Give them a `collide-` module.")
                 }

@@ -91,7 +91,7 @@ impl Runtime {
 
     /// The events with `report=#true` that have come back from the GPU since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
-        let mut events = std::mem::take(&mut self.around.reports.lock().unread);
+        let mut events = std::mem::take(&mut *self.around.reports.lock());
         // One submission's steps may arrive in any order.
         events
             .sort_by(|a, b| a.order().partial_cmp(&b.order()).unwrap_or(std::cmp::Ordering::Equal));

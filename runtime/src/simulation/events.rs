@@ -49,11 +49,6 @@ impl Event {
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Reports {
-    pub unread: Vec<Event>,
-}
-
 /// The two ways of one `event`.
 #[derive(Debug)]
 pub(super) struct Mail {
@@ -154,7 +149,7 @@ impl Mail {
             (resources.buffer("copied_words"), *page, self.dropped.clone());
         commands.download(buffer, 0..buffer.size(), move |bytes| {
             let words = sender.effect.0.systems[sender.system].layout.copied_words();
-            let unread = &mut sender.reports.lock().unread;
+            let unread = &mut *sender.reports.lock();
             unread.extend(records(bytes, page, words).map(|record| sender.event(record)));
             let excess = bytemuck::pod_read_unaligned::<u32>(&bytes[..4]).saturating_sub(page.room);
             *dropped.lock() += u64::from(excess) + unread.len().saturating_sub(MOST_UNREAD) as u64;
@@ -170,7 +165,7 @@ pub(super) struct Sender {
     pub system: usize,
     pub serials: Arc<Vec<u64>>,
     pub time: f64,
-    pub reports: Latest<Reports>,
+    pub reports: Latest<Vec<Event>>,
 }
 
 impl Sender {

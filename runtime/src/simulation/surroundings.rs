@@ -5,7 +5,7 @@ use usva_fog::Quality;
 use usva_shaders::Latest;
 
 use super::collider::Colliders;
-use super::events::Reports;
+use super::events::Event;
 use super::planner::Planner;
 use super::{Air, Clock};
 use crate::Error;
@@ -18,7 +18,8 @@ pub(crate) struct Surroundings {
     pub air: Option<Air>,
     pub quality: Quality,
     pub colliders: Colliders,
-    pub reports: Latest<Reports>,
+    /// Those that the host has yet to take.
+    pub reports: Latest<Vec<Event>>,
     pub(super) planner: Planner,
 }
 
