@@ -33,6 +33,7 @@
 compile_error!("packs are little-endian and are used in place, without conversion");
 
 mod bytes;
+mod distance;
 mod error;
 mod export;
 mod formats;
@@ -45,8 +46,10 @@ mod schema;
 pub mod sheet;
 mod survey;
 mod transform;
+mod triangle_tree;
 pub mod vdb;
 
+pub use distance::{Bake, DistanceField};
 pub use error::{Error, Result};
 pub use export::{PointTable, TriangleMesh};
 pub use import::{ImportOptions, InputsAs, import, load};

@@ -14,6 +14,7 @@ mod classic;
 mod compressed;
 mod corpus;
 mod curve_sequence;
+mod distance;
 mod export;
 mod gltf;
 mod houdini;
