@@ -152,7 +152,8 @@ impl Fog {
             "an atmosphere needs a view whose settings have `froxels`".into()
         })?;
         self.fit_light_pool(rasterizer, view)?;
-        let has_glow = self.has_own_lights || frame.lighting.has_local_light();
+        let has_fog = frame.atmosphere.is_some() || rasterizer.volumes().iter().any(|it| it.is_fog);
+        let has_glow = has_fog && (self.has_own_lights || frame.lighting.has_local_light());
         let passes = self.kernels.choose(&view.settings, frame.atmosphere.is_some(), has_glow)?;
 
         let mut of_frame = Resources::new();
@@ -213,7 +214,9 @@ impl Fog {
             format!("the rasterizer holds {} volumes, but {placed} are placed", volumes.len())
         })?;
         let view_from_world = frame.camera.view_from_world.as_dmat4();
-        let uniform = view_uniform(&view.settings, frame, placed, has_glow)?;
+        // With no fog among them, no ray need look for the volumes.
+        let sought = if volumes.iter().any(|volume| volume.is_fog) { placed } else { 0 };
+        let uniform = view_uniform(&view.settings, frame, sought, has_glow)?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
         let air = frame
             .atmosphere

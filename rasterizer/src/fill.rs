@@ -82,20 +82,22 @@ impl Kernels {
 
 /// Stand in for the passes over points. Every segment takes the way of a wide point.
 #[derive(Debug)]
-pub(crate) struct StrandKernels {
-    link: Kernel,
+pub(crate) struct SegmentKernels {
+    /// Only strands have it.
+    link: Option<Kernel>,
     survey: Kernel,
     mark: Kernel,
     weigh: Kernel,
     scatter: Kernel,
 }
 
-impl StrandKernels {
-    pub fn new(device: &wgpu::Device) -> Result<Self, Error> {
-        let shader = Composer::new().compose("rasterizer/strands")?;
-        let kernel = |pass: &str| Kernel::new(device, &shader, &format!("{pass}_strands"));
+impl SegmentKernels {
+    pub fn new(device: &wgpu::Device, are_strands: bool) -> Result<Self, Error> {
+        let module = if are_strands { "rasterizer/strands" } else { "rasterizer/streaks" };
+        let shader = Composer::new().compose(module)?;
+        let kernel = |pass: &str| Kernel::new(device, &shader, &format!("{pass}_segments"));
         Ok(Self {
-            link: kernel("link")?,
+            link: are_strands.then(|| Kernel::new(device, &shader, "link_strands")).transpose()?,
             survey: kernel("survey")?,
             mark: kernel("mark")?,
             weigh: kernel("weigh")?,
@@ -173,14 +175,16 @@ impl Filler<'_> {
         commands.dispatch(&kernels.clear_nodes, &[shared], self.pool_groups(OVER_NODES));
         for level in 0..=LEAF_LEVEL {
             for points in points {
-                let (sets, strands) = (&[&points.resources, shared], points.strands.as_ref());
+                let (sets, segments) = (&[&points.resources, shared], points.segments.as_ref());
                 let over_points = point_groups(points, OVER_POINTS);
                 match level {
                     0 => {
                         commands.dispatch(&kernels.plan_points, sets, Groups::Count(1));
-                        strands.inspect(|it| commands.dispatch(&it.link, sets, over_points));
+                        if let Some(link) = segments.and_then(|it| it.link.as_ref()) {
+                            commands.dispatch(link, sets, over_points);
+                        }
                         commands.dispatch(
-                            strands.map_or(&kernels.survey, |it| &it.survey),
+                            segments.map_or(&kernels.survey, |it| &it.survey),
                             sets,
                             over_points,
                         );
@@ -189,12 +193,12 @@ impl Filler<'_> {
                     LEAF_LEVEL => narrow_and_wide(
                         commands,
                         &kernels.weigh,
-                        strands.map(|it| &it.weigh),
+                        segments.map(|it| &it.weigh),
                         sets,
                         points,
                     ),
                     _ => commands.dispatch(
-                        strands.map_or(&kernels.mark, |it| &it.mark),
+                        segments.map_or(&kernels.mark, |it| &it.mark),
                         sets,
                         over_points,
                     ),
@@ -273,7 +277,7 @@ impl Filler<'_> {
             narrow_and_wide(
                 commands,
                 &self.kernels.scatter,
-                points.strands.as_ref().map(|it| &it.scatter),
+                points.segments.as_ref().map(|it| &it.scatter),
                 &[&points.resources, channel, shared],
                 points,
             );
@@ -292,12 +296,12 @@ fn point_groups(points: &Points, entry: u32) -> Groups<'_> {
 fn narrow_and_wide(
     commands: &mut Commands,
     [narrow, wide]: &[Kernel; 2],
-    of_strands: Option<&Kernel>,
+    of_segments: Option<&Kernel>,
     sets: &[&Resources],
     points: &Points,
 ) {
-    if of_strands.is_none() {
+    if of_segments.is_none() {
         commands.dispatch(narrow, sets, point_groups(points, OVER_POINTS));
     }
-    commands.dispatch(of_strands.unwrap_or(wide), sets, point_groups(points, OVER_WIDE_POINTS));
+    commands.dispatch(of_segments.unwrap_or(wide), sets, point_groups(points, OVER_WIDE_POINTS));
 }

@@ -14,6 +14,7 @@ mod mesher;
 mod points;
 mod pool;
 mod rasterizer;
+mod smoother;
 mod stats;
 mod voxels;
 
@@ -30,5 +31,9 @@ pub use voxels::{Voxel, Voxels};
 pub const MAX_VOLUMES: usize = 4096;
 /// The largest radius of a point, in voxels. Such a point alone fills 19,000 bricks.
 pub const MAX_RADIUS: f32 = 128.0;
+/// The widest [`Volume::smoothing`], in voxels.
+pub const MAX_SMOOTHING: f32 = 8.0;
+/// The most places in a buffer from one point of a strand to the next.
+pub const MAX_STRAND_GAP: u32 = 256;
 /// How far a volume reaches from its origin along each axis, in voxels.
 pub const REACH: f32 = 14_000.0;

@@ -7,7 +7,7 @@ use usva_shaders::{Commands, Resources, shared_struct, storage_buffer, uniform_b
 
 use crate::Error;
 use crate::error::require;
-use crate::fill::StrandKernels;
+use crate::fill::SegmentKernels;
 
 /// Where one value of every point lies in a buffer. Both are in bytes, and multiples of four.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,11 +67,19 @@ pub struct PointLayout {
     pub volume: Field<u32>,
     /// A `u32` that names each point's strand, or `u32::MAX` to leave it out. With it, the segments
     /// from each point to the next of its strand and volume are rasterized instead of the points.
-    /// That point may lie up to 256 places on. None unless set.
+    /// That point may lie up to [`MAX_STRAND_GAP`](crate::MAX_STRAND_GAP) places on. The top bit is
+    /// [`CLOSED`](Self::CLOSED). None unless set.
     pub strand: Option<Column>,
+    /// Seconds. Each ball is spread over the way that its velocity takes it in this time, centred on
+    /// its position, and keeps its mass. The volume need not store velocity. Not for strands. None
+    /// unless set.
+    pub stretch: Option<Field<f32>>,
 }
 
 impl PointLayout {
+    /// Set in the `strand` of a strand's first and last points, it joins the two.
+    pub const CLOSED: u32 = 1 << 31;
+
     /// White, still points of unit density in volume 0.
     pub fn new(position: Column, radius: Field<f32>) -> Self {
         Self {
@@ -82,6 +90,7 @@ impl PointLayout {
             velocity: Field::Constant(Vec3::ZERO),
             volume: Field::Constant(0),
             strand: None,
+            stretch: None,
         }
     }
 }
@@ -108,11 +117,13 @@ shared_struct! {
         velocity: [u32; 2],
         volume: [u32; 2],
         strand: [u32; 2],
+        stretch: [u32; 2],
+        constant_stretch: f32,
         constant_volume: u32,
         volume_count: u32,
         capacity: u32,
         count: u32,
-        _padding: [u32; 2],
+        _padding: [u32; 3],
     }
 }
 
@@ -120,8 +131,8 @@ shared_struct! {
 #[derive(Debug)]
 pub struct Points {
     pub(crate) resources: Resources,
-    /// Compiled only for points that are strands.
-    pub(crate) strands: Option<StrandKernels>,
+    /// Compiled only for points that are strands or streaks.
+    pub(crate) segments: Option<SegmentKernels>,
     columns: PointColumns,
     count: Count,
 }
@@ -144,7 +155,13 @@ impl Points {
         require(capacity <= Self::MAX && buffer.size() <= binding, || {
             format!("one buffer holds at most {} points and {binding} bytes; split it", Self::MAX)
         })?;
+        require(layout.strand.is_none() || layout.stretch.is_none(), || {
+            "strands cannot be stretched; set `strand` or `stretch`, not both".into()
+        })?;
+        let stretch = layout.stretch.unwrap_or(Field::Constant(0.0));
         let columns = PointColumns {
+            constant_stretch: stretch.constant(),
+            stretch: stretch.words("stretch", capacity, buffer)?,
             constant_color: layout.color.constant(),
             constant_radius: layout.radius.constant(),
             constant_velocity: layout.velocity.constant(),
@@ -163,15 +180,18 @@ impl Points {
             capacity,
             ..Default::default()
         };
-        let strands = layout.strand.map(|_| StrandKernels::new(device)).transpose()?;
+        let are_strands = layout.strand.is_some();
+        let has_segments = are_strands || layout.stretch.is_some();
+        let segments =
+            has_segments.then(|| SegmentKernels::new(device, are_strands)).transpose()?;
         // Strands keep a link for each point behind the list.
-        let words = u64::from(capacity) * (1 + u64::from(strands.is_some()));
+        let words = u64::from(capacity) * (1 + u64::from(are_strands));
         let resources = Resources::new()
             .with("points", buffer.clone())
             .with("columns", uniform_buffer::<PointColumns>(device, "point columns"))
             .with("wide_points", storage_buffer(device, "wide points", 12 + 4 * words))
             .with("point_groups", storage_buffer(device, "point groups", 2 * 16));
-        Ok(Self { resources, strands, columns, count: Count::Known(capacity) })
+        Ok(Self { resources, segments, columns, count: Count::Known(capacity) })
     }
 
     /// Says how many points, from the start of the buffer, are alive.

@@ -92,7 +92,7 @@ shared_struct! {
         pub voxel: f32,
         pub threshold: f32,
         pub channels: u32,
-        pub unused: u32,
+        pub smoothing: f32,
     }
 }
 

@@ -7,8 +7,11 @@ use usva_shaders::{Commands, Latest, Resources};
 use crate::error::require;
 use crate::fill::{Filler, Kernels};
 use crate::pool::{Pool, VolumeSettings};
+use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
-use crate::{Capacity, Channels, DrawnGrid, Error, MAX_VOLUMES, Points, Stats, Voxels};
+use crate::{
+    Capacity, Channels, DrawnGrid, Error, MAX_SMOOTHING, MAX_VOLUMES, Points, Stats, Voxels,
+};
 
 /// The volumes that a new pool has nodes for.
 const FIRST_VOLUMES: u32 = 256;
@@ -24,16 +27,22 @@ pub struct Volume {
     pub threshold: f32,
     /// What it holds besides density. Nothing by default.
     pub channels: Channels,
+    /// Blurs every channel over this many voxels each way, from 0, the default, to
+    /// [`MAX_SMOOTHING`]. Mass is kept. A [`Grid`](crate::Grid) is blurred only as it is drawn.
+    pub smoothing: f32,
+    /// Whether it is copied into the atlas, as it is by default. Without that it can be meshed and
+    /// downloaded, but fog neither lights nor draws it.
+    pub is_fog: bool,
 }
 
 impl Volume {
     /// A grid of density with this voxel size.
     pub fn new(voxel: f32) -> Self {
-        Self { voxel, threshold: 0.0, channels: Channels::default() }
+        Self { voxel, threshold: 0.0, channels: Channels::default(), smoothing: 0.0, is_fog: true }
     }
 
     pub(crate) fn settings(&self, pool: Channels) -> Result<VolumeSettings, Error> {
-        let Self { voxel, threshold, channels } = *self;
+        let Self { voxel, threshold, channels, smoothing, is_fog } = *self;
         require(voxel.is_normal() && voxel > 0.0, || {
             format!("the voxel size is {voxel}, but must be above zero")
         })?;
@@ -43,7 +52,11 @@ impl Volume {
         require(channels.bits() & !pool.bits() == 0, || {
             format!("a volume asks for {channels:?}, but the pool's capacity has {pool:?}")
         })?;
-        Ok(VolumeSettings { voxel, threshold, channels: channels.bits(), unused: 0 })
+        require((0.0..=MAX_SMOOTHING).contains(&smoothing), || {
+            format!("the smoothing is {smoothing}, but must be from 0 to {MAX_SMOOTHING} voxels")
+        })?;
+        let channels = channels.bits() | u32::from(is_fog) << 2;
+        Ok(VolumeSettings { voxel, threshold, channels, smoothing })
     }
 }
 
@@ -53,6 +66,7 @@ pub struct Rasterizer {
     pub(crate) device: wgpu::Device,
     pub(crate) kernels: Arc<Kernels>,
     pub(crate) pool: Pool,
+    smoother: Option<Smoother>,
     volumes: Vec<Volume>,
     stats: Latest<Stats>,
 }
@@ -64,6 +78,7 @@ impl Rasterizer {
             device: device.clone(),
             pool: Pool::drawn(device, capacity, FIRST_VOLUMES)?,
             kernels: Arc::new(Kernels::new(device)?),
+            smoother: None,
             volumes: Vec::new(),
             stats: Latest::default(),
         })
@@ -94,6 +109,14 @@ impl Rasterizer {
         Ok(())
     }
 
+    /// Compiles the pass for [`Volume::smoothing`]. [`rasterize`](Self::rasterize) does this when it must.
+    pub fn prepare_smoothing(&mut self) -> Result<(), Error> {
+        if self.smoother.is_none() {
+            self.smoother = Some(Smoother::new(&self.device)?);
+        }
+        Ok(())
+    }
+
     /// Replaces the contents of the pool with `points`, each in the one of `volumes` that it names.
     pub fn rasterize(
         &mut self,
@@ -104,7 +127,7 @@ impl Rasterizer {
         self.rasterize_with_grids(commands, volumes, points, &[])
     }
 
-    /// As [`rasterize`](Self::rasterize), and adds the density and colour of `grids`.
+    /// As [`rasterize`](Self::rasterize), and adds `grids`.
     pub fn rasterize_with_grids(
         &mut self,
         commands: &mut Commands,
@@ -113,6 +136,9 @@ impl Rasterizer {
         grids: &[DrawnGrid],
     ) -> Result<(), Error> {
         self.reserve_volumes(volumes.len())?;
+        if volumes.iter().any(|volume| volume.smoothing > 0.0) {
+            self.prepare_smoothing()?;
+        }
         let filler = Filler { kernels: &self.kernels, pool: &self.pool };
         let shared = &self.pool.shared;
         commands.stage("allocate");
@@ -120,17 +146,20 @@ impl Rasterizer {
         let claims: Vec<_> = grids.iter().flat_map(DrawnGrid::claims).collect();
         filler.begin(commands, volumes, points, &claims, 0.0)?;
         volumes.clone_into(&mut self.volumes);
-        grids.iter().for_each(|grid| grid.claim(commands));
+        grids.iter().for_each(|grid| grid.claim(commands, &self.pool, volumes));
         filler.allocate(commands, points, &claims);
 
         commands.stage("splat");
         let has_velocity = volumes.iter().any(|volume| volume.channels.velocity);
         filler.splat(commands, points, has_velocity);
-        grids.iter().for_each(|grid| grid.pour(commands, shared));
+        grids.iter().for_each(|grid| grid.pour(commands, &self.pool, volumes));
+        self.smoother.iter().for_each(|smoother| smoother.run(commands, &filler, volumes));
         filler.thin(commands, has_velocity);
 
         commands.stage("publish");
-        filler.publish(commands);
+        if volumes.iter().any(|volume| volume.is_fog) {
+            filler.publish(commands);
+        }
         let spare_nodes = self.pool.spare_nodes();
         let stats = self.stats.clone();
         commands.download(

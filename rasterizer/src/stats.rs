@@ -16,6 +16,7 @@ shared_struct! {
         pub invalid_points: u32,
         pub distant_points: u32,
         pub oversized_points: u32,
+        pub lone_points: u32,
         pub ranks_kept: u32,
         pub raised_threshold: f32,
     }
@@ -29,7 +30,7 @@ pub struct Stats {
     pub points: u32,
     /// Bricks allocated.
     pub bricks: u32,
-    /// Those of them that hold density above their volume's threshold.
+    /// Those of them that hold fog above their volume's threshold.
     pub visible_bricks: u32,
     /// Nodes of the trees that find the bricks.
     pub nodes: u32,
@@ -46,6 +47,9 @@ pub struct Stats {
     pub distant_points: u32,
     /// Points left out for a radius above [`MAX_RADIUS`](crate::MAX_RADIUS).
     pub oversized_points: u32,
+    /// Points of strands that were drawn as beads, because the search for a neighbour ran out
+    /// after [`MAX_STRAND_GAP`](crate::MAX_STRAND_GAP) places.
+    pub lone_points: u32,
 }
 
 impl Stats {
@@ -64,6 +68,7 @@ impl Stats {
             invalid_points: counts.invalid_points,
             distant_points: counts.distant_points,
             oversized_points: counts.oversized_points,
+            lone_points: counts.lone_points,
         }
     }
 }

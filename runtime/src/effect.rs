@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use usva_ingest::{ImportOptions, Pack, Transform};
-use usva_rasterizer::{Channels, Volume};
+use usva_rasterizer::{Channels, GridMotion, Volume};
 use usva_shaders::Shader;
 
 use crate::codegen::{
@@ -92,6 +92,8 @@ pub(crate) struct Program {
     /// The systems in the order in which they step.
     pub order: Vec<usize>,
     pub volumes: Vec<Volume>,
+    /// Whether expressions read each, while nothing draws it.
+    pub only_sampled: Vec<bool>,
     /// Mist has an empty one.
     pub volume_names: Vec<String>,
     /// Where each volume's grid lies in the effect's space.
@@ -120,6 +122,8 @@ impl Program {
         for (number, described) in description.volumes.iter().enumerate() {
             let mut volume = Volume::new(described.voxel);
             volume.threshold = described.threshold;
+            volume.smoothing = described.smoothing;
+            volume.is_fog = described.medium.is_some();
             for splat in &described.splats {
                 let pass = SplatPass::compile(&mut compiler, number, splat);
                 volume.channels |= pass.channels;
@@ -131,10 +135,21 @@ impl Program {
         let drawings = description.drawings.iter();
         let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
         let surfaces = SurfaceProgram::compile(&mut compiler);
-        let grids = compiler.compile_grids(&splats);
-        for grid in grids.iter().filter(|grid| grid.is_drawn) {
-            volumes[grid.volume].channels = Channels { velocity: false, ..grid.channels };
+        let mut grids = compiler.compile_grids(&splats);
+        let has_surface = |volume| description.surfaces.iter().any(|it| it.volume == volume);
+        for grid in grids.iter_mut().filter(|grid| grid.is_drawn) {
+            // Only a surface reads velocity from the drawn pool.
+            let moves = grid.keeps_velocity
+                || grid.channels.velocity
+                || grid.motion >= GridMotion::Advected;
+            let velocity = moves && has_surface(grid.volume);
+            grid.keeps_velocity |= velocity;
+            volumes[grid.volume].channels = Channels { velocity, ..grid.channels };
         }
+        let is_hidden = |(number, volume): (usize, &Volume)| {
+            compiler.is_sampled(number) && !volume.is_fog && !has_surface(number)
+        };
+        let only_sampled = volumes.iter().enumerate().map(is_hidden).collect();
         let reads_air = compiler.reads_air();
         // What is imported may well be there for other effects.
         let unused = description.unused.iter().chain(compiler.unused());
@@ -151,6 +166,7 @@ impl Program {
             systems,
             order,
             volumes,
+            only_sampled,
             volume_names: description.volumes.iter().map(|volume| volume.name.clone()).collect(),
             origins: description.volumes.iter().map(|volume| volume.origin).collect(),
             sources: description.volumes.iter().map(|volume| volume.source).collect(),
@@ -206,6 +222,11 @@ impl Effect {
     pub fn surfaces(&self) -> impl Iterator<Item = &str> {
         let volumes = self.0.surfaces.iter().flat_map(|program| &program.volumes);
         volumes.map(|volume| self.0.volume_names[*volume].as_str())
+    }
+
+    /// Whether a `fog` node draws any of its volumes.
+    pub fn has_fog(&self) -> bool {
+        self.0.volumes.iter().any(|volume| volume.is_fog)
     }
 
     /// Whether it draws meshes, tubes or surfaces.

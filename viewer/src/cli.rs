@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use usva_ingest::ImportOptions;
+use usva_rasterizer::MAX_SMOOTHING;
 
 /// Images are at most this many pixels a side, which every device supports.
 const MAX_SIDE: u32 = 8192;
@@ -155,6 +156,9 @@ pub struct Export {
     /// For a surface: the density at which it lies [default: its `surface` node's, else 0.5]
     #[arg(long, value_name = "V", value_parser = positive)]
     pub iso: Option<f64>,
+    /// For a surface: blurs the density over this many voxels, up to 8 [default: its volume's `smooth`]
+    #[arg(long, value_name = "N", value_parser = smoothing)]
+    pub smooth: Option<f32>,
     /// For a bare file's fog: the most bricks on the GPU at once. More are made in tiles [default: 65536]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(64..))]
     pub bricks: Option<u32>,
@@ -171,6 +175,9 @@ impl Export {
         let output = self.output.to_string_lossy();
         let checked = match self.what {
             What::Points | What::Fog if self.iso.is_some() => Err("--iso is for a surface".into()),
+            What::Points | What::Fog if self.smooth.is_some() => {
+                Err("--smooth is for a surface".into())
+            }
             What::Surface if self.bricks.is_some() => Err("--bricks is for fog".into()),
             What::Points if has_grid => Err("points have no --voxel, --radius or --bricks".into()),
             What::Points => with_extension(&output, &["csv", "ply"]),
@@ -308,6 +315,11 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     let size =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or(format!("write it as 1920x1080, with each side from 1 to {MAX_SIDE}"))
+}
+
+fn smoothing(text: &str) -> Result<f32, String> {
+    let voxels = text.parse().ok().filter(|voxels| (0.0..=MAX_SMOOTHING).contains(voxels));
+    voxels.ok_or_else(|| format!("write a number of voxels from 0 to {MAX_SMOOTHING}"))
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

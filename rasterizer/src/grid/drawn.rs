@@ -1,11 +1,12 @@
 //! Puts a grid into the pool that is drawn.
 
-use usva_shaders::{Commands, Resources};
+use usva_shaders::{Commands, Kernel};
 
 use super::Grid;
 use super::state::{PerBrick, Pouring, State};
 use crate::error::require;
 use crate::fill::Claims;
+use crate::pool::Pool;
 use crate::{Error, Volume};
 
 /// A grid at a moment between its last two steps, and the pool's volumes that its copies go into.
@@ -16,6 +17,7 @@ pub struct DrawnGrid<'a> {
     /// How many of its copies are drawn, from the first on.
     pub copies: u32,
     /// The volume of its first copy. It needs the grid's voxel size, and colour if the grid has it.
+    /// With the velocity channel, it gets the grid's velocity.
     pub first: u32,
     /// From one copy's volume to the next's.
     pub stride: u32,
@@ -43,21 +45,35 @@ impl DrawnGrid<'_> {
         self.shares().map(|(state, _)| self.grid.claims_of(state))
     }
 
-    pub(crate) fn claim(&self, commands: &mut Commands) {
+    pub(crate) fn claim(&self, commands: &mut Commands, pool: &Pool, volumes: &[Volume]) {
         let Self { grid, copies, first, stride, .. } = *self;
         for (state, share) in self.shares() {
             let pouring = Pouring { first, stride, copies, share };
             commands.write(state.as_old.buffer("pouring"), 0, &[pouring]);
             let groups = state.groups(PerBrick::One);
             commands.dispatch(&grid.passes.claim_poured, &[&state.as_old], groups);
+            if let Some(kernel) = self.flow_survey(volumes) {
+                let sets = &[&state.as_old, &pool.shared];
+                commands.dispatch(kernel, sets, state.groups(PerBrick::FlowNodes));
+            }
         }
     }
 
-    pub(crate) fn pour(&self, commands: &mut Commands, pool: &Resources) {
-        for (state, _) in self.shares() {
-            let sets = &[&state.as_old, &self.grid.shared, pool];
-            commands.dispatch(&self.grid.passes.pour, sets, state.groups(PerBrick::Workgroup));
+    pub(crate) fn pour(&self, commands: &mut Commands, pool: &Pool, volumes: &[Volume]) {
+        let Grid { passes, shared, .. } = self.grid;
+        let velocity = self.flow_survey(volumes).and(Some(&pool.velocity));
+        for channel in [&pool.shared].into_iter().chain(velocity) {
+            for (state, _) in self.shares() {
+                let sets = &[&state.as_old, shared, channel, &pool.shared];
+                commands.dispatch(&passes.pour, sets, state.groups(PerBrick::Workgroup));
+            }
         }
+    }
+
+    /// Nothing unless the grid has a velocity, and its volumes want it.
+    fn flow_survey(&self, volumes: &[Volume]) -> Option<&Kernel> {
+        let is_wanted = volumes.get(self.first as usize)?.channels.velocity;
+        self.grid.passes.survey_flow.as_ref().filter(|_| is_wanted)
     }
 
     fn shares(&self) -> impl Iterator<Item = (&State, f32)> {

@@ -148,7 +148,10 @@ impl Grid {
 
         commands.stage("grid bricks");
         let filler = Filler { kernels: &self.kernels, pool };
-        let volumes = vec![Volume { threshold: 0.0, ..self.settings.volume }; copies as usize];
+        let volumes = vec![
+            Volume { threshold: 0.0, smoothing: 0.0, ..self.settings.volume };
+            copies as usize
+        ];
         filler.begin(commands, &volumes, points, &claims, HEADROOM * step.threshold)?;
         commands.write(self.shared.buffer("grid_step"), 0, &[step]);
         if let Some(kernel) = &passes.trace_nodes {

@@ -21,6 +21,7 @@ pub(super) struct Passes {
     pub update_voxels: Kernel,
     pub flow: Option<Flow>,
     pub claim_poured: Kernel,
+    pub survey_flow: Option<Kernel>,
     pub pour: Kernel,
     pub shifter: Option<Shifter>,
 }
@@ -52,6 +53,7 @@ impl Passes {
             update_voxels: kernel(program, "update_voxels")?,
             flow: settings.has_flow().then(|| Flow::new(device, motion, program)).transpose()?,
             claim_poured: kernel(pour, "claim_poured")?,
+            survey_flow: kernel_if(settings.has_flow(), pour, "survey_flow")?,
             pour: kernel(pour, "pour")?,
             shifter: settings.can_shift.then(|| Shifter::new(device)).transpose()?,
         })

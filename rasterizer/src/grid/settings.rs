@@ -112,6 +112,7 @@ shared_struct! {
         invalid_points: u32,
         distant_points: u32,
         oversized_points: u32,
+        lone_points: u32,
     }
 }
 
@@ -131,6 +132,8 @@ pub struct GridStats {
     pub distant_points: u32,
     /// Likewise, with the regions of more than 262,144 bricks.
     pub oversized_points: u32,
+    /// Likewise.
+    pub lone_points: u32,
 }
 
 impl GridStats {
@@ -143,6 +146,7 @@ impl GridStats {
             invalid_points: tally.invalid_points,
             distant_points: tally.distant_points,
             oversized_points: tally.oversized_points,
+            lone_points: tally.lone_points,
         }
     }
 }

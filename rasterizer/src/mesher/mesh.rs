@@ -68,7 +68,8 @@ impl From<MeshCounts> for MeshStats {
 pub struct MeshBuffers<'a> {
     /// A vertex buffer of [`MeshVertex`].
     pub vertices: &'a wgpu::Buffer,
-    /// A vertex buffer of four floats: linear RGB and 1. White if the volume has no colour.
+    /// A vertex buffer of four floats: linear RGB, white if the volume has no colour, and from 0
+    /// to 1 how open the vertex lies within seven voxels.
     pub colors: &'a wgpu::Buffer,
     /// The same for metres a second in the volume's space. Zero if the volume has no velocity.
     pub velocities: &'a wgpu::Buffer,

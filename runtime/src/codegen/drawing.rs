@@ -42,10 +42,8 @@ impl DrawingProgram {
             writeln!(unit, "drawn.emission += drawn.color;");
         }
         let follows_curves = varying.contains(&"strand") && !drawing.gives("strand");
-        if follows_curves
-            && ["curve_prev", "curve_next"].iter().all(|name| unit.attribute(name).is_some())
-        {
-            writeln!(unit, "drawn.closes = p.curve_next >= 0 && p.curve_next < p.curve_prev;");
+        if let Some(closes) = follows_curves.then(|| unit.closes_curve()).flatten() {
+            writeln!(unit, "drawn.closes = {closes};");
         }
         writeln!(unit, "}}");
         let record = unit.finish();

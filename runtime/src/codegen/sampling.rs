@@ -89,8 +89,7 @@ impl Compiler<'_> {
     pub fn compile_grids(&mut self, splats: &[SplatPass]) -> Vec<GridProgram> {
         let mut grids: Vec<GridProgram> = Vec::new();
         while let Some(number) = (0..self.effect.volumes.len()).find(|number| {
-            let is_sampled = self.drafts.iter().any(|draft| draft.samples.contains_key(number));
-            (is_sampled || self.effect.volumes[*number].steps.motion().is_some())
+            (self.is_sampled(*number) || self.effect.volumes[*number].steps.motion().is_some())
                 && grids.iter().all(|grid| grid.volume != *number)
         }) {
             let mut channels = Channels::default();
@@ -108,6 +107,10 @@ impl Compiler<'_> {
         }
         self.drafts.iter_mut().for_each(|draft| draft.write_samplers(self.effect, &grids));
         grids
+    }
+
+    pub fn is_sampled(&self, volume: usize) -> bool {
+        self.drafts.iter().any(|draft| draft.samples.contains_key(&volume))
     }
 
     pub fn reads_air(&self) -> bool {

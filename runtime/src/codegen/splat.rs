@@ -17,6 +17,7 @@ pub(crate) struct SplatPass {
     pub is_mist: bool,
     pub is_spawn: bool,
     is_strand: bool,
+    is_stretched: bool,
     /// False if its volume is drawn as the steps leave it.
     pub is_drawn: bool,
 }
@@ -45,18 +46,26 @@ impl SplatPass {
         unit.expression(Type::F32, splat.radius.as_ref(), &radius);
         write!(unit, ", ");
         unit.expression(Type::F32, splat.density.as_ref(), density.as_deref().unwrap_or("1.0"));
-        for (wanted, column, value) in [
-            (channels.color, SPLAT_WORDS, &splat.color),
-            (channels.velocity, velocity_column(channels), &splat.velocity),
+        let is_stretched = splat.stretch.is_some();
+        let columns = written(channels, is_stretched);
+        let velocity = if is_stretched && unit.attribute("v").is_some() { "p.v" } else { "0.0" };
+        for (wanted, column, value, default) in [
+            (columns.color, SPLAT_WORDS, &splat.color, "p.Cd"),
+            (columns.velocity, velocity_column(columns), &splat.velocity, velocity),
         ] {
             if wanted {
                 write!(unit, ");\nwrite_splat_vector({column}u, ");
-                unit.expression(Type::VEC3, value.as_ref(), "p.Cd");
+                unit.expression(Type::VEC3, value.as_ref(), default);
             }
         }
         if splat.is_strand {
-            write!(unit, ");\nwrite_splat_strand({}u, ", strand_column(channels));
+            write!(unit, ");\nwrite_splat_strand({}u, ", last_column(columns));
             unit.expression(Type::U32, splat.strand.as_ref(), strand.as_deref().unwrap_or("0u"));
+            let closes = strand.and_then(|_| unit.closes_curve());
+            write!(unit, ", {}", closes.unwrap_or("false"));
+        } else if is_stretched {
+            write!(unit, ");\nwrite_splat_scalar({}u, ", last_column(columns));
+            unit.expression(Type::F32, splat.stretch.as_ref(), "");
         }
         writeln!(unit, ");\n}}");
         Self {
@@ -67,13 +76,15 @@ impl SplatPass {
             is_mist: described.is_mist,
             is_spawn: splat.is_spawn,
             is_strand: splat.is_strand,
+            is_stretched,
             is_drawn: described.steps.motion().is_none(),
         }
     }
 
     /// For each point.
     pub fn words(&self) -> u32 {
-        strand_column(self.channels) + u32::from(self.is_strand)
+        last_column(written(self.channels, self.is_stretched))
+            + u32::from(self.is_strand || self.is_stretched)
     }
 
     /// Of a buffer with room for this many points, after their count.
@@ -86,15 +97,24 @@ impl SplatPass {
         if self.channels.color {
             layout.color = Field::Column(column(SPLAT_WORDS, 3));
         }
-        if self.channels.velocity {
+        let columns = written(self.channels, self.is_stretched);
+        if columns.velocity {
             layout.velocity = Field::Column(column(velocity_column(self.channels), 3));
         }
-        layout.strand = self.is_strand.then(|| column(strand_column(self.channels), 1));
+        let last = column(last_column(columns), 1);
+        layout.strand = self.is_strand.then_some(last);
+        layout.stretch = self.is_stretched.then_some(Field::Column(last));
         layout
     }
 }
 
-fn strand_column(channels: Channels) -> u32 {
+/// A streak needs its velocity, whether the volume stores that or not.
+fn written(channels: Channels, is_stretched: bool) -> Channels {
+    Channels { velocity: channels.velocity || is_stretched, ..channels }
+}
+
+/// The strand or the stretch.
+fn last_column(channels: Channels) -> u32 {
     velocity_column(channels) + 3 * u32::from(channels.velocity)
 }
 

@@ -97,6 +97,12 @@ impl<'c, 'a> Unit<'c, 'a> {
         Some(ty)
     }
 
+    /// WGSL that holds at both ends of a closed curve, if the file has curves.
+    pub fn closes_curve(&mut self) -> Option<&'static str> {
+        let has_links = ["curve_prev", "curve_next"].iter().all(|it| self.attribute(it).is_some());
+        has_links.then_some("p.curve_next >= 0 && p.curve_next < p.curve_prev")
+    }
+
     pub fn report(&mut self, problem: Problem) {
         self.compiler.problems.push(problem);
     }

@@ -17,7 +17,12 @@ shared_struct! {
         emission: Vec3,
         metallic: f32,
         casts_shadows: u32,
-        _padding: [u32; 3],
+        tint: f32,
+        glow: [f32; 2],
+        coat: f32,
+        subsurface: f32,
+        occlusion: f32,
+        _padding: u32,
     }
 }
 

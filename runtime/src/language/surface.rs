@@ -6,12 +6,17 @@ use crate::document::{Node, Value};
 use crate::problem::Span;
 
 /// Its settings with their types and defaults, in the order that `write_surface` takes them.
-pub(crate) const SURFACE_SETTINGS: [(&str, Type, &str); 5] = [
+pub(crate) const SURFACE_SETTINGS: [(&str, Type, &str); 10] = [
     ("iso", Type::F32, "0.5"),
     ("color", Type::VEC3, "1.0"),
     ("emission", Type::VEC3, "0.0"),
     ("roughness", Type::F32, "0.5"),
     ("metallic", Type::F32, "0.0"),
+    ("tint", Type::F32, "1.0"),
+    ("glow", Type::VEC2, "0.0"),
+    ("coat", Type::F32, "0.0"),
+    ("subsurface", Type::F32, "0.0"),
+    ("occlusion", Type::F32, "1.0"),
 ];
 
 #[derive(Debug)]
@@ -28,8 +33,10 @@ impl Surface {
         let names = SURFACE_SETTINGS.map(|(name, ..)| name);
         node.allow(1, &[&names[..], &["shadow"]].concat());
         // Expressions are clamped on the GPU, but a plain number can be refused here.
+        let shares =
+            ["roughness", "metallic", "tint", "coat", "occlusion"].map(|it| (it, 0.0..=1.0));
         for (name, range) in
-            [("iso", 1e-20..=1e20), ("roughness", 0.0..=1.0), ("metallic", 0.0..=1.0)]
+            [("iso", 1e-20..=1e20), ("subsurface", 0.0..=1e3)].into_iter().chain(shares)
         {
             if let Some(value) = node.property(name).filter(|value| value.is_one_number()) {
                 value.number(range);

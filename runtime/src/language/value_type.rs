@@ -21,6 +21,7 @@ pub(crate) struct Type {
 
 impl Type {
     pub const F32: Self = Self::floats(1);
+    pub const VEC2: Self = Self::floats(2);
     pub const VEC3: Self = Self::floats(3);
     pub const VEC4: Self = Self::floats(4);
     pub const BOOL: Self = Self { scalar: Scalar::Bool, width: 1 };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use usva_ingest::Transform;
+use usva_rasterizer::MAX_SMOOTHING;
 
 use super::action::Context;
 use super::{Cache, Module, System, Type, VoxelAction, VoxelSteps};
@@ -35,6 +36,7 @@ pub(crate) struct Volume {
     pub span: Span,
     pub voxel: f32,
     pub threshold: f32,
+    pub smoothing: f32,
     /// Where the grid's origin lies in the effect's space.
     pub origin: Vec3,
     /// What an export undoes, to land on the file that the volume came from.
@@ -62,6 +64,7 @@ pub(crate) struct Splat {
     /// Whether it fills the segments between the points.
     pub is_strand: bool,
     pub strand: Option<Snippet>,
+    pub stretch: Option<Snippet>,
 }
 
 impl Volume {
@@ -72,7 +75,7 @@ impl Volume {
         modules: &[Arc<Module>],
         resolver: &dyn Resolver,
     ) -> Self {
-        node.allow_block(1, &["voxel", "threshold", "bricks", "doc"]);
+        node.allow_block(1, &["voxel", "threshold", "smooth", "bricks", "doc"]);
         let voxel = node.property("voxel").and_then(|value| value.number(1e-9..=1e9));
         let mut has_file = false;
         let context = Context { modules, systems: &[], inputs: &[], is_volume: true };
@@ -121,6 +124,10 @@ impl Volume {
                 .property("threshold")
                 .and_then(|value| value.number(0.0..=f32::MAX))
                 .unwrap_or(if steps.persists { PERSISTENT_THRESHOLD } else { 0.0 }),
+            smoothing: node
+                .property("smooth")
+                .and_then(|value| value.number(0.0..=MAX_SMOOTHING))
+                .unwrap_or(0.0),
             splats,
             steps,
             bricks: node.property("bricks").and_then(|value| value.count(1..=1 << 20)),
@@ -140,6 +147,7 @@ pub(super) fn read_mist(node: Node, systems: &[System]) -> Volume {
         span: node.span(),
         voxel,
         threshold: 0.0,
+        smoothing: 0.0,
         origin: Vec3::ZERO,
         source: Transform::default(),
         splats,
@@ -167,14 +175,22 @@ fn grid_origin(positions: &[[f32; 3]], voxel: f32) -> Vec3 {
 
 impl Splat {
     fn read(node: Node, systems: &[System]) -> Option<Self> {
-        node.allow(1, &["position", "radius", "density", "color", "velocity", "shape", "strand"]);
+        node.allow(
+            1,
+            &["position", "radius", "density", "color", "velocity", "shape", "strand", "stretch"],
+        );
         let shapes = [("ball", false), ("strand", true)];
         let shape =
             node.property("shape").map_or(Some(false), |value| value.choice("shape", &shapes));
         if let Some(value) = node.property("strand").filter(|_| shape == Some(false)) {
             value.fail("`strand` does nothing for balls", "Remove it, or write shape=\"strand\".");
         }
-        for value in ["radius", "density"].into_iter().filter_map(|name| node.property(name)) {
+        if let Some(value) = node.property("stretch").filter(|_| shape == Some(true)) {
+            value.fail("only balls can be stretched", "Remove `stretch` or `shape`.");
+        }
+        for value in
+            ["radius", "density", "stretch"].into_iter().filter_map(|name| node.property(name))
+        {
             if value.components().is_some() {
                 value.number(0.0..=f32::MAX);
             }
@@ -190,6 +206,7 @@ impl Splat {
             velocity: node.expression("velocity"),
             is_strand: shape == Some(true),
             strand: node.expression("strand"),
+            stretch: node.expression("stretch"),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What a host does with one instance.
 
 use glam::Mat4;
+use usva_rasterizer::MAX_SMOOTHING;
 
 use super::{Runtime, unloaded};
 use crate::interface::find;
@@ -117,10 +118,40 @@ impl Runtime {
     /// Where the last [`rasterize`](Self::rasterize) put the instance's `volume` called `name`.
     pub fn volume_number(&mut self, instance: InstanceId, name: &str) -> Result<u32, Error> {
         let loaded = self.effect_of(instance)?;
-        let names = &loaded.effect.0.volume_names;
-        let known = names.iter().map(String::as_str).zip(0..).filter(|(name, _)| !name.is_empty());
-        let volume = find("volume", name, known)?;
-        Ok(loaded.first_volume + (instance.slot * names.len() + volume) as u32)
+        let volume = find_volume(loaded, name)?;
+        if loaded.is_left_out[volume] {
+            return Err(Error::Request(format!(
+                "`{name}` is only read by expressions; call `keep_volume` before `rasterize`"
+            )));
+        }
+        Ok(loaded.first_volume + (instance.slot * loaded.volumes.len() + volume) as u32)
+    }
+
+    /// A volume that expressions read and nothing draws stays out of the drawn pool. This puts it
+    /// in from the next [`rasterize`](Self::rasterize) on, so that it can be downloaded.
+    pub fn keep_volume(&mut self, effect: EffectId, name: &str) -> Result<(), Error> {
+        let loaded = self.effects.get_mut(&effect).ok_or_else(unloaded)?;
+        let volume = find_volume(loaded, name)?;
+        loaded.is_left_out[volume] = false;
+        Ok(())
+    }
+
+    /// Replaces a volume's `smooth` from the next [`rasterize`](Self::rasterize) on.
+    pub fn set_smoothing(
+        &mut self,
+        effect: EffectId,
+        name: &str,
+        voxels: f32,
+    ) -> Result<(), Error> {
+        if !(0.0..=MAX_SMOOTHING).contains(&voxels) {
+            return Err(Error::Request(format!(
+                "the smoothing is {voxels}, but must be from 0 to {MAX_SMOOTHING} voxels"
+            )));
+        }
+        let loaded = self.effects.get_mut(&effect).ok_or_else(unloaded)?;
+        let volume = find_volume(loaded, name)?;
+        loaded.volumes[volume].smoothing = voxels;
+        Ok(())
     }
 
     pub(super) fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {
@@ -129,6 +160,11 @@ impl Runtime {
             .filter(|loaded| loaded.instances.holds(instance.slot, instance.serial))
             .ok_or_else(ended)
     }
+}
+
+fn find_volume(loaded: &LoadedEffect, name: &str) -> Result<usize, Error> {
+    let names = loaded.effect.0.volume_names.iter().map(String::as_str);
+    find("volume", name, names.zip(0..).filter(|(name, _)| !name.is_empty()))
 }
 
 fn ended() -> Error {

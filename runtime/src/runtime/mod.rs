@@ -140,6 +140,9 @@ impl Runtime {
         effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
         self.rasterizer.reserve_volumes(volumes)?;
         self.resize_pool(capacity)?;
+        if effect.0.volumes.iter().any(|volume| volume.smoothing > 0.0) {
+            self.rasterizer.prepare_smoothing()?;
+        }
         if effect.0.surfaces.is_some() {
             self.painter.need_surfaces()?;
         }

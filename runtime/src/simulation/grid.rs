@@ -19,7 +19,7 @@ const BRICKS_PER_INSTANCE: u32 = 32;
 pub(crate) struct LoadedGrid {
     pub name: String,
     pub grid: Grid,
-    volume: u32,
+    pub volume: u32,
     pub is_drawn: bool,
     /// Where each instance's copy lies.
     origins: Vec<Vec3>,

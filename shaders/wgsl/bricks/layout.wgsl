@@ -41,6 +41,8 @@ const TILES_PER_ROW = 32u;
 
 const HAS_COLOR = 1u;
 const HAS_VELOCITY = 2u;
+// Not a channel: the volume goes into the atlas, for fog to draw.
+const IS_FOG = 4u;
 
 struct PoolSettings {
     node_capacity: u32,
@@ -60,7 +62,8 @@ struct VolumeSettings {
     voxel: f32,
     threshold: f32,
     channels: u32,
-    unused: u32,
+    // How many voxels its blur reaches.
+    smoothing: f32,
 }
 
 // Found anew each frame. The maxima are the bits of non-negative floats, which sort like integers.
@@ -107,6 +110,7 @@ struct PoolCounts {
     invalid_points: atomic<u32>,
     distant_points: atomic<u32>,
     oversized_points: atomic<u32>,
+    lone_points: atomic<u32>,
     // Zero unless the frame is over its budget.
     ranks_kept: u32,
     raised_threshold: atomic<u32>,

@@ -8,4 +8,12 @@ struct SurfaceFinish {
     emission: vec3f,
     metallic: f32,
     casts_shadows: u32,
+    // How much of the volume's colour shows in the reflectance.
+    tint: f32,
+    // Emission comes in as the volume's colour rises from the first to the second.
+    glow: vec2f,
+    coat: f32,
+    // Metres.
+    subsurface: f32,
+    occlusion: f32,
 }

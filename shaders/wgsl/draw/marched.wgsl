@@ -18,7 +18,11 @@ fn marched_surface(index: u32) -> SolidSurface {
     let normal = turned_normal(axes, largest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])), vertex.normal);
     let color = marched_colors[index];
     let gloss = vec3f(finish.roughness, finish.metallic, 0.0);
-    return SolidSurface(in_clip(position), position, normal, vec2f(), color * vec4f(finish.color, 1.0), color.rgb * finish.emission, gloss, 0u);
+    let paint = finish.color * mix(vec3f(1.0), color.rgb, finish.tint);
+    // It is cut for each pixel, so that veins are sharper than the voxels.
+    let glow = select(1.0, (largest(color.rgb) - finish.glow.x) / max(finish.glow.y - finish.glow.x, 1e-3), any(finish.glow > vec2f()));
+    let skin = vec4f(finish.coat, finish.subsurface, mix(1.0, color.a, finish.occlusion), glow);
+    return SolidSurface(in_clip(position), position, normal, vec2f(), vec4f(paint, 1.0), color.rgb * finish.emission, gloss, 0u, skin);
 }
 
 @vertex

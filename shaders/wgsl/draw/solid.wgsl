@@ -29,6 +29,34 @@ fn highlight(roughness: f32, to_half: f32, to_light: f32, to_eye: f32) -> f32 {
     return spread * spread * 0.5 / (PI * max(mix(2.0 * to_light * to_eye, to_light + to_eye, width), 1e-5));
 }
 
+// A wet film, whose reflectance is that of water or lacquer.
+const COAT_ROUGHNESS = 0.16;
+const COAT_GLOSS = 0.04;
+// Of the matte light of a surface with any subsurface depth.
+const SUBSURFACE_SHARE = 0.65;
+const SUBSURFACE_TAPS = 6u;
+
+// Harmonics hold no edges, but a horizon is what makes a film look wet. So the sky is squeezed towards it.
+fn mirrored_sky(direction: vec3f) -> vec3f {
+    let up = view.view_from_world[1];
+    let height = dot(direction, up);
+    return sky_radiance(direction_or(direction + up * clamp(12.0 * height, -1.5, 1.5), up), vec2f(1.0));
+}
+
+// Light that enters nearby and leaves here. Reading it from nearer the light makes thin parts shine
+// through, and softens the edges of shadows.
+fn light_within(index: u32, position: vec3f, towards: vec3f, depth: f32) -> vec3f {
+    let side = direction_or(cross(towards, vec3f(0.36, 0.8, 0.48)), vec3f(1.0, 0.0, 0.0));
+    var sum = vec3f();
+    for (var tap = 0u; tap < SUBSURFACE_TAPS; tap++) {
+        let share = (f32(tap) + 0.5) / f32(SUBSURFACE_TAPS);
+        let turn = 2.0 * PI * golden_fraction(tap);
+        let aside = 0.3 * (cos(turn) * side + sin(turn) * cross(towards, side));
+        sum += light_at(index, position + depth * (2.0 * share * towards + aside)).irradiance;
+    }
+    return sum / f32(SUBSURFACE_TAPS);
+}
+
 @fragment
 fn shade_solid(surface: SolidSurface) -> @location(0) vec4f {
     let texel = texel_at(surface.uv, surface.finish.z);
@@ -39,7 +67,7 @@ fn shade_solid(surface: SolidSurface) -> @location(0) vec4f {
     var normal = direction_or(surface.normal, face);
     normal *= select(1.0, -1.0, dot(normal, face) < 0.0);
 
-    var radiance = paint * surface.emission;
+    var radiance = paint * surface.emission * smoothstep(0.0, 1.0, surface.skin.w);
     if IS_LIT {
         let roughness = surface.finish.x;
         let metallic = surface.finish.y;
@@ -51,18 +79,42 @@ fn shade_solid(surface: SolidSurface) -> @location(0) vec4f {
         let sharpness = 1.0 - roughness;
         // A cosine lobe keeps two thirds of the sky's first band, and a quarter of its second.
         let lobe = vec2f(2.0 / 3.0, 0.25);
-        radiance += matte * sky_radiance(normal, lobe);
-        radiance += fresnel(gloss, mix(1.0, facing, sharpness)) * sky_radiance(reflect(-to_eye, normal), mix(lobe, vec2f(1.0), sharpness));
+        let mirrored = reflect(-to_eye, normal);
+        let reflected = fresnel(gloss, mix(1.0, facing, sharpness));
+        let coat = surface.skin.x;
+        let filmed = coat * fresnel(vec3f(COAT_GLOSS), facing).x;
+        let openness = surface.skin.z;
+        // What a layer reflects does not reach the one below.
+        let diffuse = matte * (1.0 - reflected);
+        let from_sky = diffuse * sky_radiance(normal, lobe) + reflected * sky_radiance(mirrored, mix(lobe, vec2f(1.0), sharpness));
+        radiance += openness * mix(from_sky, mirrored_sky(mirrored), filmed);
 
         // Lifted, or it would shadow itself.
-        let position = surface.position + 1.5 * pixel_at(surface.position) * face;
+        let pixel = pixel_at(surface.position);
+        let position = surface.position + 1.5 * pixel * face;
+        let depth = surface.skin.y;
+        let buried = SUBSURFACE_SHARE * saturate(depth / pixel);
+        // Light that has been inside is deeper in colour.
+        let deep = diffuse * sqrt(albedo / max(largest(albedo), 1e-6));
         for (var index = 0u; index < light_count(); index++) {
             let incident = light_at(index, position);
             let cosine = dot(normal, incident.direction);
+            var light = vec3f();
             if cosine > 0.0 && largest(incident.irradiance) > 0.0 {
                 let halfway = direction_or(incident.direction + to_eye, normal);
-                let shine = fresnel(gloss, dot(halfway, to_eye)) * highlight(roughness, saturate(dot(normal, halfway)), cosine, facing);
-                radiance += (matte / PI + shine) * cosine * incident.irradiance * let_through(position, incident);
+                let to_half = saturate(dot(normal, halfway));
+                let shine = fresnel(gloss, dot(halfway, to_eye)) * highlight(roughness, to_half, cosine, facing);
+                let wet = coat * fresnel(vec3f(COAT_GLOSS), dot(halfway, to_eye)) * highlight(COAT_ROUGHNESS, to_half, cosine, facing);
+                light = ((diffuse * (1.0 - buried) * sqrt(openness) / PI + shine) * (1.0 - filmed) + wet) * cosine * incident.irradiance;
+            }
+            if buried > 0.0 {
+                // It wraps round and leans ahead. Over 1.5, its mean is that of the clamped cosine.
+                let wrapped = 0.25 * (1.0 + cosine) + 0.125 * (1.0 - dot(to_eye, incident.direction));
+                let inside = light_within(index, position, incident.direction, depth);
+                light += deep * (buried * (1.0 - filmed) * sqrt(openness) * wrapped / (1.5 * PI)) * inside;
+            }
+            if largest(light) > 0.0 {
+                radiance += light * let_through(position, incident);
             }
         }
     }

@@ -12,7 +12,11 @@ struct SolidSurface {
     // Roughness, metalness and the flipbook's frame.
     @location(5) finish: vec3f,
     @location(6) @interpolate(flat) element: u32,
+    // The coat, the metres that light spreads within, how open it lies to the sky, and its glow: none below 0, all above 1.
+    @location(7) skin: vec4f,
 }
+
+const PLAIN_SKIN = vec4f(0.0, 0.0, 1.0, 1.0);
 
 // Normals take the cofactors of axes that are about `size` long. A mirror flips them, and shading
 // flips them back.
@@ -24,5 +28,5 @@ fn turned_normal(axes: mat3x3f, size: f32, normal: vec3f) -> vec3f {
 fn solid_surface(element: DrawnElement, point: u32, position: vec3f, normal: vec3f, uv: vec2f) -> SolidSurface {
     let look = point_looks[point];
     let clip = select(OUT_OF_SIGHT, in_clip(position), element.exists);
-    return SolidSurface(clip, position, normal, uv, unpack_halves(look.color), unpack_halves(look.emission).rgb, finish_of(look), element.index);
+    return SolidSurface(clip, position, normal, uv, unpack_halves(look.color), unpack_halves(look.emission).rgb, finish_of(look), element.index, PLAIN_SKIN);
 }

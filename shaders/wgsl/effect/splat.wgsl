@@ -3,7 +3,7 @@
 #import effect/point
 
 var<uniform> effect_page: Page;
-// Their count, and then columns: position, radius, density and volume, and any colour, velocity and strand.
+// Their count, and then columns: position, radius, density and volume, and any colour, velocity, and strand or stretch.
 var<storage, read_write> splat_words: array<u32>;
 
 var<private> splat_slot: u32;
@@ -46,9 +46,14 @@ fn write_splat(volume: u32, position: vec3f, radius: f32, density: f32) {
     splat_words[splat_word(5u, 1u)] = select(effect_clock.first_volume + instance * VOLUME_COUNT + volume, instance, is_for_grid);
 }
 
-// A strand runs on past a point that has died.
-fn write_splat_strand(column: u32, strand: u32) {
-    splat_words[splat_word(column, 1u)] = select(0xffffffffu, strand, is_splatted);
+// A strand runs on past a point that has died. The top bit closes it.
+fn write_splat_strand(column: u32, strand: u32, closes: bool) {
+    let word = (strand & 0x7fffffffu) | (u32(closes) << 31u);
+    splat_words[splat_word(column, 1u)] = select(0xffffffffu, word, is_splatted && strand != 0xffffffffu);
+}
+
+fn write_splat_scalar(column: u32, value: f32) {
+    splat_words[splat_word(column, 1u)] = bitcast<u32>(value);
 }
 
 fn write_splat_vector(column: u32, value: vec3f) {

@@ -26,8 +26,9 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     if index == 0u {
         let texels = view.light_texels;
         let around_eye = min(view.volume_count, EYE_GRIDS) * EYE_GRID_PROBES;
-        light_groups[0] = groups_covering(counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS + around_eye);
-        light_groups[1] = groups_covering(counts.bricks * texels * texels * texels + around_eye);
+        let has_fog = u32(atomicLoad(&counts.visible_bricks) > 0u);
+        light_groups[0] = groups_covering(has_fog * (counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS + around_eye));
+        light_groups[1] = groups_covering(has_fog * (counts.bricks * texels * texels * texels + around_eye));
     }
     if index >= view.volume_count {
         return;

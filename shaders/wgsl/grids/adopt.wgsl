@@ -12,6 +12,7 @@ struct GridTally {
     invalid_points: u32,
     distant_points: u32,
     oversized_points: u32,
+    lone_points: u32,
 }
 
 var<storage, read_write> grid_tally: GridTally;
@@ -41,6 +42,7 @@ fn plan_state() {
         max(before.invalid_points, atomicLoad(&counts.invalid_points)),
         max(before.distant_points, atomicLoad(&counts.distant_points)),
         max(before.oversized_points, atomicLoad(&counts.oversized_points)),
+        max(before.lone_points, atomicLoad(&counts.lone_points)),
     );
 }
 

@@ -83,15 +83,19 @@ fn flow_corner(brick: u32) -> vec3u {
     return FLOW_TILE * unflatten(brick, vec3u(FLOW_TILES_PER_ROW));
 }
 
+// `place` is counted from the brick's corner.
+fn flow_in_brick(flow: texture_3d<f32>, brick: u32, place: vec3f) -> vec4f {
+    // With so few bits, and sides that are powers of two, no rounding depends on where the tile lies.
+    let texel = vec3f(flow_corner(brick)) + round(1024.0 * place) / 2048.0 + 0.5;
+    return textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0);
+}
+
 // Zero outside the bricks.
 fn grid_flow(index: texture_2d<f32>, flow: texture_3d<f32>, cursor: ptr<function, GridCursor>, place: vec3f) -> vec4f {
     let bounded = within_grid(place);
     let cell = cell_of_voxel(vec3i(floor(bounded)));
     let found = grid_brick(index, cursor, cell);
-    // With so few bits, and sides that are powers of two, no rounding depends on where the tile lies.
-    let within = round(1024.0 * (bounded - vec3f(first_voxel(cell)))) / 2048.0;
-    let texel = vec3f(flow_corner(max(found, 1u) - 1u)) + within + 0.5;
-    return select(vec4f(), textureSampleLevel(flow, grid_sampler, texel / vec3f(textureDimensions(flow)), 0.0), found != 0u);
+    return select(vec4f(), flow_in_brick(flow, max(found, 1u) - 1u, bounded - vec3f(first_voxel(cell))), found != 0u);
 }
 
 // The six directions along the axes.

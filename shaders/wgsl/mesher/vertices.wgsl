@@ -4,6 +4,9 @@
 
 // Of an edge. It keeps the vertices around one voxel apart, so that no triangle loses its area.
 const END_MARGIN = 0.002;
+const OCCLUSION_TAPS = 18u;
+// A place is covered less often than the way through it is.
+const OCCLUSION_GAIN = 1.5;
 
 // HAS_COLOR or HAS_VELOCITY: which of the two the planes hold.
 var<uniform> vector_channel: u32;
@@ -77,6 +80,26 @@ fn weighted_vector(brick: u32, voxel: vec3i) -> vec3f {
     return vec3f(vec3i(x_sums[at], y_sums[at], z_sums[at])) * sum_unit(entry);
 }
 
+// The share of places above a vertex that lie outside the surface. They spiral through a cosine
+// lobe, from 3 to 7 voxels out, which is as far as the brick's neighbours reach.
+fn openness(crossing: Crossing, normal: vec3f) -> f32 {
+    let level = mesh_bricks[crossing.brick].level;
+    let axis = vec3f(crossing.high - crossing.low);
+    let start = vec3f(crossing.low) + crossing.along * axis;
+    // About the density's fall over a voxel. Fading over it hides the grid.
+    let width = min(abs(crossing.densities.x - crossing.densities.y) / max(abs(dot(normal, axis)), 0.3), level);
+    var covered = 0.0;
+    for (var tap = 0u; tap < OCCLUSION_TAPS; tap++) {
+        let height = (2.0 * f32(tap) + 1.0) / f32(OCCLUSION_TAPS) - 1.0;
+        let turn = 2.0 * PI * golden_fraction(tap);
+        let on_sphere = vec3f(sqrt(1.0 - height * height) * vec2f(cos(turn), sin(turn)), height);
+        let place = start + (3.0 + 2.0 * f32(tap % 3u)) * normalize(1.05 * normal + on_sphere);
+        let density = density_around(crossing.brick, vec3i(round(place)));
+        covered += saturate((density - level) / max(width, 1e-37) + 0.5);
+    }
+    return saturate(1.0 - OCCLUSION_GAIN * covered / f32(OCCLUSION_TAPS));
+}
+
 // The ends count by their density, so that an empty one adds nothing.
 @compute @workgroup_size(LANES)
 fn blend_vectors(@builtin(global_invocation_id) id: vec3u) {
@@ -87,10 +110,14 @@ fn blend_vectors(@builtin(global_invocation_id) id: vec3u) {
     let units = mesh_bricks[mesh_vertices[vertex].edge >> 11u].vector_units;
     let unit = select(units.y, units.x, vector_channel == HAS_COLOR);
     var vector = vec3f(f32(vector_channel == HAS_COLOR));
+    let crossing = crossing_of(vertex);
     if unit >= 0.0 {
-        let crossing = crossing_of(vertex);
         let sum = mix(weighted_vector(crossing.brick, crossing.low), weighted_vector(crossing.brick, crossing.high), crossing.along);
         vector = unit * (sum / max(mix(crossing.densities.x, crossing.densities.y, crossing.along), 1e-37));
     }
-    mesh_vectors[vertex] = vec4f(vector, 1.0);
+    var open = 1.0;
+    if vector_channel == HAS_COLOR {
+        open = openness(crossing, mesh_vertices[vertex].normal);
+    }
+    mesh_vectors[vertex] = vec4f(vector, open);
 }

@@ -41,8 +41,8 @@ fn mark_claims(@builtin(global_invocation_id) id: vec3u) {
     }
 
     let shift = vec3u(level_shift(level));
-    let first = cell_of_voxel(low) >> shift;
-    let size = (cell_of_voxel(high) >> shift) - first + 1u;
+    let first = cell_of_voxel(low - smoothing_margin(claim.volume)) >> shift;
+    let size = (cell_of_voxel(high + smoothing_margin(claim.volume)) >> shift) - first + 1u;
     for (var item = member; item < size.x * size.y * size.z; item += team) {
         let address = entry_address(claim.volume, first + unflatten(item, size), level);
         if address == NO_ADDRESS {

@@ -16,6 +16,9 @@ struct PointColumns {
     volume: vec2u,
     // Only `rasterizer/strands` reads it.
     strand: vec2u,
+    // Only `rasterizer/streaks` reads these.
+    stretch: vec2u,
+    constant_stretch: f32,
     constant_volume: u32,
     volume_count: u32,
     capacity: u32,

@@ -81,7 +81,7 @@ fn mark(@builtin(global_invocation_id) id: vec3u) {
 fn mark_nodes(splat: Splat, level: u32) {
     let shift = vec3u(level_shift(level));
     let low = lowest_cell(splat) >> shift;
-    let high = cell_of_voxel(splat.high) >> shift;
+    let high = highest_cell(splat) >> shift;
     for (var at = low; at.z <= high.z; at = next_in_box(at, low, high)) {
         let address = entry_address(splat.volume, at, level);
         if address != NO_ADDRESS && tree_entry(address) == 0u {
@@ -101,7 +101,7 @@ fn weigh_narrow(@builtin(global_invocation_id) id: vec3u) {
         var cursor = new_cursor(splat.volume);
         let weight = full_weight(splat);
         let low = lowest_cell(splat);
-        let high = cell_of_voxel(splat.high);
+        let high = highest_cell(splat);
         for (var cell = low; cell.z <= high.z; cell = next_in_box(cell, low, high)) {
             weigh_brick(&cursor, splat, weight, cell);
         }
@@ -116,7 +116,7 @@ fn weigh_wide(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         var cursor = new_cursor(splat.volume);
         let weight = full_weight(splat);
         let low = lowest_cell(splat);
-        let size = cell_of_voxel(splat.high) - low + 1u;
+        let size = highest_cell(splat) - low + 1u;
         for (var item = share.first; item < size.x * size.y * size.z; item += share.stride) {
             weigh_brick(&cursor, splat, weight, low + unflatten(item, size));
         }
@@ -130,7 +130,8 @@ fn full_weight(splat: Splat) -> f32 {
 // Adds the most that the point gives to any of the 9x9x9 voxels that the brick draws.
 fn weigh_brick(cursor: ptr<function, Cursor>, splat: Splat, weight: f32, cell: vec3u) {
     let corner = vec3f(first_voxel(cell));
-    let gap = clamp(splat.centre, corner, corner + 8.0) - splat.centre;
+    let margin = f32(smoothing_margin(splat.volume));
+    let gap = clamp(splat.centre, corner - margin, corner + 8.0 + margin) - splat.centre;
     add_weight(cursor, cell, weight, dot(gap, gap) / (splat.radius * splat.radius));
 }
 

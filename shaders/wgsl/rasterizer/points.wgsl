@@ -81,7 +81,11 @@ fn peak_density(splat: Splat) -> f32 {
 
 // Filtering carries a voxel into the brick below it, so that one is needed too.
 fn lowest_cell(splat: Splat) -> vec3u {
-    return cell_of_voxel(splat.low - 1);
+    return cell_of_voxel(splat.low - 1 - smoothing_margin(splat.volume));
+}
+
+fn highest_cell(splat: Splat) -> vec3u {
+    return cell_of_voxel(splat.high + smoothing_margin(splat.volume));
 }
 
 // Workgroups that share one wide point, so that no invocation loops for long.

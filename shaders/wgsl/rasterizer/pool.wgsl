@@ -22,6 +22,11 @@ fn max_color(volume: u32) -> f32 {
     return bitcast<f32>(atomicLoad(&surveys[volume].max_color));
 }
 
+// Smoothing carries density this many voxels along each axis, so bricks are wanted that far out.
+fn smoothing_margin(volume: u32) -> i32 {
+    return i32(ceil(volumes[volume].smoothing));
+}
+
 const NO_ADDRESS = 0xffffffffu;
 
 // Where the entry at these coordinates of a level lies, unless the budget left its node out.

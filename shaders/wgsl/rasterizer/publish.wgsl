@@ -13,7 +13,7 @@ var atlas_out: texture_storage_3d<rgba16float, write>;
 @compute @workgroup_size(LANES)
 fn publish(@builtin(global_invocation_id) id: vec3u) {
     let place = unflatten(invocation_index(id), vec3u(TILE, TILE, 1u));
-    if place.z >= counts.bricks {
+    if place.z >= counts.bricks || (volumes[bricks[place.z].volume].channels & IS_FOG) == 0u {
         return;
     }
     let brick = bricks[place.z];

@@ -63,9 +63,13 @@ fn scatter_narrow(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let splat = read_splat(index);
-    if splat.kind != NARROW {
-        return;
+    if splat.kind == NARROW {
+        scatter_ball(splat, index);
     }
+}
+
+// All of a narrow point, in one invocation.
+fn scatter_ball(splat: Splat, index: u32) {
     var load = read_load(splat, index);
     if splat.radius < NORMALISE_BELOW {
         load.density *= normalisation(splat);

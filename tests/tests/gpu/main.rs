@@ -12,8 +12,10 @@ mod grids;
 mod mesher;
 mod rasterizer;
 mod shaders;
+mod smoothing;
 mod sort;
 mod strands;
+mod streaks;
 mod world;
 
 #[track_caller]

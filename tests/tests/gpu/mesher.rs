@@ -9,7 +9,7 @@ use usva_tests::{Point, Random, Studio, closed_volume};
 
 use crate::assert_close;
 
-fn extract(studio: &mut Studio, mesher: &mut Mesher, levels: &[f32]) -> Vec<Mesh> {
+pub fn extract(studio: &mut Studio, mesher: &mut Mesher, levels: &[f32]) -> Vec<Mesh> {
     let pending = studio.gpu.run(|encoder| {
         let mut commands = studio.recorder.record(encoder);
         mesher.set_levels(&mut commands, levels);

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::f32::consts::PI;
+use std::path::Path;
 
-use glam::{IVec3, Vec3, vec3};
+use glam::{IVec3, Vec2, Vec3, vec3};
 use usva_ingest::TriangleMesh;
 use usva_rasterizer::Voxel;
 use usva_runtime::InstanceId;
@@ -35,7 +36,7 @@ fn filled(world: &mut World, positions: &[Vec3], splat: &str) -> InstanceId {
     instance
 }
 
-fn voxels(world: &mut World, instance: InstanceId) -> HashMap<IVec3, Voxel> {
+pub fn voxels(world: &mut World, instance: InstanceId) -> HashMap<IVec3, Voxel> {
     let pool = world.gpu.run(|encoder| world.runtime.download_voxels(encoder));
     let voxels = pool.of_volume(world.runtime.volume_number(instance, "v").unwrap()).unwrap();
     world.runtime.despawn(instance);
@@ -112,4 +113,29 @@ fn points_join_only_their_own_strand_and_a_bad_one_breaks_it() {
     let balls = "points p { from x }\nvolume v voxel=1 { splat p strand=1 }";
     let fault = compile(balls, &table(&positions).into_pack().unwrap()).unwrap_err().to_string();
     assert!(fault.contains("shape=\"strand\""), "{fault}");
+}
+
+#[test]
+fn a_closed_curve_is_a_ring_and_too_many_strands_are_reported() {
+    let mut world = World::new();
+    let corners = (0..40).map(|at| Vec2::from_angle(at as f32 * PI / 20.0) * 20.0);
+    let mut text: String = corners.map(|at| format!("v {} {} 0.3\n", at.x, at.y)).collect();
+    text += &format!("l {} 1\n", (1..=40).map(|at| at.to_string()).collect::<Vec<_>>().join(" "));
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ring.obj");
+    std::fs::write(&path, text).unwrap();
+    let ring = usva_ingest::load(&path, &Default::default()).unwrap();
+    let text = "points p { from x }\nvolume v voxel=1 { splat p shape=strand radius=3 }";
+    let instance = world.start(&effect(text, &ring), 0);
+    world.gpu.run(|encoder| world.runtime.rasterize(encoder)).unwrap();
+    assert!(world.runtime.stats().warnings().is_empty());
+    assert_eq!(surface(&mut world, instance).1, 0, "one piece with one handle");
+    let mass: f32 = voxels(&mut world, instance).values().map(|voxel| voxel.density).sum();
+    assert_close(mass, PI * 9.0 / 4.5 * 40.0 * 40.0 * (PI / 40.0).sin(), 2e-3);
+
+    filled(&mut world, &[Vec3::ZERO; 600], r#"radius=2 strand="p.id % 257""#);
+    let warnings = world.runtime.stats().warnings();
+    assert!(
+        warnings[0].starts_with("343 point(s) have no other of their `strand`"),
+        "{warnings:?}"
+    );
 }

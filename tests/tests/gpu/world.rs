@@ -64,6 +64,7 @@ impl World {
 
     pub fn start(&mut self, effect: &Effect, seed: u32) -> InstanceId {
         let loaded = self.runtime.load(effect, 1).unwrap();
+        effect.volumes().for_each(|name| self.runtime.keep_volume(loaded, name).unwrap());
         self.runtime.spawn(loaded, Mat4::IDENTITY, seed).unwrap()
     }
 

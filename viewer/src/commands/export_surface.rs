@@ -34,6 +34,9 @@ pub fn run(arguments: &Export) -> Result {
     let if_empty = "the surface is empty: no density reaches its level. Try a lower --iso, a larger radius or a later --time.";
     write_volumes(arguments, &input.files, if_empty, |time, path| {
         scene.play_to(time, playing)?;
+        if let Some(voxels) = arguments.smooth {
+            scene.playback.runtime.set_smoothing(scene.playback.loaded, name, voxels)?;
+        }
         let mesh = scene.director.surface(&mut scene.playback, instance, name, iso)?;
         mesh.write(path)?;
         Ok((mesh.triangles.is_empty(), scene.playback.warnings()))

@@ -72,7 +72,7 @@ fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
             Some("there are no points at this time. Try a later --time")
         }
         _ if effect.has_solids() || effect.has_transparents() => None,
-        (_, 0, _) => Some(
+        (_, 0, _) if effect.has_fog() || stats.pool.bricks == 0 => Some(
             "the volumes are empty. Check each source, its density, and the volume's threshold, or try a later --time",
         ),
         (.., 0) => Some(

@@ -107,6 +107,7 @@ impl Director {
         let Some(instance) = self.instances[role].get(copy) else {
             return Ok(Fog::new([0.0; 3], 1.0, &Transform::default()));
         };
+        playback.runtime.keep_volume(playback.loaded, name)?;
         playback.rasterize()?;
         let Playback { gpu, runtime, .. } = playback;
         Ok(gpu.run(|encoder| Ok(runtime.download_volume(encoder, *instance, name)?))?.finish()?)
@@ -123,6 +124,7 @@ impl Director {
         let Some(&instance) = self.instances[role].get(copy) else {
             return Ok(TriangleMesh::default());
         };
+        playback.runtime.keep_volume(playback.loaded, name)?;
         playback.rasterize()?;
         loop {
             let Playback { gpu, runtime, .. } = playback;

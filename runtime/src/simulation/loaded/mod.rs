@@ -39,6 +39,10 @@ pub(crate) struct LoadedEffect {
     /// Those that are evaluated for each frame, by their number.
     splats: Vec<(usize, LoadedSplat)>,
     pub grids: Vec<LoadedGrid>,
+    /// As the effect has them, but for what the host has changed.
+    pub volumes: Vec<Volume>,
+    /// Whether each is left out of the drawn pool.
+    pub is_left_out: Vec<bool>,
     /// The pool's number for its first volume, in the newest frame.
     pub first_volume: u32,
     media: Option<Kernel>,
@@ -116,6 +120,8 @@ impl LoadedEffect {
             drawings: Drawings::new(device, effect, &systems)?,
             splats: splats.collect::<Result<_, Error>>()?,
             grids,
+            volumes: program.volumes.clone(),
+            is_left_out: program.only_sampled.clone(),
             first_volume: 0,
             systems,
             mail,
@@ -131,8 +137,10 @@ impl LoadedEffect {
         self.write_clock(commands, gpu::Clock { first_volume, ..self.drawn_clock(around) });
         self.first_volume = first_volume;
         for (number, loaded) in &mut self.splats {
-            let system = &self.systems[self.effect.0.splats[*number].system];
-            loaded.write(commands, &self.resources, system);
+            let splat = &self.effect.0.splats[*number];
+            if !self.is_left_out[splat.volume] {
+                loaded.write(commands, &self.resources, &self.systems[splat.system]);
+            }
         }
         if let Some(kernel) = &self.media {
             let count = self.instances.slots() * self.effect.0.volumes.len() as u32;
@@ -142,7 +150,7 @@ impl LoadedEffect {
 
     /// Each slot's volumes, with their transforms.
     pub fn volumes(&self) -> impl Iterator<Item = (Volume, Mat4)> {
-        self.effect.0.volumes.iter().copied().cycle().zip(self.instances.placements())
+        self.volumes.iter().copied().cycle().zip(self.instances.placements())
     }
 
     /// The volumes that it needs with every instance alive.
@@ -152,14 +160,18 @@ impl LoadedEffect {
 
     /// The points for the atmosphere, or else those for the bricks.
     pub fn splats(&self, mist: bool) -> impl Iterator<Item = &Points> {
-        let is_wanted = move |number: usize| self.effect.0.splats[number].is_mist == mist;
+        let is_wanted = move |number: usize| {
+            let splat = &self.effect.0.splats[number];
+            splat.is_mist == mist && !self.is_left_out[splat.volume]
+        };
         self.splats.iter().filter(move |it| is_wanted(it.0)).flat_map(|(_, loaded)| loaded.points())
     }
 
     /// The volumes that are drawn as the steps leave them, numbered as they were last described.
     pub fn drawn_grids(&self, blend: f32) -> impl Iterator<Item = DrawnGrid<'_>> {
         let numbers = (self.first_volume, self.effect.0.volumes.len() as u32);
-        self.grids.iter().filter_map(move |grid| grid.drawn(numbers, self.instance_count, blend))
+        let wanted = self.grids.iter().filter(|grid| !self.is_left_out[grid.volume as usize]);
+        wanted.filter_map(move |grid| grid.drawn(numbers, self.instance_count, blend))
     }
 
     pub fn download(

@@ -55,6 +55,7 @@ fn a_source_and_dissipation_follow_their_sum_and_the_bricks_go_with_the_density(
 fn smoke_has_the_same_bits_at_any_frame_rate_and_budget() {
     let (mut world, effect) = (World::new(), emitted(SMOKE));
     let loaded = world.runtime.load(&effect, 1).unwrap();
+    world.runtime.keep_volume(loaded, "v").unwrap();
     let mut run = |seed, fps: u32, bricks| {
         let instance = world.runtime.spawn(loaded, Mat4::IDENTITY, seed).unwrap();
         world.play(fps / 6, fps.into());
@@ -77,6 +78,7 @@ fn instances_leave_each_others_smoke_alone() {
     let (mut world, effect) = (World::new(), emitted(SMOKE));
     world.runtime.set_bricks(1024).unwrap();
     let loaded = world.runtime.load(&effect, 6).unwrap();
+    world.runtime.keep_volume(loaded, "v").unwrap();
     let spawn =
         |world: &mut World, seed| world.runtime.spawn(loaded, Mat4::IDENTITY, seed).unwrap();
     let alone = spawn(&mut world, 7);
@@ -184,6 +186,7 @@ fn smoke_in_world_space_stays_behind_however_far_its_source_goes() {
         volume v voxel=1 { emit radius=3 density="select(0.0, 1.0, time < 0.02)"; advect 0; }
         points p { emit burst=1; attribute found 0.0; update { set found="volume.v(vec3f(1e5, 0.0, 0.0))" } }"#;
     let loaded = world.runtime.load(&emitted(text), 1).unwrap();
+    world.runtime.keep_volume(loaded, "v").unwrap();
     let at = |x: f32| Mat4::from_translation(Vec3::X * x);
     let instance = world.runtime.spawn(loaded, at(1e5), 0).unwrap();
     world.play(2, 60.0);
