@@ -32,7 +32,7 @@ fn a_streak_is_the_mean_of_the_ball_over_its_way() {
         (0..BALLS).map(move |at| Point::new(place(at), radii[id], 1.0 / BALLS as f32))
     };
     let mut counted = 0;
-    for id in 0..radii.len() {
+    for (id, radius) in radii.into_iter().enumerate() {
         let exact = splat_on_cpu(row(id), 1.0);
         let peak = exact.values().map(|voxel| voxel.0).fold(0.0, f64::max);
         let mut mass = 0.0;
@@ -41,7 +41,7 @@ fn a_streak_is_the_mean_of_the_ball_over_its_way() {
             assert!((own - density).abs() < 2e-3 * peak, "{id} at {index}: {own}, not {density}");
             (mass, counted) = (mass + own, counted + usize::from(own > 1e-4));
         }
-        assert_close(mass, Point::new(Vec3::ZERO, radii[id], 1.0).mass(1.0), 2e-3);
+        assert_close(mass, Point::new(Vec3::ZERO, radius, 1.0).mass(1.0), 2e-3);
     }
     assert_eq!(counted, found.values().filter(|voxel| voxel.density > 1e-4).count());
 
