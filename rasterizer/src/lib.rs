@@ -35,5 +35,7 @@ pub const MAX_RADIUS: f32 = 128.0;
 pub const MAX_SMOOTHING: f32 = 8.0;
 /// The most places in a buffer from one point of a strand to the next.
 pub const MAX_STRAND_GAP: u32 = 256;
+/// The radius, in voxels, that smaller points of an oriented volume are widened to.
+pub const MIN_ORIENTED_RADIUS: f32 = 3.0;
 /// How far a volume reaches from its origin along each axis, in voxels.
 pub const REACH: f32 = 14_000.0;

@@ -61,7 +61,7 @@ pub struct PointLayout {
     pub density: Field<f32>,
     /// Linear RGB. White unless set.
     pub color: Field<Vec3>,
-    /// Metres a second. Zero unless set.
+    /// Metres a second, or in an oriented volume the outward normal. Zero unless set.
     pub velocity: Field<Vec3>,
     /// The index of the volume that the point goes into. 0 unless set.
     pub volume: Field<u32>,

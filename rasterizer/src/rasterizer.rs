@@ -33,16 +33,32 @@ pub struct Volume {
     /// Whether it is copied into the atlas, as it is by default. Without that it can be meshed and
     /// downloaded, but fog neither lights nor draws it.
     pub is_fog: bool,
+    /// Whether its points' `velocity` is their outward normal, and its surface the one sheet through
+    /// them. It then holds no velocity, and its points must be balls. False by default.
+    pub is_oriented: bool,
 }
 
 impl Volume {
     /// A grid of density with this voxel size.
     pub fn new(voxel: f32) -> Self {
-        Self { voxel, threshold: 0.0, channels: Channels::default(), smoothing: 0.0, is_fog: true }
+        Self {
+            voxel,
+            threshold: 0.0,
+            channels: Channels::default(),
+            smoothing: 0.0,
+            is_fog: true,
+            is_oriented: false,
+        }
+    }
+
+    /// The channels that the pool must have for it. Tangent planes take the room of velocity.
+    pub fn pool_channels(&self) -> Channels {
+        Channels { velocity: self.channels.velocity || self.is_oriented, ..self.channels }
     }
 
     pub(crate) fn settings(&self, pool: Channels) -> Result<VolumeSettings, Error> {
-        let Self { voxel, threshold, channels, smoothing, is_fog } = *self;
+        let Self { voxel, threshold, smoothing, is_fog, is_oriented, .. } = *self;
+        let channels = self.pool_channels();
         require(voxel.is_normal() && voxel > 0.0, || {
             format!("the voxel size is {voxel}, but must be above zero")
         })?;
@@ -55,7 +71,7 @@ impl Volume {
         require((0.0..=MAX_SMOOTHING).contains(&smoothing), || {
             format!("the smoothing is {smoothing}, but must be from 0 to {MAX_SMOOTHING} voxels")
         })?;
-        let channels = channels.bits() | u32::from(is_fog) << 2;
+        let channels = channels.bits() | u32::from(is_fog) << 2 | u32::from(is_oriented) << 3;
         Ok(VolumeSettings { voxel, threshold, channels, smoothing })
     }
 }
@@ -150,7 +166,7 @@ impl Rasterizer {
         filler.allocate(commands, points, &claims);
 
         commands.stage("splat");
-        let has_velocity = volumes.iter().any(|volume| volume.channels.velocity);
+        let has_velocity = volumes.iter().any(|volume| volume.pool_channels().velocity);
         filler.splat(commands, points, has_velocity);
         grids.iter().for_each(|grid| grid.pour(commands, &self.pool, volumes));
         self.smoother.iter().for_each(|smoother| smoother.run(commands, &filler, volumes));

@@ -27,7 +27,7 @@ impl Smoother {
             return;
         }
         commands.stage("smooth");
-        let has_velocity = smoothed().any(|volume| volume.channels.velocity);
+        let has_velocity = smoothed().any(|volume| volume.pool_channels().velocity);
         let (shared, velocity) = (&filler.pool.shared, &filler.pool.velocity);
         for axis in 0..3_u32 {
             commands.write(self.resources.buffer("smoothing_axis"), 0, &[axis]);

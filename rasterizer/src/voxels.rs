@@ -122,7 +122,7 @@ pub(crate) fn download_all<'a, const N: usize>(
     }
 }
 
-fn record<T: bytemuck::Pod>(words: &[u32], index: usize) -> T {
+pub(crate) fn record<T: bytemuck::Pod>(words: &[u32], index: usize) -> T {
     let bytes: &[u8] = bytemuck::cast_slice(words);
     bytemuck::pod_read_unaligned(&bytes[index * size_of::<T>()..][..size_of::<T>()])
 }

@@ -121,12 +121,16 @@ impl Program {
         let (mut volumes, mut splats) = (Vec::new(), Vec::new());
         for (number, described) in description.volumes.iter().enumerate() {
             let mut volume = Volume::new(described.voxel);
-            volume.threshold = described.threshold;
+            let is_meshed = description.surfaces.iter().any(|surface| surface.volume == number);
+            if !is_meshed || described.steps.motion().is_some() {
+                volume.threshold = described.threshold;
+            }
             volume.smoothing = described.smoothing;
             volume.is_fog = described.medium.is_some();
             for splat in &described.splats {
                 let pass = SplatPass::compile(&mut compiler, number, splat);
                 volume.channels |= pass.channels;
+                volume.is_oriented |= splat.normal.is_some();
                 splats.push(pass);
             }
             volumes.push(volume);

@@ -159,13 +159,24 @@ pub struct Export {
     /// For a surface: blurs the density over this many voxels, up to 8 [default: its volume's `smooth`]
     #[arg(long, value_name = "N", value_parser = smoothing)]
     pub smooth: Option<f32>,
-    /// For a bare file's fog: the most bricks on the GPU at once. More are made in tiles [default: 65536]
+    /// For a bare file's surface: what its points stand for [default: oriented if it has sound normals and --iso is not given]
+    #[arg(long)]
+    pub shape: Option<Shape>,
+    /// For a bare file: the most bricks on the GPU at once. More are made in tiles [default: 65536]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(64..))]
     pub bricks: Option<u32>,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Shape {
+    /// Soft balls, which give a closed shell around the points
+    Ball,
+    /// Tangent planes, which give one surface through the points
+    Oriented,
 }
 
 impl Export {
@@ -178,7 +189,12 @@ impl Export {
             What::Points | What::Fog if self.smooth.is_some() => {
                 Err("--smooth is for a surface".into())
             }
-            What::Surface if self.bricks.is_some() => Err("--bricks is for fog".into()),
+            What::Points | What::Fog if self.shape.is_some() => {
+                Err("--shape is for a surface".into())
+            }
+            What::Surface if self.iso.is_some() && self.shape == Some(Shape::Oriented) => {
+                Err("--iso is for --shape ball; an oriented surface lies on its points".into())
+            }
             What::Points if has_grid => Err("points have no --voxel, --radius or --bricks".into()),
             What::Points => with_extension(&output, &["csv", "ply"]),
             What::Fog => with_extension(&output, &["vdb"]),

@@ -1,7 +1,10 @@
 //! What a [`Mesher`](crate::Mesher) leaves, on the GPU and on the CPU.
 
-use glam::Vec3;
+use glam::{IVec3, UVec3, Vec3};
 use usva_shaders::{Commands, Latest, shared_struct};
+
+use crate::pool::Brick;
+use crate::voxels::{ORIGIN_CELL, download_all, record};
 
 shared_struct! {
     /// A vertex in [`MeshBuffers::vertices`]. The WGSL module `mesher/mesh` declares it too.
@@ -24,6 +27,7 @@ shared_struct! {
         base_vertex: u32,
         first_instance: u32,
         vertices: u32,
+        vertices_wanted: u32,
         triangles_wanted: u32,
         triangles_voided: u32,
     }
@@ -56,7 +60,8 @@ impl From<MeshCounts> for MeshStats {
         Self {
             vertices,
             triangles,
-            triangles_wanted,
+            // Scraps of open sheets can run out of vertices first.
+            triangles_wanted: triangles_wanted.max(counts.vertices_wanted.saturating_mul(4) / 3),
             dropped_triangles: triangles_wanted - triangles,
         }
     }
@@ -94,21 +99,23 @@ pub struct Mesh {
     pub velocities: Vec<Vec3>,
     /// Anticlockwise from outside.
     pub triangles: Vec<[u32; 3]>,
+    /// For each vertex, the voxel that its edge starts at, and that edge's axis from 0 to 2.
+    pub edges: Vec<(IVec3, usize)>,
 }
 
 /// A copy of the mesh, which arrives once the GPU has run the submission that asked for it.
 #[derive(Debug)]
-pub struct PendingMesh(Latest<[Vec<u32>; 5]>);
+pub struct PendingMesh(Latest<[Vec<u32>; 6]>);
 
 impl PendingMesh {
-    pub(super) fn request(commands: &mut Commands, buffers: MeshBuffers) -> Self {
+    pub(super) fn request(
+        commands: &mut Commands,
+        buffers: MeshBuffers,
+        bricks: &wgpu::Buffer,
+    ) -> Self {
         let MeshBuffers { vertices, colors, velocities, indices, draw } = buffers;
         let parts = Latest::default();
-        crate::voxels::download_all(
-            commands,
-            [vertices, colors, velocities, indices, draw],
-            &parts,
-        );
+        download_all(commands, [vertices, colors, velocities, indices, draw, bricks], &parts);
         Self(parts)
     }
 
@@ -118,8 +125,8 @@ impl PendingMesh {
         if parts.iter().any(Vec::is_empty) {
             return None;
         }
-        let [vertices, colors, velocities, indices, counts] = &*parts;
-        let counts: MeshCounts = *bytemuck::from_bytes(bytemuck::cast_slice(counts));
+        let [vertices, colors, velocities, indices, counts, bricks] = &*parts;
+        let counts: MeshCounts = record(counts, 0);
         let vertices: &[MeshVertex] = bytemuck::cast_slice(vertices);
         let vector =
             |words: &[u32], at: usize| Vec3::from_slice(bytemuck::cast_slice(&words[4 * at..]));
@@ -135,6 +142,7 @@ impl PendingMesh {
                     mesh.normals.push(vertices[at].normal);
                     mesh.colors.push(vector(colors, at));
                     mesh.velocities.push(vector(velocities, at));
+                    mesh.edges.push(edge_of(vertices[at].edge, bricks));
                     mesh.positions.len() as u32 - 1
                 })
             });
@@ -142,4 +150,11 @@ impl PendingMesh {
         }
         Some(mesh)
     }
+}
+
+/// Undoes `edge_address` in `mesher/bricks.wgsl`.
+fn edge_of(address: u32, bricks: &[u32]) -> (IVec3, usize) {
+    let cell = UVec3::from(record::<Brick>(bricks, address as usize >> 11).cell).as_ivec3();
+    let within = UVec3::new(address, address >> 5, address >> 8) & 7;
+    ((cell - ORIGIN_CELL) * 8 + within.as_ivec3(), address as usize >> 3 & 3)
 }

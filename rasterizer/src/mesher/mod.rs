@@ -22,6 +22,9 @@ const BRICK_BYTES: u64 = 928;
 ///
 /// A volume's surface lies where its density meets its level, whatever its threshold. The mesh is
 /// welded, closed and manifold, and the same density gives the same bits on one driver.
+///
+/// An [oriented](crate::Volume::is_oriented) volume with any level above zero gives the sheet
+/// through its points instead, which is open where they end.
 #[derive(Debug)]
 pub struct Mesher {
     device: wgpu::Device,
@@ -31,6 +34,10 @@ pub struct Mesher {
     connect: Kernel,
     place: Kernel,
     blend: Kernel,
+    classify_sides: Kernel,
+    place_on_sheets: Kernel,
+    /// The list of the pool that was meshed last.
+    bricks: wgpu::Buffer,
     resources: Resources,
     /// Shadows the colours in `resources`.
     velocity: Resources,
@@ -43,6 +50,7 @@ impl Mesher {
     pub fn new(device: &wgpu::Device, triangles: u32) -> Result<Self, Error> {
         let march = &Composer::new().compose("mesher/march")?;
         let vertices = &Composer::new().compose("mesher/vertices")?;
+        let sheets = &Composer::new().compose("mesher/sheets")?;
         let cases = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("cube_cases"),
             contents: bytemuck::cast_slice(&cases::table()),
@@ -66,6 +74,9 @@ impl Mesher {
             connect: kernel(march, "connect_vertices")?,
             place: kernel(vertices, "place_vertices")?,
             blend: kernel(vertices, "blend_vectors")?,
+            classify_sides: kernel(sheets, "classify_sides")?,
+            place_on_sheets: kernel(sheets, "place_on_sheets")?,
+            bricks: resources.buffer("mesh_bricks").clone(),
             resources,
             velocity: Resources::new(),
             triangles: 0,
@@ -141,7 +152,8 @@ impl Mesher {
         self.resources.buffer("iso_levels")
     }
 
-    /// Replaces the mesh with the surfaces of what `rasterizer` holds, in seven dispatches.
+    /// Replaces the mesh with the surfaces of what `rasterizer` holds, in seven dispatches, or nine
+    /// if a volume is oriented.
     pub fn extract(
         &mut self,
         commands: &mut Commands,
@@ -156,22 +168,30 @@ impl Mesher {
             self.resources.forget_bind_groups();
             self.velocity.forget_bind_groups();
         }
+        self.bricks = pool.shared.buffer("bricks").clone();
         commands.stage("mesh");
         let counts = self.resources.buffer("mesh_counts");
         commands.write(counts, 0, &[MeshCounts::with_room_for(self.triangles)]);
         let filler = Filler { kernels: &rasterizer.kernels, pool };
         let sets = &[&self.resources, &pool.shared];
         commands.dispatch(&self.classify, sets, filler.over_bricks());
+        let planes = &[&self.velocity, &pool.velocity, &self.resources, &pool.shared];
+        let has_sheets = rasterizer.volumes().iter().any(|volume| volume.is_oriented);
+        if has_sheets {
+            commands.dispatch(&self.classify_sides, planes, filler.over_bricks());
+        }
         commands.dispatch(&self.count, sets, filler.over_bricks());
         commands.dispatch(&self.reserve, sets, Groups::Count(1));
         commands.dispatch(&self.connect, sets, filler.over_bricks());
         commands.dispatch(&self.place, sets, self.over_vertices());
+        if has_sheets {
+            commands.dispatch(&self.place_on_sheets, planes, self.over_vertices());
+        }
         commands.dispatch(&self.blend, sets, self.over_vertices());
-        let sets = &[&self.velocity, &pool.velocity, &self.resources, &pool.shared];
-        commands.dispatch(&self.blend, sets, self.over_vertices());
+        commands.dispatch(&self.blend, planes, self.over_vertices());
 
         let stats = self.stats.clone();
-        commands.download(counts, 0..counts.size(), move |bytes| {
+        commands.download(counts, 0..size_of::<MeshCounts>() as u64, move |bytes| {
             *stats.lock() = bytemuck::pod_read_unaligned::<MeshCounts>(bytes).into();
         });
         Ok(())
@@ -195,7 +215,7 @@ impl Mesher {
 
     /// Copies the mesh to the CPU, for tests and exports.
     pub fn download(&self, commands: &mut Commands) -> PendingMesh {
-        PendingMesh::request(commands, self.buffers())
+        PendingMesh::request(commands, self.buffers(), &self.bricks)
     }
 
     /// The counts of the newest mesh that the GPU has finished.
@@ -223,6 +243,7 @@ fn the_size_of_a_brick_is_the_shader_s() {
         ("inside", 256),
         ("edges", 256),
         ("before", 256),
+        ("is_oriented", 4),
     ];
     let mut end = 0;
     let fields = fields.map(|(name, size)| {

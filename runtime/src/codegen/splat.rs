@@ -18,6 +18,7 @@ pub(crate) struct SplatPass {
     pub is_spawn: bool,
     is_strand: bool,
     is_stretched: bool,
+    is_oriented: bool,
     /// False if its volume is drawn as the steps leave it.
     pub is_drawn: bool,
 }
@@ -52,6 +53,7 @@ impl SplatPass {
         for (wanted, column, value, default) in [
             (columns.color, SPLAT_WORDS, &splat.color, "p.Cd"),
             (columns.velocity, velocity_column(columns), &splat.velocity, velocity),
+            (splat.normal.is_some(), velocity_column(columns), &splat.normal, ""),
         ] {
             if wanted {
                 write!(unit, ");\nwrite_splat_vector({column}u, ");
@@ -77,6 +79,7 @@ impl SplatPass {
             is_spawn: splat.is_spawn,
             is_strand: splat.is_strand,
             is_stretched,
+            is_oriented: splat.normal.is_some(),
             is_drawn: described.steps.motion().is_none(),
         }
     }
@@ -85,6 +88,7 @@ impl SplatPass {
     pub fn words(&self) -> u32 {
         last_column(written(self.channels, self.is_stretched))
             + u32::from(self.is_strand || self.is_stretched)
+            + 3 * u32::from(self.is_oriented)
     }
 
     /// Of a buffer with room for this many points, after their count.
@@ -98,7 +102,7 @@ impl SplatPass {
             layout.color = Field::Column(column(SPLAT_WORDS, 3));
         }
         let columns = written(self.channels, self.is_stretched);
-        if columns.velocity {
+        if columns.velocity || self.is_oriented {
             layout.velocity = Field::Column(column(velocity_column(self.channels), 3));
         }
         let last = column(last_column(columns), 1);

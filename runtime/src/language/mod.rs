@@ -9,6 +9,7 @@ mod emitter;
 mod event;
 mod input;
 mod module;
+mod oriented;
 mod param;
 mod playback;
 mod points;

@@ -7,7 +7,7 @@ use usva_ingest::Transform;
 use usva_rasterizer::MAX_SMOOTHING;
 
 use super::action::Context;
-use super::{Cache, Module, System, Type, VoxelAction, VoxelSteps};
+use super::{Cache, Module, System, Type, VoxelAction, VoxelSteps, oriented};
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
@@ -65,6 +65,8 @@ pub(crate) struct Splat {
     pub is_strand: bool,
     pub strand: Option<Snippet>,
     pub stretch: Option<Snippet>,
+    /// Only an oriented splat has one.
+    pub normal: Option<Snippet>,
 }
 
 impl Volume {
@@ -105,6 +107,7 @@ impl Volume {
                 }
             }
         }
+        oriented::check_volume(node);
         if !has_file {
             node.require("voxel", &format!("volume \"{name}\" voxel=0.02"));
         }
@@ -177,9 +180,12 @@ impl Splat {
     fn read(node: Node, systems: &[System]) -> Option<Self> {
         node.allow(
             1,
-            &["position", "radius", "density", "color", "velocity", "shape", "strand", "stretch"],
+            &[
+                "position", "radius", "density", "color", "velocity", "shape", "strand", "stretch",
+                "normal",
+            ],
         );
-        let shapes = [("ball", false), ("strand", true)];
+        let shapes = [("ball", false), ("strand", true), ("oriented", false)];
         let shape =
             node.property("shape").map_or(Some(false), |value| value.choice("shape", &shapes));
         if let Some(value) = node.property("strand").filter(|_| shape == Some(false)) {
@@ -207,6 +213,7 @@ impl Splat {
             is_strand: shape == Some(true),
             strand: node.expression("strand"),
             stretch: node.expression("stretch"),
+            normal: oriented::read_normal(node),
         })
     }
 }

@@ -58,7 +58,7 @@ impl Runtime {
                 &loaded.systems,
                 loaded.instances.slots(),
             );
-            for (volume, transform) in loaded.volumes() {
+            for (volume, transform) in loaded.volumes(self.is_exact) {
                 volumes.push(volume);
                 placements.push(transform);
             }

@@ -82,6 +82,8 @@ pub struct Runtime {
     effects: BTreeMap<EffectId, LoadedEffect>,
     /// Where each rasterized volume lies.
     placements: Vec<Mat4>,
+    /// Whether plain splats are rasterized without their threshold.
+    is_exact: bool,
     last_id: u64,
 }
 
@@ -106,6 +108,7 @@ impl Runtime {
             around: Surroundings::new(device, Clock::new(steps_per_second, max_steps))?,
             effects: BTreeMap::new(),
             placements: Vec::new(),
+            is_exact: false,
             last_id: 0,
         })
     }
@@ -137,7 +140,7 @@ impl Runtime {
         let loaded =
             checked(&self.device, "an effect's points; use fewer points or instances", load)??;
         let mut capacity = self.rasterizer.capacity();
-        effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.channels);
+        effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.pool_channels());
         self.rasterizer.reserve_volumes(volumes)?;
         self.resize_pool(capacity)?;
         if effect.0.volumes.iter().any(|volume| volume.smoothing > 0.0) {

@@ -19,6 +19,12 @@ pub struct PendingVolume {
 }
 
 impl Runtime {
+    /// From the next [`rasterize`](Self::rasterize) on, volumes of plain splats keep the density
+    /// under their `threshold`, as an export should. Off at first.
+    pub fn set_exact_density(&mut self, is_exact: bool) {
+        self.is_exact = is_exact;
+    }
+
     /// Asks for a copy of the instance's `volume` called `name`, as the last
     /// [`rasterize`](Self::rasterize) left it.
     pub fn download_volume(

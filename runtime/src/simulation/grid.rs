@@ -38,7 +38,7 @@ impl LoadedGrid {
         effect: &mut Resources,
     ) -> Result<Self, Error> {
         let mut volume = program.volumes[own.volume];
-        volume.channels = own.channels;
+        (volume.channels, volume.is_oriented) = (own.channels, false);
         // Half as many again as its file fills, so that the budget never looks nearly spent.
         let for_each = BRICKS_PER_INSTANCE + own.cache.as_ref().map_or(0, |it| it.bricks / 2 * 3);
         let bricks = own.bricks.unwrap_or(USUAL_BRICKS.max(for_each.saturating_mul(room)));

@@ -43,6 +43,8 @@ const HAS_COLOR = 1u;
 const HAS_VELOCITY = 2u;
 // Not a channel: the volume goes into the atlas, for fog to draw.
 const IS_FOG = 4u;
+// The planes of velocity hold the sums of `rasterizer/planes` instead.
+const IS_ORIENTED = 8u;
 
 struct PoolSettings {
     node_capacity: u32,

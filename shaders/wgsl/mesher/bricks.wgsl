@@ -9,6 +9,8 @@
 
 // The middle of the 3x3x3 bricks in `around`.
 const OWN_BRICK = 13u;
+// Where a row of `inside` has a bit for each voxel that is on neither side. No cube with one is meshed.
+const UNKNOWN_SHIFT = 16u;
 
 // A row is eight voxels along x, and has the number y + 8 z.
 struct MeshBrick {
@@ -30,6 +32,8 @@ struct MeshBrick {
     edges: array<u32, LANES>,
     // and the vertices, and from bit 16 the triangles, of the rows before it.
     before: array<u32, LANES>,
+    // One if `mesher/sheets` finds its surface.
+    is_oriented: u32,
 }
 
 var<storage> density_sums: array<u32>;
@@ -56,4 +60,16 @@ fn density_at(entry: u32, voxel: vec3i) -> f32 {
         return 0.0;
     }
     return f32(density_sums[voxel_address(entry, voxel)]) * sum_unit(entry);
+}
+
+fn row_of(voxel: vec3i) -> u32 {
+    return slot_of(bitcast<vec3u>(voxel)) >> 3u;
+}
+
+fn inside_bits(brick: u32, voxel: vec3i) -> u32 {
+    let entry = entry_around(brick, voxel);
+    if entry == 0u {
+        return mesh_bricks[brick].is_oriented * (0xffu << UNKNOWN_SHIFT);
+    }
+    return mesh_bricks[entry_brick(entry)].inside[row_of(voxel)];
 }

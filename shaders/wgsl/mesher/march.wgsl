@@ -58,7 +58,9 @@ fn are_kept(x: u32, low: vec2u) -> bool {
 fn describe_brick(number: u32, level: f32) {
     let volume = bricks[number].volume;
     let units = vec2f(max_color(volume), bitcast<f32>(atomicLoad(&surveys[volume].max_speed)));
-    let has_channel = (vec2u(volumes[volume].channels) & vec2u(HAS_COLOR, HAS_VELOCITY)) != vec2u();
+    let channels = volumes[volume].channels;
+    let has_channel = (vec2u(channels) & vec2u(HAS_COLOR, HAS_VELOCITY | IS_ORIENTED)) == vec2u(HAS_COLOR, HAS_VELOCITY);
+    mesh_bricks[number].is_oriented = u32(level > 0.0 && (channels & IS_ORIENTED) != 0u);
     mesh_bricks[number].cell = bricks[number].cell;
     mesh_bricks[number].volume = volume;
     mesh_bricks[number].level = level;
@@ -66,20 +68,8 @@ fn describe_brick(number: u32, level: f32) {
     mesh_bricks[number].vector_units = select(vec2f(-1.0), units, has_channel);
 }
 
-fn row_of(voxel: vec3i) -> u32 {
-    return slot_of(bitcast<vec3u>(voxel)) >> 3u;
-}
-
-fn inside_bits(brick: u32, voxel: vec3i) -> u32 {
-    let entry = entry_around(brick, voxel);
-    if entry == 0u {
-        return 0u;
-    }
-    return mesh_bricks[entry_brick(entry)].inside[row_of(voxel)];
-}
-
 fn nine_voxels(brick: u32, start: vec3i) -> u32 {
-    return inside_bits(brick, start) | ((inside_bits(brick, start + vec3i(8, 0, 0)) & 1u) << 8u);
+    return inside_bits(brick, start) | ((inside_bits(brick, start + vec3i(8, 0, 0)) & (1u | (1u << UNKNOWN_SHIFT))) << 8u);
 }
 
 fn row_start(row: u32) -> vec3i {
@@ -97,11 +87,12 @@ fn corner_lines(brick: u32, row: u32) -> vec4u {
     );
 }
 
-// A bit for each cube with corners on both sides.
+// A bit for each cube with corners on both sides, and none unknown.
 fn crossed_cubes(lines: vec4u) -> u32 {
     let some = lines.x | lines.y | lines.z | lines.w;
     let every = lines.x & lines.y & lines.z & lines.w;
-    return (some | (some >> 1u)) & ~(every & (every >> 1u)) & 0xffu;
+    let in_cube = some | (some >> 1u);
+    return in_cube & ~(every & (every >> 1u)) & ~(in_cube >> UNKNOWN_SHIFT) & 0xffu;
 }
 
 fn case_of(lines: vec4u, x: u32) -> u32 {
@@ -119,7 +110,9 @@ fn count_crossings(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     var triangles = 0u;
     if is_marched(number) {
         let lines = corner_lines(number, lane);
-        edges = dot((lines.xxx ^ vec3u(lines.x >> 1u, lines.yz)) & vec3u(0xffu), vec3u(1u, 0x100u, 0x10000u));
+        let ends = vec3u(lines.x >> 1u, lines.yz);
+        let unknown = (lines.xxx | ends) >> vec3u(UNKNOWN_SHIFT);
+        edges = dot((lines.xxx ^ ends) & ~unknown & vec3u(0xffu), vec3u(1u, 0x100u, 0x10000u));
         for (var cubes = crossed_cubes(lines); cubes != 0u; cubes &= cubes - 1u) {
             triangles += cube_cases[case_of(lines, firstTrailingBit(cubes))].count;
         }
@@ -159,6 +152,7 @@ fn reserve_mesh(@builtin(local_invocation_index) lane: u32) {
         mesh_counts.index_count = 3u * min(triangles.total, mesh_counts.index_count / 3u);
         mesh_counts.vertices = min(vertices.total, arrayLength(&mesh_vertices));
         mesh_counts.triangles_wanted = triangles.total;
+        mesh_counts.vertices_wanted = vertices.total;
         vertex_groups = groups_covering(mesh_counts.vertices);
     }
 }

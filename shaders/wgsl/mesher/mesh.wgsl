@@ -18,6 +18,7 @@ struct MeshCounts {
     base_vertex: u32,
     first_instance: u32,
     vertices: u32,
+    vertices_wanted: u32,
     triangles_wanted: u32,
     // Triangles that were left with no area, because one of their vertices found no room.
     triangles_voided: atomic<u32>,

@@ -49,6 +49,15 @@ fn fall_at(brick: u32, voxel: vec3i) -> vec3f {
     return fall;
 }
 
+// Across a sheet one voxel thin, differences over two voxels can point inwards. The edge's own cannot.
+fn outwards(slope: vec3f, axis: vec3f, own_slope: f32) -> vec3f {
+    var way = slope;
+    if dot(way, axis) * sign(own_slope) <= 0.0 {
+        way += axis * (own_slope - dot(way, axis));
+    }
+    return direction_or(way / max(largest(abs(way)), 1e-37), axis);
+}
+
 @compute @workgroup_size(LANES)
 fn place_vertices(@builtin(global_invocation_id) id: vec3u) {
     let vertex = invocation_index(id);
@@ -58,16 +67,11 @@ fn place_vertices(@builtin(global_invocation_id) id: vec3u) {
     let crossing = crossing_of(vertex);
     let brick = crossing.brick;
     let axis = vec3f(crossing.high - crossing.low);
-    var fall = mix(fall_at(brick, crossing.low), fall_at(brick, crossing.high), crossing.along);
-    // Across a sheet one voxel thin, differences over two voxels can point inwards.
-    let own_fall = crossing.densities.x - crossing.densities.y;
-    if dot(fall, axis) * sign(own_fall) <= 0.0 {
-        fall += axis * (own_fall - dot(fall, axis));
-    }
+    let fall = mix(fall_at(brick, crossing.low), fall_at(brick, crossing.high), crossing.along);
     let voxel = vec3f(first_voxel(mesh_bricks[brick].cell) + crossing.low);
     mesh_vertices[vertex].position = (voxel + 0.5 + crossing.along * axis) * mesh_bricks[brick].voxel;
     mesh_vertices[vertex].volume = mesh_bricks[brick].volume;
-    mesh_vertices[vertex].normal = direction_or(fall / max(largest(abs(fall)), 1e-37), axis);
+    mesh_vertices[vertex].normal = outwards(fall, axis, crossing.densities.x - crossing.densities.y);
 }
 
 // The vector times the density.
@@ -110,13 +114,20 @@ fn blend_vectors(@builtin(global_invocation_id) id: vec3u) {
     let units = mesh_bricks[mesh_vertices[vertex].edge >> 11u].vector_units;
     let unit = select(units.y, units.x, vector_channel == HAS_COLOR);
     var vector = vec3f(f32(vector_channel == HAS_COLOR));
-    let crossing = crossing_of(vertex);
+    var crossing = crossing_of(vertex);
+    let is_oriented = mesh_bricks[crossing.brick].is_oriented != 0u;
+    if is_oriented {
+        let start = vec3f(first_voxel(mesh_bricks[crossing.brick].cell) + crossing.low) + 0.5;
+        let offset = mesh_vertices[vertex].position / mesh_bricks[crossing.brick].voxel - start;
+        crossing.along = saturate(dot(offset, vec3f(crossing.high - crossing.low)));
+    }
     if unit >= 0.0 {
         let sum = mix(weighted_vector(crossing.brick, crossing.low), weighted_vector(crossing.brick, crossing.high), crossing.along);
         vector = unit * (sum / max(mix(crossing.densities.x, crossing.densities.y, crossing.along), 1e-37));
     }
     var open = 1.0;
-    if vector_channel == HAS_COLOR {
+    // Density lies on both sides of a sheet, so it cannot tell what covers one.
+    if vector_channel == HAS_COLOR && !is_oriented {
         open = openness(crossing, mesh_vertices[vertex].normal);
     }
     mesh_vectors[vertex] = vec4f(vector, open);

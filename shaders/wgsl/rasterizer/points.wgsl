@@ -15,6 +15,8 @@ var<storage, read_write> wide_points: WidePoints;
 // Radii in voxels. A narrow point touches at most 2x2x2 bricks.
 const MIN_RADIUS = 1.5;
 const NORMALISE_BELOW = 2.0;
+// A tangent plane must reach all corners of the cubes that it crosses.
+const MIN_ORIENTED_RADIUS = 3.0;
 const NARROW_RADIUS = 4.0;
 const MAX_RADIUS = 128.0;
 
@@ -34,6 +36,7 @@ const OVERSIZED = 5u;
 struct Splat {
     kind: u32,
     volume: u32,
+    is_oriented: bool,
     // In grid space.
     centre: vec3f,
     radius: f32,
@@ -53,7 +56,8 @@ fn read_splat(index: u32) -> Splat {
     splat.volume = read_word(columns.volume, index, columns.constant_volume);
     let voxel = volumes[min(splat.volume, MAX_VOLUMES - 1u)].voxel;
     splat.centre = position / voxel - 0.5;
-    splat.radius = max(radius / voxel, MIN_RADIUS);
+    splat.is_oriented = (volumes[min(splat.volume, MAX_VOLUMES - 1u)].channels & IS_ORIENTED) != 0u;
+    splat.radius = max(radius / voxel, select(MIN_RADIUS, MIN_ORIENTED_RADIUS, splat.is_oriented));
     let shrink = radius / voxel / splat.radius;
     splat.density = density * shrink * shrink * shrink;
     splat.low = vec3i(floor(splat.centre - splat.radius)) + 1;

@@ -1,6 +1,7 @@
 // Adds the points' kernels into the bricks, as fixed-point sums, which do not depend on order.
 // A second run with other planes bound adds the velocities.
 
+#import rasterizer/planes
 #import rasterizer/points
 #import rasterizer/sums
 
@@ -29,6 +30,8 @@ fn read_load(splat: Splat, index: u32) -> Load {
     if load.has_vector {
         if vector_channel == HAS_COLOR {
             load.vector = read_color(index) / max(max_color(splat.volume), 1e-30);
+        } else if adds_plane(splat) {
+            load.vector = read_normal(index);
         } else {
             load.vector = read_velocity(index) / max(bitcast<f32>(atomicLoad(&surveys[splat.volume].max_speed)), 1e-30);
         }
@@ -81,7 +84,7 @@ fn scatter_ball(splat: Splat, index: u32) {
         for (var y = splat.low.y; y <= splat.high.y; y++) {
             for (var x = splat.low.x; x <= splat.high.x; x++) {
                 let voxel = vec3i(x, y, z);
-                deposit(load, entry_among(eight, voxel), voxel, kernel_weight(splat, voxel));
+                deposit(with_plane(load, splat, voxel), entry_among(eight, voxel), voxel, kernel_weight(splat, voxel));
             }
         }
     }
@@ -104,7 +107,7 @@ fn scatter_wide(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
         let half_height = sqrt(max(0.0, splat.radius * splat.radius - dot(offset, offset)));
         for (var z = i32(floor(splat.centre.z - half_height)) + 1; f32(z) < splat.centre.z + half_height; z++) {
             let voxel = vec3i(xy, z);
-            deposit(load, find_brick(&cursor, cell_of_voxel(voxel)), voxel, kernel_weight(splat, voxel));
+            deposit(with_plane(load, splat, voxel), find_brick(&cursor, cell_of_voxel(voxel)), voxel, kernel_weight(splat, voxel));
         }
     }
 }

@@ -45,12 +45,14 @@ pub fn run(arguments: &Export) -> Result {
 
 /// Opens the input of fog or a surface, and refuses the flags that do not suit it.
 pub(super) fn open_volumes(arguments: &Export) -> Result<Input> {
-    let Export { file, playing, name, instance, voxel, radius, bricks, .. } = arguments;
+    let Export { file, playing, name, instance, voxel, radius, bricks, shape, .. } = arguments;
     let input = Input::open(file, &arguments.reading)?;
     input.warn();
     let refusal = match input.contents {
-        Contents::Scene(..) if voxel.or(*radius).is_some() || bricks.is_some() => {
-            "--voxel, --radius and --bricks are for bare files. Set them on the effect's `volume` and `splat`."
+        Contents::Scene(..)
+            if voxel.or(*radius).is_some() || bricks.is_some() || shape.is_some() =>
+        {
+            "--voxel, --radius, --shape and --bricks are for bare files. Set them on the effect's `volume` and `splat`."
         }
         Contents::Bare(_) if !playing.set.is_empty() || name.is_some() || instance.is_some() => {
             "--set, --name and --instance are for an effect, and this is not one"

@@ -1,45 +1,68 @@
 //! `usva export --what surface`
 
+use std::path::PathBuf;
+
+use usva_ingest::{Pack, TriangleMesh};
 use usva_runtime::Effect;
 
 use super::export::{choose_instance, choose_name, open_volumes, write_volumes};
 use crate::Result;
 use crate::cli::Export;
-use crate::scene::{Contents, Scene};
+use crate::scene::{Contents, Input, Scene, Stage, auto};
+use crate::tiles::{SurfaceTiler, Tiler};
 
 /// For a volume with no `surface` node.
 const USUAL_ISO: f32 = 0.5;
 
 pub fn run(arguments: &Export) -> Result {
-    let Export { playing, quality, .. } = arguments;
-    let input = open_volumes(arguments)?;
-    let mut scene = match input.contents {
-        Contents::Scene(effect, stage) => {
-            // A wrong name is refused before anything is compiled.
-            choose_volume(&effect, arguments)?;
-            Scene::new(&effect, *stage, playing, *quality)?
-        }
-        Contents::Bare(pack) => Scene::of_volume(pack, arguments)?,
+    let Input { contents, files } = open_volumes(arguments)?;
+    match contents {
+        Contents::Scene(effect, stage) => of_effect(&effect, *stage, arguments, &files),
+        Contents::Bare(pack) => of_points(pack, arguments, &files),
         Contents::Voxels(_) => {
             let remedy = "Name it in an effect's `volume`, and export that.";
-            return Err(format!("{}: this is a VDB. {remedy}", arguments.file.display()).into());
+            Err(format!("{}: this is a VDB. {remedy}", arguments.file.display()).into())
         }
-    };
-    let effect = scene.playback.effect.clone();
-    let name = choose_volume(&effect, arguments)?;
+    }
+}
+
+fn of_effect(effect: &Effect, stage: Stage, arguments: &Export, inputs: &[PathBuf]) -> Result {
+    let name = choose_volume(effect, arguments)?;
     let has_node = effect.surfaces().any(|known| known == name);
     let iso = arguments.iso.map(|iso| iso as f32).or((!has_node).then_some(USUAL_ISO));
-    let instance = choose_instance(&scene.stage, arguments)?;
-
-    let if_empty = "the surface is empty: no density reaches its level. Try a lower --iso, a larger radius or a later --time.";
-    write_volumes(arguments, &input.files, if_empty, |time, path| {
-        scene.play_to(time, playing)?;
+    let instance = choose_instance(&stage, arguments)?;
+    let mut scene = Scene::new(effect, stage, &arguments.playing, arguments.quality)?;
+    write_all(arguments, inputs, |time| {
+        scene.play_to(time, &arguments.playing)?;
         if let Some(voxels) = arguments.smooth {
             scene.playback.runtime.set_smoothing(scene.playback.loaded, name, voxels)?;
         }
         let mesh = scene.director.surface(&mut scene.playback, instance, name, iso)?;
+        Ok((mesh, scene.playback.warnings()))
+    })
+}
+
+fn of_points(pack: Pack, arguments: &Export, inputs: &[PathBuf]) -> Result {
+    let (pack, splat) = auto::for_export(pack, arguments)?;
+    let iso = arguments.iso.map_or(USUAL_ISO, |iso| iso as f32);
+    let mut tiler = SurfaceTiler::new(Tiler::new(splat, arguments.bricks)?, iso)?;
+    write_all(arguments, inputs, |time| {
+        let meshed = tiler.mesh(&pack.at_time(time)?);
+        Ok(meshed.map_err(|error| format!("{}: {error}", arguments.file.display()))?)
+    })
+}
+
+/// `mesh_at` also says what is missing.
+fn write_all(
+    arguments: &Export,
+    inputs: &[PathBuf],
+    mut mesh_at: impl FnMut(f64) -> Result<(TriangleMesh, Vec<String>)>,
+) -> Result {
+    let if_empty = "the surface is empty: no density reaches its level. Try a lower --iso, a larger radius or a later --time.";
+    write_volumes(arguments, inputs, if_empty, |time, path| {
+        let (mesh, missing) = mesh_at(time)?;
         mesh.write(path)?;
-        Ok((mesh.triangles.is_empty(), scene.playback.warnings()))
+        Ok((mesh.triangles.is_empty(), missing))
     })
 }
 

@@ -108,6 +108,7 @@ impl Director {
             return Ok(Fog::new([0.0; 3], 1.0, &Transform::default()));
         };
         playback.runtime.keep_volume(playback.loaded, name)?;
+        playback.runtime.set_exact_density(true);
         playback.rasterize()?;
         let Playback { gpu, runtime, .. } = playback;
         Ok(gpu.run(|encoder| Ok(runtime.download_volume(encoder, *instance, name)?))?.finish()?)
@@ -125,6 +126,7 @@ impl Director {
             return Ok(TriangleMesh::default());
         };
         playback.runtime.keep_volume(playback.loaded, name)?;
+        playback.runtime.set_exact_density(true);
         playback.rasterize()?;
         loop {
             let Playback { gpu, runtime, .. } = playback;

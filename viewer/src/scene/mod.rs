@@ -15,7 +15,7 @@ use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder};
 
 use self::director::Director;
-use crate::cli::{Export, Playing, Quality, Render};
+use crate::cli::{Playing, Quality, Render};
 use crate::playback::Playback;
 use crate::{Result, terminal};
 
@@ -82,17 +82,6 @@ impl Scene {
         let text = text.ok_or_else(|| auto::no_points(file))?;
         let (document, stage) = Self::picked(&text, arguments)?;
         let effect = Effect::new(&document, &moments[0])?;
-        Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
-            .with_frames(pack, document))
-    }
-
-    /// A bare file's points in one volume, on an empty stage.
-    pub fn of_volume(pack: Pack, arguments: &Export) -> Result<Self> {
-        let (pack, splat) = auto::for_export(pack, arguments)?;
-        let name = arguments.file.display().to_string();
-        let document = Document::parse(&name, &auto::plain_volume(&pack, splat))?;
-        let (stage, effect) =
-            (Stage::read(&document), Effect::new(&document, &pack.at_time(0.0)?)?);
         Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
             .with_frames(pack, document))
     }

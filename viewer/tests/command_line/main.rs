@@ -2,9 +2,12 @@
 
 mod docs;
 mod drawing;
+#[path = "../../../tests/src/mesh.rs"]
+mod mesh;
 #[path = "../../../ingest/tests/ingest/openvdb.rs"]
 mod openvdb;
 mod playback;
+mod scans;
 mod stage;
 mod surfaces;
 mod vdb_in;

@@ -71,6 +71,19 @@ fn an_effect_s_surface_outgrows_the_first_budget_and_is_exported_and_counted() {
 }
 
 #[test]
+fn any_range_of_frames_gives_the_same_surfaces() {
+    let drips = r#"usva 1
+        points p { emit rate=60; update { gravity } }
+        volume goo voxel=0.05 { splat p radius=0.3 }"#;
+    let folder = Folder::with(&[("a.kdl", drips)]);
+    folder.usva("export a.kdl --what surface --frames 2..3 -o all.ply", 0);
+    folder.usva("export a.kdl --what surface --frames 3..3 -o part.ply", 0);
+    let bytes = |name| std::fs::read(folder.path(name)).unwrap();
+    assert!(bytes("all.0003.ply") == bytes("part.0003.ply"));
+    assert!(measure(&folder, "all.0003.ply").0 > measure(&folder, "all.0002.ply").0);
+}
+
+#[test]
 fn faults_in_a_surface_export_have_remedies() {
     let two = "usva 1\npoints p { emit burst=1 }\nvolume a voxel=1 { splat p }\nvolume b voxel=1 { splat p }";
     let folder = Folder::with(&[("two.kdl", two), ("bad.kdl", &format!("{two}\nsurface c iso=0"))]);

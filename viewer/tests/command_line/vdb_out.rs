@@ -65,7 +65,7 @@ fn a_survey_has_the_exact_kernel_sum_where_its_points_are_in_one_piece_or_in_til
 
 const DRIFTING: &str = r#"usva 1
 points drops { from "drops.csv" up="z" scale=0.5 }
-volume balls voxel=0.05 { splat drops radius=0.2 velocity="0, 3, 0" }
+volume balls voxel=0.05 threshold=0.5 { splat drops radius=0.2 velocity="0, 3, 0" }
 volume smoke voxel=0.05 threshold=1e-6 {
     spawn { splat drops radius=0.2 }
     advect "1.2, 0, 0"

@@ -148,9 +148,17 @@ impl LoadedEffect {
         }
     }
 
-    /// Each slot's volumes, with their transforms.
-    pub fn volumes(&self) -> impl Iterator<Item = (Volume, Mat4)> {
-        self.volumes.iter().copied().cycle().zip(self.instances.placements())
+    /// Each slot's volumes, with their transforms. With `is_exact`, plain splats have no threshold.
+    pub fn volumes(&self, is_exact: bool) -> impl Iterator<Item = (Volume, Mat4)> {
+        let program = &self.effect.0;
+        let volumes = self.volumes.iter().copied().enumerate().map(move |(number, mut volume)| {
+            let is_stepped = || program.grids.iter().any(|it| it.is_drawn && it.volume == number);
+            if is_exact && !is_stepped() {
+                volume.threshold = 0.0;
+            }
+            volume
+        });
+        volumes.cycle().zip(self.instances.placements())
     }
 
     /// The volumes that it needs with every instance alive.

@@ -3,6 +3,7 @@
 mod framing;
 mod grid;
 mod sample;
+mod sheet;
 mod voxels;
 
 use std::path::Path;
@@ -12,10 +13,14 @@ use usva_ingest::{ImportOptions, Pack};
 
 use self::grid::Grid;
 use self::sample::Sample;
+use self::sheet::Sheet;
 pub use self::voxels::voxel_scene;
 use super::stage::{Camera, Stage};
-use crate::cli::{Export, Render};
+use crate::cli::{Export, Render, Shape, What};
 use crate::tiles::Splat;
+
+/// Fine enough for all that tangent planes of that radius can show.
+const VOXELS_PER_SHEET_RADIUS: f64 = 3.6;
 
 const LOOK: &str = "scattering=1.0 g1=0.55 g2=-0.3 blend=0.6 multiple-scattering=0.35";
 
@@ -80,20 +85,47 @@ pub fn for_export(mut pack: Pack, arguments: &Export) -> crate::Result<(Pack, Sp
     if voxel.or(*radius).is_none() {
         pack = densified(pack, file, arguments.reading.options()).0;
     }
-    let splat = plain_splat(&pack, *radius, *voxel)?.ok_or_else(|| no_points(file))?;
+    let splat = match oriented_splat(&pack, arguments)? {
+        Some(splat) => splat,
+        None => plain_splat(&pack, *radius, *voxel)?.ok_or_else(|| no_points(file))?,
+    };
     let radius = splat.radius.map_or("pscale".to_owned(), |radius| radius.to_string());
     crate::terminal::say(format_args!("voxel {}, radius {radius}", splat.voxel));
-    Ok((pack, splat))
+    Ok((pack, Splat { smoothing: arguments.smooth.unwrap_or(0.0), ..splat }))
 }
 
-/// An effect that only fills a volume from `pack`.
-pub fn plain_volume(pack: &Pack, splat: Splat) -> String {
-    let mut settings = String::new();
-    settings.extend(splat.radius.map(|radius| format!(" radius={radius:?}")));
-    settings.extend((!splat.own_densities).then_some(" density=1"));
-    settings.extend(pack.point_attribute("v").map(|_| " velocity=\"p.v\""));
-    let volume = format!("volume volume voxel={:?} {{ splat points{settings} }}", splat.voxel);
-    format!("usva 1\npoints points {{ from file }}\n{volume}")
+/// Nothing if the export is to come from density. It prints its choice if there was one.
+fn oriented_splat(pack: &Pack, arguments: &Export) -> crate::Result<Option<Splat>> {
+    let Export { file, what, shape, iso, voxel, radius, .. } = arguments;
+    if !matches!(what, What::Surface) || iso.is_some() || *shape == Some(Shape::Ball) {
+        return Ok(None);
+    }
+    let (sheet, say) = (moments(pack)?.first().and_then(Sheet::of), crate::terminal::say);
+    let picked = match (sheet, shape) {
+        (None, None) => return Ok(None),
+        (None, Some(_)) => {
+            let remedy = "Export the file again with its normals, or leave out --shape.";
+            return Err(format!("{}: the points have no normals. {remedy}", file.display()).into());
+        }
+        (Some(Sheet { doubt: Some(doubt), .. }), None) => {
+            say(format!(
+                "a shell around the points, since {doubt}; --shape oriented uses the normals anyway"
+            ));
+            return Ok(None);
+        }
+        (Some(sheet), _) => sheet.radius,
+    };
+    say("one surface from the normals; --shape ball gives a shell around the points".to_owned());
+    let rounded = |length: f64| short(length as f32).parse().unwrap_or(length);
+    let radius = radius.unwrap_or(rounded(picked.into()));
+    let voxel = voxel.unwrap_or(rounded(radius / VOXELS_PER_SHEET_RADIUS));
+    Ok(Some(Splat {
+        voxel,
+        radius: Some(radius),
+        own_densities: false,
+        is_oriented: true,
+        smoothing: 0.0,
+    }))
 }
 
 /// The voxel and the radius that a picture would have, for an export that keeps the file's density.
@@ -111,6 +143,8 @@ fn plain_splat(
             voxel: or_picked(voxel, grid.voxel)?,
             radius: or_picked(radius, grid.radius).filter(|_| !grid.own_radii),
             own_densities: grid.own_densities,
+            is_oriented: false,
+            smoothing: 0.0,
         })
     }))
 }
