@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
-use usva_ingest::{ImportOptions, Pack, Transform};
+use usva_ingest::{DistanceField, ImportOptions, Pack, Transform};
 use usva_rasterizer::{Channels, GridMotion, Volume};
 use usva_shaders::Shader;
 
 use crate::codegen::{
     Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass, SurfaceProgram,
-    SystemProgram, compile_media,
+    SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
 use crate::language::{Description, Role, Simulation, Sources, Table};
@@ -103,6 +103,8 @@ pub(crate) struct Program {
     pub splats: Vec<SplatPass>,
     /// The volumes that are stepped, in their order.
     pub grids: Vec<GridProgram>,
+    /// The baked parts of its fields, each with the name of its texture.
+    pub distances: Vec<(String, DistanceField)>,
     pub reads_air: bool,
     pub media: Option<ShaderId>,
     pub drawings: Vec<DrawingProgram>,
@@ -114,6 +116,11 @@ pub(crate) struct Program {
 impl Program {
     pub fn shader(&self, id: ShaderId) -> &Shader {
         &self.shaders[id.0]
+    }
+
+    /// Whether any of its shaders uses the global variable `name`.
+    pub fn uses(&self, name: &str) -> bool {
+        self.shaders.iter().any(|shader| shader.uses(name))
     }
 
     fn compile(description: &Description, file: &str) -> Result<Self, Vec<Problem>> {
@@ -163,7 +170,12 @@ impl Program {
         let warnings = warnings.chain(compiler.idle_moments()).collect();
         let tables = std::mem::take(&mut compiler.tables);
         let Linked { shaders, systems, order } = compiler.link()?;
+        let distances = description.fields.iter().enumerate().flat_map(|(number, field)| {
+            field.baked().map(move |(part, samples)| (samples_name(number, part), samples.clone()))
+        });
+        let distances = distances.filter(|(name, _)| shaders.iter().any(|it| it.uses(name)));
         Ok(Self {
+            distances: distances.collect(),
             simulation: description.simulation,
             params: description.params.clone(),
             tables,

@@ -44,12 +44,17 @@ impl Effect {
 
     /// Whether it meets the solids of [`Runtime::set_colliders`](crate::Runtime::set_colliders).
     pub fn needs_colliders(&self) -> bool {
-        self.steps_with("host_colliders")
+        self.0.uses("host_colliders")
+    }
+
+    /// Whether it reads or meets the field of [`Runtime::set_world_field`](crate::Runtime::set_world_field).
+    pub fn needs_world_field(&self) -> bool {
+        self.0.uses("host_distances")
     }
 
     /// Whether it meets the depth of [`Runtime::set_scene_depth`](crate::Runtime::set_scene_depth).
     pub fn needs_scene_depth(&self) -> bool {
-        self.steps_with("host_depth")
+        self.0.uses("host_depth")
     }
 
     /// The parameter's number, and `value` as the GPU stores it.
@@ -69,10 +74,6 @@ impl Effect {
     /// With the rows of their own files.
     pub(crate) fn first_tables(&self) -> Tables {
         Tables { list: self.0.tables.clone() }
-    }
-
-    fn steps_with(&self, global: &str) -> bool {
-        self.0.systems.iter().any(|system| self.0.shader(system.shader).uses(global))
     }
 }
 

@@ -39,7 +39,7 @@ pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
 pub use runtime::{EffectId, InstanceId, PendingSurface, PendingVolume, Runtime, Settings};
-pub use simulation::{Collider, Event, PendingPoints};
+pub use simulation::{Collider, Event, FieldPlacement, PendingPoints};
 pub use stats::{Loss, Stats, VolumeStats};
 pub use usva_fog::{
     Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Light, Lighting, MarchStats,

@@ -56,6 +56,10 @@ const FOREIGN: &[(&str, &str)] = &[
     ("removepoint", "p.dead = true;"),
     ("volumesample", "volume.NAME(a)"),
     ("volumesamplev", "volume.NAME.velocity(a)"),
+    ("xyzdist", "field.world(a)"),
+    ("volumegradient", "field.world.gradient(a)"),
+    ("minpos", "field.world.snap(a)"),
+    ("intersect", "field.world.trace(a, b, length(b)).P"),
 ];
 
 /// The cause and the remedy. `names` are such as `p.heat` and `param.storm`.

@@ -36,6 +36,8 @@ pub(super) struct Draft {
     /// What has been assigned to `voxel`, if there is one.
     pub voxel: Option<VoxelWrites>,
     pub reads_air: bool,
+    /// Whether points collide with a distance field.
+    pub meets_fields: bool,
 }
 
 pub(crate) struct Compiler<'a> {
@@ -49,7 +51,7 @@ pub(crate) struct Compiler<'a> {
     pub(super) problems: Vec<Problem>,
     /// After a fault that would only cause false ones.
     pub(super) cannot_link: bool,
-    /// Of the ramps and functions that some shader has.
+    /// Of the ramps, fields and functions that some shader has.
     pub(super) used: Vec<Span>,
     stepping: Vec<ShaderId>,
 }
@@ -99,11 +101,12 @@ impl<'a> Compiler<'a> {
         unit
     }
 
-    /// The ramps and functions that no shader has so far.
+    /// The ramps, fields and functions that no shader has so far.
     pub fn unused(&self) -> impl Iterator<Item = &'a Span> {
         let ramps = self.effect.ramps.iter().map(|ramp| &ramp.span);
         let functions = self.effect.functions.iter().map(|block| &block.span);
-        ramps.chain(functions).filter(|span| !self.used.contains(span))
+        let fields = self.effect.fields.iter().filter(|it| !it.is_of_host()).map(|it| &it.span);
+        ramps.chain(functions).chain(fields).filter(|span| !self.used.contains(span))
     }
 
     pub fn link(mut self) -> Result<Linked, Vec<Problem>> {

@@ -6,6 +6,7 @@ mod attributes;
 mod behaviour;
 mod code;
 mod compiler;
+mod distance;
 mod drawing;
 mod emitters;
 mod field;
@@ -26,6 +27,7 @@ mod unit;
 
 pub(crate) use attributes::{Attribute, FRAME, Layout};
 pub(crate) use compiler::{Compiler, Linked, ShaderId, salt};
+pub(crate) use distance::samples_name;
 pub(crate) use drawing::DrawingProgram;
 pub(crate) use field::frames;
 pub(crate) use grid::GridProgram;

@@ -7,7 +7,7 @@ use super::code::member;
 use super::unit::Scope;
 use crate::language::{Interpolation, Ramp, spelling};
 
-/// The ramps, tables or blocks of `functions` that a shader needs.
+/// The ramps, tables, fields or blocks of `functions` that a shader needs.
 #[derive(Default)]
 pub(super) struct Needed {
     named: BTreeSet<usize>,
@@ -17,6 +17,10 @@ pub(super) struct Needed {
 impl Needed {
     pub fn insert(&mut self, number: usize) {
         self.named.insert(number);
+    }
+
+    pub fn named(&self) -> impl Iterator<Item = usize> {
+        self.named.iter().copied()
     }
 
     fn next_unwritten(&mut self) -> Option<usize> {
@@ -49,6 +53,8 @@ impl Unit<'_, '_> {
                 });
             } else if let Some(number) = self.tables.next_unwritten() {
                 self.write_table(number);
+            } else if let Some(number) = self.fields.next_unwritten() {
+                self.write_field(number);
             } else if let Some(system) = self.file_times.next_unwritten() {
                 self.write_file_time(system);
             } else {
@@ -60,6 +66,7 @@ impl Unit<'_, '_> {
     pub(super) fn write_prelude(&mut self) {
         let effect = self.effect();
         self.write_dependencies();
+        self.write_field_choice();
         if self.draft.reads_air {
             writeln!(self, "#import effect/air");
         }

@@ -170,6 +170,7 @@ impl<'a> Unit<'_, 'a> {
             "input" | "earlier" => self.rewrite_input(owner, reference),
             "points" => self.rewrite_lookup(&reference),
             "volume" => self.rewrite_volume(&reference),
+            "field" => self.rewrite_field(&reference),
             "voxel" => self.rewrite_voxel(&reference),
             "table" => self.rewrite_table(&reference),
             "param" => {

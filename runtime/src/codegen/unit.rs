@@ -26,6 +26,8 @@ pub(super) struct Scope<'a> {
     pub call: Option<usize>,
     /// Template inputs being written inside one another.
     pub nesting: u32,
+    /// Whether the expression places a part of a field.
+    pub is_in_field: bool,
 }
 
 pub(crate) struct Unit<'c, 'a> {
@@ -35,6 +37,7 @@ pub(crate) struct Unit<'c, 'a> {
     pub(super) ramps: Needed,
     pub(super) functions: Needed,
     pub(super) tables: Needed,
+    pub(super) fields: Needed,
     /// The systems whose place in their file it needs.
     pub(super) file_times: Needed,
 }
@@ -53,10 +56,11 @@ impl<'c, 'a> Unit<'c, 'a> {
             samples: BTreeMap::new(),
             voxel: None,
             reads_air: false,
+            meets_fields: false,
         };
         let scope = Scope { point, ..Scope::default() };
-        let [ramps, functions, tables, file_times] = Default::default();
-        Self { compiler, scope, draft, ramps, functions, tables, file_times }
+        let [ramps, functions, tables, fields, file_times] = Default::default();
+        Self { compiler, scope, draft, ramps, functions, tables, fields, file_times }
     }
 
     pub fn effect(&self) -> &'a Description {

@@ -4,6 +4,7 @@ mod action;
 mod cache;
 mod cache_texels;
 mod column;
+mod distance;
 mod drawing;
 mod emitter;
 mod event;
@@ -29,6 +30,7 @@ pub(crate) use action::{Action, Call};
 pub(crate) use cache::Cache;
 pub(crate) use cache_texels::CacheTexels;
 pub(crate) use column::Column;
+pub(crate) use distance::{Capsules, Field, FieldPart, Place};
 pub(crate) use drawing::{Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
 pub(crate) use input::{Argument, InputKind};
@@ -64,6 +66,7 @@ const NODES: &[&str] = &[
     "event",
     "points",
     "volume",
+    "field",
     "fog",
     "surface",
     "mist",
@@ -86,6 +89,7 @@ pub(crate) struct Description {
     /// The `points`, and then the events.
     pub systems: Vec<System>,
     pub volumes: Vec<Volume>,
+    pub fields: Vec<Field>,
     /// The modules and templates that nothing names.
     pub unused: Vec<Span>,
     pub drawings: Vec<Drawing>,
@@ -134,6 +138,7 @@ impl Description {
                 .nodes()
                 .filter_map(|it| Drawing::read(it, &systems, resolver))
                 .collect(),
+            fields: Field::read_all(sources, &systems, resolver),
             surfaces,
             systems,
             volumes,

@@ -9,11 +9,12 @@ use crate::{Problems, Resolver};
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
 
-static LIBRARY: LazyLock<[Document; 4]> = LazyLock::new(|| {
+static LIBRARY: LazyLock<[Document; 5]> = LazyLock::new(|| {
     [
         ("library/shapes.kdl", include_str!("../../library/shapes.kdl")),
         ("library/forces.kdl", include_str!("../../library/forces.kdl")),
         ("library/colliders.kdl", include_str!("../../library/colliders.kdl")),
+        ("library/fields.kdl", include_str!("../../library/fields.kdl")),
         ("library/volumes.kdl", include_str!("../../library/volumes.kdl")),
     ]
     .map(|(name, text)| Document::parse(name, text).expect("the built-in library is valid"))

@@ -46,6 +46,7 @@ impl Runtime {
             gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
                 + self.rasterizer.gpu_bytes()
                 + surfaces.map_or(0, Surfaces::gpu_bytes)
+                + self.around.colliders.field.gpu_bytes
                 + self.fog.gpu_bytes(),
             dispatches: self.recorder.dispatches(),
             skipped_steps: self.around.clock.skipped_steps,

@@ -1,9 +1,10 @@
 //! What a host tells all effects about its world.
 
 use glam::Vec3;
+use usva_ingest::DistanceField;
 
 use super::Runtime;
-use crate::{Camera, Collider, Error, Quality};
+use crate::{Camera, Collider, Error, FieldPlacement, Quality};
 
 impl Runtime {
     /// Sets `world.gravity`, in m/s². It is 9.81 downwards at first.
@@ -27,6 +28,29 @@ impl Runtime {
     /// next [`simulate`](Self::simulate) ends; its steps see each on its way there.
     pub fn set_colliders(&mut self, colliders: &[Collider]) -> Result<(), Error> {
         self.around.colliders.set(colliders)
+    }
+
+    /// Replaces the distance field that effects read in `field.world`, and that `collide-world`
+    /// meets. It makes a texture, so call it only when the field has changed. There is none at first.
+    pub fn set_world_field(&mut self, field: Option<&DistanceField>) -> Result<(), Error> {
+        self.around.colliders.field.set(&self.device, field)
+    }
+
+    /// The same for a 3D texture that the host fills, with metres in its red channel. The first texel's
+    /// distance is measured at `origin`, and the others `voxel` apart. The format need not be filterable.
+    pub fn set_world_field_texture(
+        &mut self,
+        distances: &wgpu::TextureView,
+        origin: Vec3,
+        voxel: f32,
+    ) -> Result<(), Error> {
+        self.around.colliders.field.set_texture(distances, origin, voxel)
+    }
+
+    /// Puts the world's field, and any that replaces it, where it will lie when the next
+    /// [`simulate`](Self::simulate) ends. At first its coordinates are the world's.
+    pub fn place_world_field(&mut self, placement: FieldPlacement) -> Result<(), Error> {
+        self.around.colliders.field.place(placement)
     }
 
     /// Gives `collide-depth` the depth buffer of the last frame, and the camera that drew it. Every

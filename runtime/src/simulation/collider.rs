@@ -1,9 +1,10 @@
 //! The host's shapes, which effects meet through `collide-world`.
 
 use glam::{Quat, Vec3};
-use usva_shaders::{Commands, uniform_buffer};
+use usva_shaders::{Commands, Resources, uniform_buffer};
 
 use super::scene_depth::SceneDepth;
+use super::world_field::{HostField, WorldField};
 use crate::Error;
 
 const MAX_COLLIDERS: usize = 256;
@@ -90,18 +91,37 @@ impl Collider {
     }
 }
 
+/// The start of `HostColliders` in `effect/host`.
+type CountedList = ([u32; 4], [gpu::Collider; MAX_COLLIDERS]);
+
 #[derive(Debug)]
 pub(crate) struct Colliders {
     pub buffer: wgpu::Buffer,
     pub depth: SceneDepth,
+    pub field: WorldField,
     unsent: Option<Vec<gpu::Collider>>,
 }
 
 impl Colliders {
     pub fn new(device: &wgpu::Device) -> Self {
-        let buffer =
-            uniform_buffer::<([u32; 4], [gpu::Collider; MAX_COLLIDERS])>(device, "colliders");
-        Self { buffer, depth: SceneDepth::new(device), unsent: None }
+        let buffer = uniform_buffer::<(CountedList, HostField)>(device, "colliders");
+        Self {
+            buffer,
+            depth: SceneDepth::new(device),
+            field: WorldField::new(device),
+            unsent: None,
+        }
+    }
+
+    /// Binds the textures, which the host may replace.
+    pub fn bind(&self, effect: &mut Resources) {
+        self.depth.bind(effect);
+        self.field.bind(effect);
+    }
+
+    /// What [`bind`](Self::bind) has added to the memory that `effect` counts.
+    pub fn lent_bytes(effect: &Resources) -> u64 {
+        SceneDepth::lent_bytes(effect) + WorldField::lent_bytes(effect)
     }
 
     pub fn set(&mut self, colliders: &[Collider]) -> Result<(), Error> {
@@ -122,6 +142,7 @@ impl Colliders {
 
     pub fn upload(&mut self, commands: &mut Commands) {
         self.depth.upload(commands);
+        self.field.upload(commands, &self.buffer, size_of::<CountedList>() as u64);
         if let Some(list) = self.unsent.take() {
             commands.write(&self.buffer, 0, &[list.len() as u32]);
             commands.write(&self.buffer, 16, &list);

@@ -3,6 +3,7 @@
 mod air;
 mod clock;
 mod collider;
+mod distances;
 mod download;
 mod events;
 mod grid;
@@ -16,6 +17,7 @@ mod store;
 mod surroundings;
 mod system;
 mod tables;
+mod world_field;
 
 pub(crate) use air::Air;
 pub(crate) use clock::Clock;
@@ -26,3 +28,4 @@ pub(crate) use loaded::LoadedEffect;
 pub(crate) use surroundings::Surroundings;
 pub(crate) use system::LoadedSystem;
 pub(crate) use tables::Tables;
+pub use world_field::FieldPlacement;

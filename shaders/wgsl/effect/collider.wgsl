@@ -24,6 +24,19 @@ struct Collider {
     friction: f32,
 }
 
+// Where the host's distance field lies, and its first sample within that.
+struct HostField {
+    position: vec3f,
+    is_set: u32,
+    rotation: vec4f,
+    velocity: vec3f,
+    bounce: f32,
+    spin: vec3f,
+    friction: f32,
+    origin: vec3f,
+    voxel: f32,
+}
+
 // What the host drew its depth buffer with.
 struct DepthCamera {
     view_from_world: mat4x4f,

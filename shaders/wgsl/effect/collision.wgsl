@@ -3,15 +3,9 @@
 
 #import effect/collider
 #import effect/depth
+#import effect/host
 #import effect/motion
 #import effect/point
-
-struct HostColliders {
-    count: u32,
-    list: array<Collider, MAX_COLLIDERS>,
-}
-
-var<uniform> host_colliders: HostColliders;
 
 // Out of legs, a point stays at its last contact.
 const MAX_LEGS = 6u;
@@ -25,9 +19,10 @@ struct Contact {
     friction: f32,
 }
 
-// The seconds left in the step, and where they would take the point.
+// The seconds left in the step, where they would take the point, and its velocity there.
 var<private> leg_seconds: f32;
 var<private> leg_displacement: vec3f;
+var<private> leg_velocity: vec3f;
 var<private> first_contact: Contact;
 
 // Points are kept this far off a surface, so that rounding never puts them behind it.
@@ -69,16 +64,20 @@ fn collide(collider: Collider) {
     meet_plane(collider, vec4f(surface.xyz, height - dot(surface.xyz, start)), height, height + dot(surface.xyz, chord), skin);
 }
 
-// `plane` is in the collider's space. The point's height over it goes from `first` to `last`.
-fn meet_plane(collider: Collider, plane: vec4f, first: f32, last: f32, skin: f32) {
-    // The height follows a parabola, which is exact under constant acceleration.
-    let before = collider_before(collider, leg_seconds);
-    let rise = leg_seconds * dot(qrotate(before.rotation, plane.xyz), p.v - surface_velocity(before, p.P));
+// When a height that goes from `first` to `last` comes down to `skin`. At its first rate it would
+// gain `rise`. It follows a parabola, which is exact under constant acceleration.
+fn share_to_plane(first: f32, rise: f32, last: f32, skin: f32) -> f32 {
     let bend = last - first - rise;
     let gap = max(first - skin, 0.0);
     let root = sqrt(max(rise * rise - 4.0 * bend * gap, 0.0));
-    let share = select((rise + root) / max(-2.0 * bend, 1e-30), 2.0 * gap / max(root - rise, 1e-30), rise <= 0.0);
-    let seconds = saturate(share) * leg_seconds;
+    return saturate(select((rise + root) / max(-2.0 * bend, 1e-30), 2.0 * gap / max(root - rise, 1e-30), rise <= 0.0));
+}
+
+// `plane` is in the collider's space. The point's height over it goes from `first` to `last`.
+fn meet_plane(collider: Collider, plane: vec4f, first: f32, last: f32, skin: f32) {
+    let before = collider_before(collider, leg_seconds);
+    let rise = leg_seconds * dot(qrotate(before.rotation, plane.xyz), p.v - surface_velocity(before, p.P));
+    let seconds = share_to_plane(first, rise, last, skin) * leg_seconds;
     if seconds < first_contact.time {
         let then = collider_before(collider, leg_seconds - seconds);
         let place = into_collider(then, p.P + solve_motion(p.v, seconds).displacement);
@@ -142,16 +141,29 @@ fn respond(contact: Contact) {
     }
 }
 
+// Ends the leg at `position`, moving along a surface that has this normal and velocity.
+fn end_leg_on(position: vec3f, normal: vec3f, velocity: vec3f) {
+    let arriving = select(leg_velocity, p.v, leg_seconds == 0.0);
+    leg_velocity = arriving - normal * dot(arriving - velocity, normal);
+    // A stage has no move.
+    if leg_seconds == 0.0 {
+        p.P = position;
+        p.v = leg_velocity;
+    }
+    leg_displacement = position - p.P;
+}
+
 fn move_and_collide() {
     leg_seconds = dt;
     for (var leg = 0u; leg < MAX_LEGS; leg++) {
         let motion = solve_motion(p.v, leg_seconds);
         leg_displacement = motion.displacement;
+        leg_velocity = motion.velocity;
         first_contact.time = FAR;
         run_collide();
         if first_contact.time == FAR {
-            p.P += motion.displacement;
-            p.v = motion.velocity;
+            p.P += leg_displacement;
+            p.v = leg_velocity;
             return;
         }
         p.P = first_contact.position;

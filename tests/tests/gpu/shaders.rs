@@ -16,7 +16,7 @@ const EVERY_PART: &str = r#"usva 1
     points q { emit rate="table.t(0).rate"; update { collide-depth } }
     surface v
     volume v voxel=1 { advect "air_velocity(voxel.P) + volume.v.gradient(voxel.P)" }
-    points p { emit from=e rate=1; update { collide-world }; stage s { set v="points.p(0).v" } }"#;
+    points p { emit from=e rate=1; update { collide-world; snap-to-field world }; stage s { set v="points.p(0).v" } }"#;
 
 fn every_part() -> Effect {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("every-part");

@@ -11,6 +11,7 @@ use usva_rasterizer::{DrawnGrid, Points, Rasterizer, Volume};
 use usva_shaders::{Commands, Groups, Kernel, Latest, Resources, storage_buffer, uniform_buffer};
 
 use self::clock::gpu;
+use super::distances::{self, DistanceUpload};
 use super::events::Mail;
 use super::grid::LoadedGrid;
 use super::instances::Instances;
@@ -47,6 +48,7 @@ pub(crate) struct LoadedEffect {
     pub first_volume: u32,
     media: Option<Kernel>,
     uploads: Vec<Upload>,
+    distances: Vec<DistanceUpload>,
     /// The count that the systems know.
     instance_count: u32,
     /// Each system's, of the newest finished frame.
@@ -71,7 +73,7 @@ impl LoadedEffect {
             .with("effect_ledger", storage_buffer(device, "ledger", ledger_bytes))
             .with("host_colliders", around.colliders.buffer.clone())
             .with("media", media.clone());
-        around.colliders.depth.bind(&mut resources);
+        around.colliders.bind(&mut resources);
         let tables = effect.first_tables();
         tables.bind(device, &mut resources)?;
         let (mut systems, mut mail, mut uploads) = (Vec::new(), BTreeMap::new(), Vec::new());
@@ -94,6 +96,12 @@ impl LoadedEffect {
         uploads.extend(
             program.grids.iter().flat_map(|it| source::load_cache(device, it, &mut resources)),
         );
+        let mut distances = Vec::new();
+        for (name, samples) in &program.distances {
+            let (texture, uploads) = distances::load(device, samples)?;
+            resources.set(name, texture);
+            distances.extend(uploads);
+        }
         let drawn = program.splats.iter().enumerate().filter(|(_, splat)| splat.is_drawn);
         let splats = drawn.map(|(number, it)| {
             Ok((
@@ -127,6 +135,7 @@ impl LoadedEffect {
             mail,
             media: media.transpose()?,
             uploads,
+            distances,
             instance_count: 0,
             totals: Latest::default(),
         })

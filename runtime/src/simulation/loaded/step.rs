@@ -12,7 +12,8 @@ impl LoadedEffect {
     /// Sends the host's changes, and starts new instances. That overwrites the older state, so
     /// while others are drawn between two steps it waits, unless a step `is_due`.
     pub fn catch_up(&mut self, commands: &mut Commands, around: &Surroundings, is_due: bool) {
-        around.colliders.depth.bind(&mut self.resources);
+        around.colliders.bind(&mut self.resources);
+        self.distances.drain(..).for_each(|upload| upload.record(commands));
         self.uploads.drain(..).for_each(|upload| upload.record(commands));
         self.instances.upload(commands);
         self.grids.iter_mut().for_each(|grid| grid.follow(commands, &self.instances));

@@ -5,7 +5,7 @@ use usva_shaders::Commands;
 
 use super::{Holding, LoadedEffect, LoadedGrid, LoadedSystem};
 use crate::Loss;
-use crate::simulation::scene_depth::SceneDepth;
+use crate::simulation::collider::Colliders;
 
 impl LoadedEffect {
     pub fn live_points(&self) -> u64 {
@@ -36,7 +36,7 @@ impl LoadedEffect {
             .chain(self.grids.iter().map(LoadedGrid::gpu_bytes))
             .chain([self.drawings.gpu_bytes()]);
         self.resources.bytes()
-            - SceneDepth::lent_bytes(&self.resources)
+            - Colliders::lent_bytes(&self.resources)
             - borrowed.iter().sum::<u64>()
             + parts.sum::<u64>()
     }

@@ -5,6 +5,7 @@ mod collisions;
 mod depth;
 mod errors;
 mod events;
+mod fields;
 mod file_attributes;
 mod instances;
 mod language;
