@@ -1,6 +1,7 @@
 //! The pack: typed columns in classes, used in place from memory or from a mapped file.
 
 mod attribute;
+mod corners;
 mod frame;
 mod layout;
 mod read;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use attribute::Attribute;
+pub use corners::Corner;
 pub(crate) use frame::count_curves;
 pub use frame::{Curve, Frame, Skin};
 pub(crate) use layout::MAGIC;

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3};
 
-use crate::scene::{Finish, Form, Prop, Stage};
+use crate::scene::{Finish, Form, Model, Prop, Stage};
 
 const SEGMENTS: usize = 40;
 /// From a pole to the equator.
@@ -37,12 +37,20 @@ impl Mesh {
     pub fn of(stage: &Stage, time: f32) -> Self {
         let mut mesh = Self::default();
         // A glowing prop is a lamp's bulb, and must not hide the light inside it.
-        let props = stage.props.iter().enumerate();
-        let (dark, glowing): (Vec<_>, Vec<_>) =
-            props.partition(|(_, prop)| prop.finish.emission.at(time) == Vec3::ZERO);
-        dark.into_iter().for_each(|(index, prop)| mesh.add_prop(prop, index, time));
-        mesh.casting = mesh.vertices.len();
-        glowing.into_iter().for_each(|(index, prop)| mesh.add_prop(prop, index, time));
+        for casts in [true, false] {
+            let is_due = |finish: &Finish| casts == (finish.emission.at(time) == Vec3::ZERO);
+            for (index, prop) in stage.props.iter().enumerate().filter(|it| is_due(&it.1.finish)) {
+                mesh.add_prop(prop, index, time);
+            }
+            stage
+                .models
+                .iter()
+                .filter(|it| is_due(&it.finish))
+                .for_each(|it| mesh.add_model(it, time));
+            if casts {
+                mesh.casting = mesh.vertices.len();
+            }
+        }
         if let Some(ground) = &stage.ground {
             // Rings that widen keep the triangles near the camera small, and their depth precise.
             let radii = [0.0, 1e1, 1e2, 1e3, 1e4].map(|radius| (Vec2::X * radius, Vec2::Y));
@@ -64,6 +72,19 @@ impl Mesh {
             finish,
             time,
         );
+    }
+
+    fn add_model(&mut self, Model { corners, placement, finish, .. }: &Model, time: f32) {
+        let (first, scale) = (self.vertices.len(), placement.size.at(time));
+        let scaled = corners
+            .iter()
+            .map(|it| (it.position * scale, (it.normal / scale).normalize_or(Vec3::Y)));
+        let (rotation, centre) = (placement.rotation(time), placement.position.at(time));
+        self.add(scaled.collect(), rotation, centre, Vec3::ZERO, finish, time);
+        self.vertices[first..]
+            .iter_mut()
+            .zip(corners)
+            .for_each(|(vertex, it)| vertex.color *= it.color);
     }
 
     fn add(

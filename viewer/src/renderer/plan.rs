@@ -51,7 +51,7 @@ impl Plan {
         });
 
         let has_solids = stage.has_solids() || effect.has_solids();
-        let has_casters = !stage.props.is_empty() || effect.has_solids();
+        let has_casters = stage.has_props() || effect.has_solids();
         let key_light = stage.lamps.iter().position(|lamp| lamp.is_sun()).unwrap_or(0);
         view.shadow_light = (has_solids && !stage.lamps.is_empty()).then_some(key_light as u32);
 

@@ -34,8 +34,9 @@ pub struct Director {
 }
 
 impl Director {
-    pub fn new(playback: &Playback, stage: &Stage, playing: &Playing) -> Result<Self> {
-        let Playback { gpu, effect, .. } = playback;
+    pub fn new(playback: &mut Playback, stage: &Stage, playing: &Playing) -> Result<Self> {
+        playback.runtime.set_world_field(stage.field.as_ref())?;
+        let Playback { gpu, effect, .. } = &*playback;
         let overrides =
             playing.set.iter().map(|(name, text)| match effect.parse_param(name, text) {
                 Ok(value) => Ok((name.clone(), value)),

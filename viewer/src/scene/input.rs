@@ -47,7 +47,7 @@ impl Input {
         let mut stage = Box::new(Stage::read(&document));
         let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
         let effect = Effect::new(&document, &resolver)?;
-        stage.fit_to(&effect, &document);
+        stage.fit_to(&effect, &document, &resolver);
         document.finish()?;
         Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
     }

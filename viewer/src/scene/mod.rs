@@ -9,7 +9,7 @@ mod survey;
 
 pub use cache::Cache;
 pub use input::{Contents, Input};
-pub use stage::{Camera, Finish, Form, MAX_LAMPS, Prop, Stage};
+pub use stage::{Camera, Finish, Form, MAX_LAMPS, Model, Prop, Stage};
 use usva_ingest::Pack;
 use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder};
@@ -51,8 +51,8 @@ impl Scene {
 
     /// With the stage as it is.
     pub fn new(effect: &Effect, stage: Stage, playing: &Playing, quality: Quality) -> Result<Self> {
-        let playback = Playback::start(effect, stage.instances(), quality)?;
-        let director = Director::new(&playback, &stage, playing)?;
+        let mut playback = Playback::start(effect, stage.instances(), quality)?;
+        let director = Director::new(&mut playback, &stage, playing)?;
         Ok(Self { playback, stage, director, time: 0.0, sequence: None })
     }
 
@@ -60,7 +60,7 @@ impl Scene {
         self.time = time as f32;
         if let Some(effect_at) = &self.sequence {
             self.playback.reload(effect_at(std::mem::take(&mut time))?)?;
-            self.director = Director::new(&self.playback, &self.stage, playing)?;
+            self.director = Director::new(&mut self.playback, &self.stage, playing)?;
         }
         while !self.director.play_to(&mut self.playback, &self.stage, time)? {
             self.restart(playing)?;
@@ -70,7 +70,7 @@ impl Scene {
 
     fn restart(&mut self, playing: &Playing) -> Result {
         self.playback.reset()?;
-        self.director = Director::new(&self.playback, &self.stage, playing)?;
+        self.director = Director::new(&mut self.playback, &self.stage, playing)?;
         Ok(())
     }
 

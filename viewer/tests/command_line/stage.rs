@@ -99,3 +99,29 @@ fn check_refuses_what_a_stage_cannot_draw() {
         assert!(words.iter().all(|words| said.contains(words)), "{said}");
     }
 }
+
+#[test]
+fn a_mesh_is_drawn_and_baked_into_the_world() {
+    let pyramid =
+        "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nv 0 1 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n";
+    let scene = r#"usva 1
+        points "probe" { emit burst=1; spawn { set P="field.world.trace(vec3f(3.5, 9, 0), -up, 20.0).P" } }
+        stage {
+            camera position="3, 10, 0.01" target="3, 0, 0" fov=10
+            sun direction="0, -1, 0"
+            mesh "pyramid.obj" position="3, 0, 0" scale="1, 2, 1" color="1, 0, 0"
+            mesh "pyramid.obj" { key 0 position="3.5, 4, 0" scale=0.1; key 1 position=0 }
+            world-field voxel=0.05
+        }"#;
+    let folder = Folder::with(&[("a.kdl", scene), ("pyramid.obj", pyramid)]);
+    folder.usva("export a.kdl --what points -o a.csv", 0);
+    let height: f32 =
+        folder.text("a.csv").lines().nth(1).unwrap().split(',').nth(1).unwrap().parse().unwrap();
+    assert!((height - 1.0).abs() < 0.05, "{height}");
+    folder.usva("render a.kdl -o a.exr --size 9x9 --quality low", 0);
+    let [red, green, _, _, depth] = folder.exr("a.exr")[9 * 2 + 4];
+    assert!(red > 0.01 && green == 0.0 && (8.0..9.5).contains(&depth), "{red} {green} {depth}");
+
+    std::fs::write(folder.path("pyramid.obj"), "v 0 0 0\n").unwrap();
+    assert!(folder.usva("check a.kdl", 1).contains("`pyramid.obj` has no faces"));
+}

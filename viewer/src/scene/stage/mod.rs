@@ -5,14 +5,16 @@ mod camera;
 mod cast;
 mod colliders;
 mod lights;
+mod models;
 mod props;
 mod stirring;
 mod timeline;
 mod values;
 
 use glam::Vec3;
+use usva_ingest::DistanceField;
 use usva_runtime::document::{Document, Node, Value};
-use usva_runtime::{Effect, Lighting, Sky};
+use usva_runtime::{Effect, Lighting, Resolver, Sky};
 
 use self::air::Air;
 pub use self::camera::Camera;
@@ -20,13 +22,14 @@ use self::camera::CameraPath;
 use self::cast::Role;
 use self::colliders::MAX_COLLIDERS;
 use self::lights::Lamp;
+pub use self::models::Model;
 use self::props::Ground;
 pub use self::props::{Finish, Form, Prop};
 use self::stirring::Stirring;
 use self::timeline::{Keyed, Track};
 pub use self::timeline::{STEPS_PER_SECOND, seconds_at};
 
-const PARTS: [&str; 17] = [
+const PARTS: [&str; 19] = [
     "camera",
     "sun",
     "point-light",
@@ -39,6 +42,8 @@ const PARTS: [&str; 17] = [
     "sphere",
     "cylinder",
     "capsule",
+    "mesh",
+    "world-field",
     "atmosphere",
     "fluid",
     "effect",
@@ -58,6 +63,9 @@ pub struct Stage {
     pub sky: Option<[Vec3; 2]>,
     pub ground: Option<Ground>,
     pub props: Vec<Prop>,
+    pub models: Vec<Model>,
+    /// Of the models, if the effect meets them.
+    pub field: Option<DistanceField>,
     pub air: Option<Air>,
     pub stirring: Option<Stirring>,
     /// Never empty.
@@ -79,11 +87,19 @@ impl Stage {
         stage
     }
 
-    /// Reads the rest, which depends on the document's effect.
-    pub fn fit_to(&mut self, effect: &Effect, document: &Document) {
-        let parts = || stages(document).flat_map(Node::children);
-        let nodes = parts().filter(|node| node.name() == "effect");
-        nodes.zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
+    /// Reads the rest, which depends on the document's effect or on other files.
+    pub fn fit_to(&mut self, effect: &Effect, document: &Document, resolver: &dyn Resolver) {
+        let parts =
+            |name| stages(document).flat_map(Node::children).filter(move |it| it.name() == name);
+        parts("effect").zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
+        self.models = parts("mesh").filter_map(|node| Model::read(node, resolver)).collect();
+        let bake = parts("world-field").map(models::read_bake).last().unwrap_or_default();
+        if let Some(node) =
+            parts("world-field").chain(parts("mesh")).next().filter(|_| effect.needs_world_field())
+        {
+            let refuse = |error| node.fail("the `world-field` cannot be baked", format!("{error}"));
+            self.field = models::bake(&self.models, &bake).and_then(|it| it.map_err(refuse).ok());
+        }
         let count = self.colliders(0).len();
         if let Some(node) =
             stages(document).next().filter(|_| effect.needs_colliders() && count > MAX_COLLIDERS)
@@ -113,7 +129,11 @@ impl Stage {
     }
 
     pub fn has_solids(&self) -> bool {
-        self.ground.is_some() || !self.props.is_empty()
+        self.ground.is_some() || self.has_props()
+    }
+
+    pub fn has_props(&self) -> bool {
+        !self.props.is_empty() || !self.models.is_empty()
     }
 
     /// Whether there is anything to see besides the effect.
@@ -167,6 +187,7 @@ impl Stage {
             "sphere" => self.add_prop(node, Form::Sphere, has_fluid),
             "cylinder" => self.add_prop(node, Form::Cylinder, has_fluid),
             "capsule" => self.add_prop(node, Form::Capsule, has_fluid),
+            "mesh" | "world-field" => {}
             "atmosphere" => {
                 if self.air.is_some() {
                     let remedy = "Merge the two: one can hold height fog and many shapes.";

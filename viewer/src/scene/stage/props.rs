@@ -24,7 +24,7 @@ pub struct Finish {
 }
 
 impl Finish {
-    fn read(node: Node, keyed: &Keyed) -> Self {
+    pub(super) fn read(node: Node, keyed: &Keyed) -> Self {
         Self {
             color: keyed.color("color", Vec3::splat(0.5)),
             emission: keyed.color("emission", Vec3::ZERO),
