@@ -214,8 +214,9 @@ impl Fog {
             format!("the rasterizer holds {} volumes, but {placed} are placed", volumes.len())
         })?;
         let view_from_world = frame.camera.view_from_world.as_dmat4();
-        // With no fog among them, no ray need look for the volumes.
-        let sought = if volumes.iter().any(|volume| volume.is_fog) { placed } else { 0 };
+        // With no fog among them, no ray need look for the volumes. Mist needs their places, though.
+        let are_needed = !frame.mist.is_empty() || volumes.iter().any(|volume| volume.is_fog);
+        let sought = if are_needed { placed } else { 0 };
         let uniform = view_uniform(&view.settings, frame, sought, has_glow)?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
         let air = frame

@@ -50,6 +50,15 @@ impl Lattice {
         let (low, high) = places.fold((Vec3::MAX, Vec3::MIN), |b, at| (b.0.min(at), b.1.max(at)));
         let longest = (high - low).max_element();
         let voxel = bake.voxel.unwrap_or(longest / DEFAULT_VOXELS_ACROSS);
+        if voxel > longest {
+            let cause = format!(
+                "the field's voxel of {voxel} m is larger than the whole shape, at {longest} m"
+            );
+            return Err(Error::new(
+                cause,
+                "Lower `voxel` or leave it out, or check the file's `scale`",
+            ));
+        }
         // The outermost samples must be outside.
         let margin = bake.margin.unwrap_or(0.1 * longest).max(3.0 * voxel)
             + 0.5 * bake.thickness.unwrap_or(0.0);

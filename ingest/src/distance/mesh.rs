@@ -23,10 +23,10 @@ pub(super) fn bake(
         return Err(Error::new("the mesh has no faces", "Export it again as a polygon mesh"));
     }
     let lattice = Lattice::around(parts.iter().flatten().flatten().copied(), bake)?;
-    // A cracked solid falls into many flat parts, so the whole has the first word.
-    let has_sheets = is_sheet(parts.iter().flatten());
-    let (sheets, solids): (Vec<_>, Vec<_>) = (parts.into_iter())
-        .partition(|part| bake.thickness.is_some() || (has_sheets && is_sheet(part.iter())));
+    let whole = TriangleTree::new(parts.iter().flatten().copied());
+    let (sheets, solids): (Vec<_>, Vec<_>) = parts.into_iter().partition(|part| {
+        bake.thickness.is_some() || (is_flat(part) && !encloses(part, &whole, lattice.voxel))
+    });
     let tree = |parts: Vec<Vec<Triangle>>| {
         (!parts.is_empty()).then(|| TriangleTree::new(parts.into_iter().flatten()))
     };
@@ -39,10 +39,21 @@ pub(super) fn bake(
     Ok((lattice, union.unwrap_or_default()))
 }
 
-fn is_sheet<'a>(triangles: impl Iterator<Item = &'a Triangle>) -> bool {
-    let sums = triangles.map(|it| facing(*it).extend(facing(*it).length()).as_dvec4());
+fn is_flat(part: &[Triangle]) -> bool {
+    let sums = part.iter().map(|it| facing(*it).extend(facing(*it).length()).as_dvec4());
     let sums = sums.sum::<glam::DVec4>().as_vec4();
     sums.truncate().length() > SHEET_FACING * sums.w
+}
+
+/// Whether the part is a piece of a cracked solid. Then the whole winds once around one of its sides,
+/// where a lone sheet winds by a half.
+fn encloses(part: &[Triangle], whole: &TriangleTree, voxel: f32) -> bool {
+    let probes = part.iter().step_by(part.len().div_ceil(16)).map(|&[a, b, c]| {
+        let (centre, aside) =
+            ((a + b + c) / 3.0, 0.5 * voxel * facing([a, b, c]).normalize_or_zero());
+        whole.winding(centre - aside).abs().max(whole.winding(centre + aside).abs()).min(1.0) - 0.75
+    });
+    probes.sum::<f32>() > 0.0
 }
 
 fn seeds(lattice: &Lattice, tree: &TriangleTree) -> Vec<Seed> {

@@ -136,6 +136,10 @@ fn sheets_and_rooms_are_shells() {
     assert_follows(&field, |at| to_cuboid(Vec3::new(1.0, 0.0, 1.0), at) - 0.04);
     assert!(field.distance([0.3, 0.0, 0.1]) < 0.0);
 
+    let block = cuboid(Vec3::ONE, 1.0).into_iter().map(|it| it.map(|at| at + 1.5 * Vec3::Y));
+    let field = bake(&block.chain(floor).collect::<Vec<_>>(), voxel(0.07)).unwrap();
+    assert!(field.distance([0.3, 0.0, 0.1]) < 0.0 && field.distance([0.0, 1.5, 0.0]) < -0.9);
+
     let room = bake(&cuboid(Vec3::ONE, 1.0), Bake { thickness: Some(0.3), ..voxel(0.1) }).unwrap();
     assert_follows(&room, |at| to_cuboid(Vec3::ONE, at).abs() - 0.15);
 }
@@ -164,6 +168,7 @@ fn what_cannot_be_a_field_is_refused() {
         (bake(&[], Bake::default()), "no faces"),
         (DistanceField::bake(&[[0.0; 3]], &[[0, 1, 2]], &Bake::default()), "no faces"),
         (bake(&torus(), voxel(1e-4)), "Raise `voxel`"),
+        (bake(&torus(), voxel(50.0)), "larger than the whole shape"),
         (bake(&torus(), voxel(0.0)), "above zero"),
         (bake(&torus(), voxel(f32::NAN)), "voxel cannot be NaN"),
         (DistanceField::new([0.0; 3], 1.0, [2; 3], vec![0.0; 7]), "one value for each"),

@@ -107,6 +107,13 @@ impl Field {
         let mut bake = Bake::default();
         (bake.voxel, bake.margin) = (length("voxel", 1e-9), length("margin", 0.0));
         bake.thickness = length("thickness", 1e-9);
+        if node.children().all(|line| line.name() != "from") {
+            for value in
+                ["voxel", "margin", "thickness"].into_iter().filter_map(|it| node.property(it))
+            {
+                value.fail("this only shapes what a `from` line bakes", "Remove it.");
+            }
+        }
         node.property("smooth").inspect(|width| width.refuse_negative());
 
         let mut room = MAX_CAPSULES;

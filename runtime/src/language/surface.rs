@@ -36,7 +36,7 @@ impl Surface {
         let shares =
             ["roughness", "metallic", "tint", "coat", "occlusion"].map(|it| (it, 0.0..=1.0));
         for (name, range) in
-            [("iso", 1e-20..=1e20), ("subsurface", 0.0..=1e3)].into_iter().chain(shares)
+            [("iso", 1e-9..=f32::MAX), ("subsurface", 0.0..=1e3)].into_iter().chain(shares)
         {
             if let Some(value) = node.property(name).filter(|value| value.is_one_number()) {
                 value.number(range);

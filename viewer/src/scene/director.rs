@@ -35,7 +35,10 @@ pub struct Director {
 
 impl Director {
     pub fn new(playback: &mut Playback, stage: &Stage, playing: &Playing) -> Result<Self> {
-        playback.runtime.set_world_field(stage.field.as_ref())?;
+        if let Some(field) = &stage.field {
+            playback.runtime.set_world_field(Some(&field.distances))?;
+            playback.runtime.place_world_field(field.placement)?;
+        }
         let Playback { gpu, effect, .. } = &*playback;
         let overrides =
             playing.set.iter().map(|(name, text)| match effect.parse_param(name, text) {

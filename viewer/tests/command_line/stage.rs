@@ -110,7 +110,7 @@ fn a_mesh_is_drawn_and_baked_into_the_world() {
             camera position="3, 10, 0.01" target="3, 0, 0" fov=10
             sun direction="0, -1, 0"
             mesh "pyramid.obj" position="3, 0, 0" scale="1, 2, 1" color="1, 0, 0"
-            mesh "pyramid.obj" { key 0 position="3.5, 4, 0" scale=0.1; key 1 position=0 }
+            mesh "pyramid.obj" collide=#false { key 0 position="3.5, 4, 0" scale=0.1; key 1 position=0 }
             world-field voxel=0.05
         }"#;
     let folder = Folder::with(&[("a.kdl", scene), ("pyramid.obj", pyramid)]);

@@ -14,8 +14,8 @@ pub const MAX_COLLIDERS: usize = 256;
 /// How points come off a solid.
 #[derive(Clone, Copy)]
 pub struct Material {
-    bounce: f32,
-    friction: f32,
+    pub bounce: f32,
+    pub friction: f32,
 }
 
 impl Material {

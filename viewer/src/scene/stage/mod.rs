@@ -12,7 +12,6 @@ mod timeline;
 mod values;
 
 use glam::Vec3;
-use usva_ingest::DistanceField;
 use usva_runtime::document::{Document, Node, Value};
 use usva_runtime::{Effect, Lighting, Resolver, Sky};
 
@@ -23,6 +22,7 @@ use self::cast::Role;
 use self::colliders::MAX_COLLIDERS;
 use self::lights::Lamp;
 pub use self::models::Model;
+use self::models::WorldField;
 use self::props::Ground;
 pub use self::props::{Finish, Form, Prop};
 use self::stirring::Stirring;
@@ -65,7 +65,7 @@ pub struct Stage {
     pub props: Vec<Prop>,
     pub models: Vec<Model>,
     /// Of the models, if the effect meets them.
-    pub field: Option<DistanceField>,
+    pub field: Option<WorldField>,
     pub air: Option<Air>,
     pub stirring: Option<Stirring>,
     /// Never empty.
@@ -92,14 +92,10 @@ impl Stage {
         let parts =
             |name| stages(document).flat_map(Node::children).filter(move |it| it.name() == name);
         parts("effect").zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
-        self.models = parts("mesh").filter_map(|node| Model::read(node, resolver)).collect();
-        let bake = parts("world-field").map(models::read_bake).last().unwrap_or_default();
-        if let Some(node) =
-            parts("world-field").chain(parts("mesh")).next().filter(|_| effect.needs_world_field())
-        {
-            let refuse = |error| node.fail("the `world-field` cannot be baked", format!("{error}"));
-            self.field = models::bake(&self.models, &bake).and_then(|it| it.map_err(refuse).ok());
-        }
+        let read = |node| Model::read(node, effect.needs_world_field(), resolver);
+        self.models = parts("mesh").filter_map(read).collect();
+        self.field =
+            WorldField::bake(&self.models, parts("world-field").last(), parts("mesh").next());
         let count = self.colliders(0).len();
         if let Some(node) =
             stages(document).next().filter(|_| effect.needs_colliders() && count > MAX_COLLIDERS)

@@ -1,10 +1,12 @@
 //! Props from files: `mesh`, and the `world-field` that is baked from them.
 
+use glam::{Quat, Vec3};
 use usva_ingest::{Bake, Corner, DistanceField, ImportOptions, Up};
-use usva_runtime::Resolver;
 use usva_runtime::document::Node;
+use usva_runtime::{FieldPlacement, Resolver};
 
 use super::Finish;
+use super::colliders::Material;
 use super::timeline::{Keyed, Placement};
 
 pub struct Model {
@@ -15,15 +17,16 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn read(node: Node, resolver: &dyn Resolver) -> Option<Self> {
+    /// `is_met` says whether the effect reads the world's field.
+    pub fn read(node: Node, is_met: bool, resolver: &dyn Resolver) -> Option<Self> {
         let moving = ["position", "rotation", "scale", "color", "emission"];
         let keyed = Keyed::read(node, 1, &["up", "mottle", "collide"], &moving);
         let (placement, finish) = (Placement::read(&keyed, "scale"), Finish::read(node, &keyed));
         let is_still =
             placement.key_times().all(|time| placement.matrix(time) == placement.matrix(0.0));
-        let collides = node.property("collide").and_then(|it| it.flag()).unwrap_or(is_still);
+        let collides = is_met && node.property("collide").and_then(|it| it.flag()).unwrap_or(true);
         if collides && !is_still {
-            let remedy = "Leave out `collide`, and give the effect a `field` that moves with it.";
+            let remedy = "Write collide=#false, and give the effect a `field` that moves with it.";
             node.fail("a mesh that moves cannot be baked into the world's field", remedy);
         }
 
@@ -45,19 +48,41 @@ impl Model {
     }
 }
 
-pub fn read_bake(node: Node) -> Bake {
-    node.allow(0, &["voxel", "margin", "thickness"]);
-    let length = |name| node.property(name).and_then(|it| it.number(0.0..=f32::MAX));
-    Bake { voxel: length("voxel"), margin: length("margin"), thickness: length("thickness") }
+/// All the models that collide.
+pub struct WorldField {
+    pub distances: DistanceField,
+    pub placement: FieldPlacement,
 }
 
-/// One field of all that collide, if any do.
-pub fn bake(models: &[Model], bake: &Bake) -> Option<usva_ingest::Result<DistanceField>> {
-    let placed = |model: &Model| -> Vec<[f32; 3]> {
-        let matrix = model.placement.matrix(0.0);
-        model.corners.iter().map(|it| matrix.transform_point3(it.position).into()).collect()
-    };
-    let positions: Vec<_> = models.iter().filter(|it| it.collides).flat_map(placed).collect();
-    let corners: Vec<_> = (0..positions.len() as u32).collect();
-    (!corners.is_empty()).then(|| DistanceField::bake(&positions, corners.as_chunks().0, bake))
+impl WorldField {
+    /// `settings` is the `world-field` node. Faults go to it, or else to `first_model`.
+    pub fn bake(
+        models: &[Model],
+        settings: Option<Node>,
+        first_model: Option<Node>,
+    ) -> Option<Self> {
+        settings
+            .inspect(|node| node.allow(0, &["voxel", "margin", "thickness", "bounce", "friction"]));
+        let length = |name| settings?.property(name)?.number(0.0..=f32::MAX);
+        let bake = Bake {
+            voxel: length("voxel"),
+            margin: length("margin"),
+            thickness: length("thickness"),
+        };
+        let mut placement = FieldPlacement::new(Vec3::ZERO, Quat::IDENTITY);
+        if let Some(Material { bounce, friction }) = settings.and_then(Material::read) {
+            placement = placement.material(bounce, friction);
+        }
+
+        let positions = models.iter().filter(|model| model.collides).flat_map(|model| {
+            let matrix = model.placement.matrix(0.0);
+            model.corners.iter().map(move |it| matrix.transform_point3(it.position).into())
+        });
+        let positions: Vec<_> = positions.collect();
+        let corners: Vec<_> = (0..positions.len() as u32).collect();
+        let node = settings.or(first_model).filter(|_| !corners.is_empty())?;
+        let distances = DistanceField::bake(&positions, corners.as_chunks().0, &bake)
+            .map_err(|error| node.fail("the `world-field` cannot be baked", error.to_string()));
+        Some(Self { distances: distances.ok()?, placement })
+    }
 }
