@@ -33,6 +33,7 @@
 compile_error!("packs are little-endian and are used in place, without conversion");
 
 mod bytes;
+mod character;
 mod distance;
 mod error;
 mod export;
@@ -49,6 +50,7 @@ mod transform;
 mod triangle_tree;
 pub mod vdb;
 
+pub use character::{Bone, BoneCapsule, Character, Fit, SkinVertex};
 pub use distance::{Bake, DistanceField};
 pub use error::{Error, Result};
 pub use export::{PointTable, TriangleMesh};

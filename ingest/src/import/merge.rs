@@ -48,6 +48,8 @@ pub(super) fn merge(
         return Err(frames::too_many_elements());
     }
 
+    skin::keep_rig(&mut drafts, &mut facts);
+
     let has_curves = drafts.iter().any(|draft| draft.curves > 0);
     let joined = join(&mut drafts, &mut facts.warnings);
     let total = joined.len();

@@ -11,6 +11,7 @@ use super::{ImportOptions, colour, is_id};
 use crate::bytes::Bytes;
 use crate::geometry::{SurfaceAreas, no_faces};
 use crate::numbers::Storage;
+use crate::pack::rig::Rig;
 use crate::pack::{Source, count_curves};
 use crate::schema::{Class, Counts, Role, Schema, Structure};
 use crate::survey::Survey;
@@ -92,6 +93,7 @@ pub(crate) struct Draft {
     pub unscaled_colours: Vec<Schema>,
     /// The file's own counts and bounds, where they are not those of the columns.
     pub source: Option<Source>,
+    pub rig: Option<Rig>,
     pub is_scattered: bool,
     /// What was decided about `unscaled_colours`, from this input alone.
     pub(super) colour_guesses: Vec<colour::Guess>,
@@ -143,6 +145,7 @@ impl<'a> Sink<'a> {
             is_in_degrees: false,
             unscaled_colours: Vec::new(),
             source: None,
+            rig: None,
             is_scattered: false,
             colour_guesses: Vec::new(),
             made_serials: None,

@@ -9,6 +9,7 @@ use super::mask::Mask;
 use super::store::Spill;
 use crate::Result;
 use crate::bytes::Bytes;
+use crate::pack::Facts;
 use crate::schema::{Class, Structure};
 
 /// Gives every point as many slots as the widest draft has.
@@ -60,6 +61,17 @@ pub(super) fn share_bones(drafts: &mut [Draft], spill: Option<&Spill>) -> Result
         }
     }
     Ok(())
+}
+
+/// A rig numbers the bones of its own input, so it survives only where they are all that there are.
+pub(super) fn keep_rig(drafts: &mut [Draft], facts: &mut Facts) {
+    let bones = facts.counts[Class::Bone as usize];
+    facts.rig = drafts[0].rig.take_if(|rig| rig.bones.len() == bones);
+    let rigs = drafts.iter().filter_map(|draft| draft.rig.as_ref());
+    let lost: usize = rigs.map(|rig| rig.clips.len()).sum();
+    if lost > 0 {
+        facts.warnings.push(format!("animations are not kept where skins are joined: {lost}"));
+    }
 }
 
 fn bone_names(draft: &Draft) -> Result<Vec<String>> {

@@ -2,8 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Frame, Pack};
-use crate::{Class, Result};
+use super::{Attribute, Frame, Pack};
+use crate::error::quote;
+use crate::{Class, Error, Result};
 
 /// One of a triangle's three corners.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,8 +34,17 @@ impl Pack {
     /// Three for each of the first frame's triangles. It verifies the pack first.
     pub fn corners(&self) -> Result<Vec<Corner>> {
         self.verify()?;
+        self.unfolded_corners(None)
+    }
+
+    /// Of a verified pack, with `uv` from another attribute if one is named.
+    pub(crate) fn unfolded_corners(&self, unfolding: Option<&str>) -> Result<Vec<Corner>> {
         let frame = self.first_frame();
-        let [normal, uv, color] = ["N", "uv", "Cd"].map(|name| reader(frame, name));
+        if let Some(name) = unfolding {
+            check_unfolding(frame, name)?;
+        }
+        let names = ["N", unfolding.unwrap_or("uv"), "Cd"];
+        let [normal, uv, color] = names.map(|name| reader(frame, name));
         let elements = elements(frame);
         let computed = computed_normals(frame.positions(), &elements);
         let corners = elements.iter().zip(computed).map(|(&at, computed)| Corner {
@@ -46,6 +56,25 @@ impl Pack {
         });
         Ok(corners.collect())
     }
+}
+
+fn check_unfolding(frame: Frame, name: &str) -> Result<()> {
+    let usable = || {
+        let all = [Class::Vertex, Class::Point].into_iter().flat_map(|c| frame.attributes(c));
+        all.filter(is_usable).map(|attribute| attribute.name())
+    };
+    if usable().any(|known| known == name) {
+        return Ok(());
+    }
+    let known: Vec<String> = usable().map(quote).collect();
+    Err(Error::new(
+        format!("there is no attribute {} to unfold the mesh by", quote(name)),
+        format!("Export it on vertices or points, or use one of {}", known.join(", ")),
+    ))
+}
+
+fn is_usable(attribute: &Attribute) -> bool {
+    !attribute.is_array() && (2..=4).contains(&attribute.width())
 }
 
 fn elements(frame: Frame) -> Vec<Elements> {
@@ -92,8 +121,8 @@ fn reader<'a>(frame: Frame<'a>, name: &str) -> impl Fn(Elements) -> Option<Vec3>
     let classes = [Class::Vertex, Class::Point, Class::Primitive, Class::Detail];
     let found = classes.into_iter().find_map(|class| {
         let attribute = frame.attribute(class, name)?;
-        let is_usable = !attribute.is_array() && (2..=4).contains(&attribute.width());
-        is_usable.then(|| (class, attribute.width(), attribute.to_f32(0..frame.count(class))))
+        is_usable(&attribute)
+            .then(|| (class, attribute.width(), attribute.to_f32(0..frame.count(class))))
     });
     move |corner| {
         let (class, width, values) = found.as_ref()?;

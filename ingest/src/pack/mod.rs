@@ -5,6 +5,7 @@ mod corners;
 mod frame;
 mod layout;
 mod read;
+pub(crate) mod rig;
 mod summary;
 mod time;
 mod tracks;
@@ -56,6 +57,8 @@ pub(crate) struct Facts {
     pub transform: Transform,
     pub source: Source,
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rig: Option<rig::Rig>,
 }
 
 /// The input as it was before any change.
@@ -219,6 +222,15 @@ impl Pack {
     /// The file that this was loaded from, or every file of its sequence. No output may replace them.
     pub fn source_files(&self) -> Vec<PathBuf> {
         self.path().map(files_of).unwrap_or_default()
+    }
+
+    pub(crate) fn rig(&self) -> Option<&rig::Rig> {
+        self.0.facts.rig.as_ref()
+    }
+
+    /// Each animation's name and its length in seconds.
+    pub(crate) fn clips(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.rig().into_iter().flat_map(|rig| &rig.clips).map(|clip| (&*clip.name, clip.seconds))
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {

@@ -99,6 +99,9 @@ pub(super) fn check_shapes(facts: &Facts, columns: &[Column]) -> Result<()> {
     if !columns.iter().any(|column| column.schema == Schema::position(Storage::F32)) {
         return Err(damaged("it has no positions"));
     }
+    if facts.rig.as_ref().is_some_and(|rig| !rig.is_whole(facts.counts[Class::Bone as usize])) {
+        return Err(damaged("its bones, nodes and clips do not fit each other"));
+    }
     if !facts.transform.scale.iter().all(|&scale| scale > 0.0) {
         return Err(damaged("its scale is not positive"));
     }

@@ -17,8 +17,17 @@ impl Matrix {
         Self(from_fn(|column| from_fn(|row| numbers[4 * column + row])))
     }
 
-    pub(super) fn to_columns(self) -> [f32; 16] {
-        from_fn(|at| self.0[at / 4].get(at % 4).copied().unwrap_or(f64::from(at == 15)) as f32)
+    pub(super) fn to_columns(self) -> [f64; 16] {
+        from_fn(|at| self.0[at / 4].get(at % 4).copied().unwrap_or(f64::from(at == 15)))
+    }
+
+    /// Whether they differ by no more than the rounding in a file.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        let scale = self.determinant().abs().cbrt();
+        self.0.iter().zip(&other.0).all(|(a, b)| {
+            let gap = from_fn(|row| a[row] - b[row]);
+            dot(gap, gap).sqrt() <= 1e-4 * dot(*a, *a).sqrt().max(scale)
+        })
     }
 
     /// Scales, then turns, then moves.

@@ -92,11 +92,12 @@ pub(super) fn build(asset: &Asset, scene: &Scene, sink: &mut Sink) -> Result<Geo
         points: 0,
         labels: Vec::new(),
     };
-    let mut counted = HashSet::new();
+    let (mut counted, mut carried) = (HashSet::new(), Vec::new());
     for (done, instance) in scene.instances.iter().enumerate() {
         let parts = Part::all_of(asset, &asset.document.meshes[instance.mesh])?;
-        let add_skin = |skin| builder.skeleton.add_skin(asset, &scene.worlds, skin);
+        let add_skin = |skin| builder.skeleton.add_skin(asset, scene, skin);
         let joints = instance.skin.map(add_skin).transpose()?;
+        let first = builder.points;
         for world in instance.placements(asset)? {
             let is_first_use = counted.insert(instance.mesh);
             for part in &parts {
@@ -104,8 +105,15 @@ pub(super) fn build(asset: &Asset, scene: &Scene, sink: &mut Sink) -> Result<Geo
                 source.curves += if is_first_use { curves } else { 0 };
             }
         }
+        let carrier = instance.carrier.filter(|_| joints.is_none());
+        carried.extend(carrier.map(|node| (node, first..builder.points)));
         sink.report_progress(done as u64 + 1, scene.instances.len() as u64);
     }
+    // After all skins, whose bones they share.
+    for (node, points) in carried {
+        builder.skeleton.carry(asset, scene, node, points);
+    }
+    sink.draft.rig = super::rig::build(asset, scene, builder.skeleton.rig_bones(), sink);
     sink.draft.source = Some(source);
     Ok(builder.finish())
 }

@@ -8,6 +8,7 @@ mod container;
 mod document;
 mod matrix;
 mod mesh;
+mod rig;
 mod scene;
 mod skin;
 mod topology;
@@ -66,7 +67,6 @@ fn check_extensions(document: &Document, sink: &mut Sink) -> Result<()> {
 fn warn_of_losses(document: &Document, sink: &mut Sink) {
     let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let counts = [
-        ("animations", document.animations.len()),
         ("morph targets", primitives.map(|primitive| primitive.targets.len()).sum()),
         ("textures", document.textures.len()),
     ];

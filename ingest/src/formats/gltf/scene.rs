@@ -14,6 +14,8 @@ pub(super) struct Instance<'a> {
     pub mesh: usize,
     pub name: Option<&'a str>,
     pub skin: Option<usize>,
+    /// The nearest node, from its own upward, that is a joint or is animated.
+    pub carrier: Option<usize>,
     world: Matrix,
     copies: Option<&'a Instancing>,
 }
@@ -21,13 +23,16 @@ pub(super) struct Instance<'a> {
 pub(super) struct Scene<'a> {
     /// Of every node, as a joint may lie outside the scene.
     pub worlds: Vec<Matrix>,
+    pub parents: Vec<Option<usize>>,
     pub instances: Vec<Instance<'a>>,
 }
 
 impl<'a> Scene<'a> {
     pub(super) fn new(asset: &'a Asset, sink: &mut Sink) -> Result<Self> {
         let document = &asset.document;
-        let worlds = place_nodes(&document.nodes)?;
+        let parents = find_parents(&document.nodes)?;
+        let (worlds, carriers): (Vec<_>, Vec<_>) =
+            place_nodes(document, &parents)?.into_iter().unzip();
         let mut instances = Vec::new();
         for number in shown_nodes(document)? {
             let node = &document.nodes[number];
@@ -37,6 +42,7 @@ impl<'a> Scene<'a> {
                     mesh,
                     name: node.name.as_deref().or(mesh_name),
                     skin: node.skin,
+                    carrier: carriers[number],
                     world: worlds[number],
                     copies: node.extensions.instancing.as_ref(),
                 });
@@ -49,6 +55,7 @@ impl<'a> Scene<'a> {
                 mesh: number,
                 name: mesh.name.as_deref(),
                 skin: None,
+                carrier: None,
                 world: Matrix::IDENTITY,
                 copies: None,
             }));
@@ -56,7 +63,7 @@ impl<'a> Scene<'a> {
             let count = document.meshes.len() - shown.len();
             sink.warn(format!("meshes outside the default scene are not kept: {count}"));
         }
-        Ok(Self { worlds, instances })
+        Ok(Self { worlds, parents, instances })
     }
 }
 
@@ -88,26 +95,40 @@ impl Instance<'_> {
     }
 }
 
-/// Walks with a list, and not by recursion, so that depth cannot overflow the stack.
-fn place_nodes(nodes: &[Node]) -> Result<Vec<Matrix>> {
-    let mut has_parent = vec![false; nodes.len()];
-    for &child in nodes.iter().flat_map(|node| &node.children) {
-        item(nodes, child, "node")?;
-        if std::mem::replace(&mut has_parent[child], true) {
-            return Err(Error::malformed(format!(
-                "node {child} has two parents, or is in a cycle"
-            )));
+fn find_parents(nodes: &[Node]) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; nodes.len()];
+    for (parent, node) in nodes.iter().enumerate() {
+        for &child in &node.children {
+            item(nodes, child, "node")?;
+            if parents[child].replace(parent).is_some() {
+                let cause = format!("node {child} has two parents, or is in a cycle");
+                return Err(Error::malformed(cause));
+            }
         }
     }
-    let roots = (0..nodes.len()).filter(|&number| !has_parent[number]);
-    let mut pending: Vec<_> = roots.map(|root| (root, Matrix::IDENTITY)).collect();
+    Ok(parents)
+}
+
+/// Each node's world and its carrier. It walks with a list, so that depth cannot overflow the stack.
+fn place_nodes(
+    document: &Document,
+    parents: &[Option<usize>],
+) -> Result<Vec<(Matrix, Option<usize>)>> {
+    let nodes = &document.nodes;
+    let channels = document.animations.iter().flat_map(|animation| &animation.channels);
+    let animated = channels.filter_map(|each| each.target.property().and(each.target.node));
+    let joints = document.skins.iter().flat_map(|skin| &skin.joints).copied();
+    let moving: HashSet<usize> = animated.chain(joints).collect();
+    let roots = (0..nodes.len()).filter(|&number| parents[number].is_none());
+    let mut pending: Vec<_> = roots.map(|root| (root, (Matrix::IDENTITY, None))).collect();
     let mut worlds = vec![None; nodes.len()];
-    while let Some((number, parent)) = pending.pop() {
+    while let Some((number, (parent, carrier))) = pending.pop() {
         let node = &nodes[number];
         let parts = || Matrix::from_parts(node.translation, node.rotation, node.scale);
         let world = parent * node.matrix.map_or_else(parts, Matrix::from_columns);
-        worlds[number] = Some(world);
-        pending.extend(node.children.iter().map(|&child| (child, world)));
+        let place = (world, moving.get(&number).copied().or(carrier));
+        worlds[number] = Some(place);
+        pending.extend(node.children.iter().map(|&child| (child, place)));
     }
     let cycle = |number| Error::malformed(format!("node {number} is in or below a cycle of nodes"));
     worlds.into_iter().enumerate().map(|(at, world)| world.ok_or_else(|| cycle(at))).collect()

@@ -1,14 +1,17 @@
 //! Skins: posing points as the joints stand in the file, and keeping their bindings.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::accessor::Accessor;
 use super::container::Asset;
 use super::document::{Primitive, item};
 use super::matrix::Matrix;
+use super::scene::Scene;
 use crate::Result;
 use crate::bytes::Bytes;
 use crate::import::BatchColumn;
+use crate::pack::rig::RigBone;
 use crate::schema::Structure;
 
 /// The most pairs of `JOINTS_n` and `WEIGHTS_n`. Any more are kept as plain attributes.
@@ -44,10 +47,11 @@ impl<'a> Influences<'a> {
     }
 }
 
-/// The bones of all skins, with each node once, and the points' bindings to them.
+/// The bones of all skins, and of the nodes that carry meshes, and the points' bindings to them.
 #[derive(Default)]
 pub(super) struct Skeleton {
-    bones: HashMap<usize, i32>,
+    bones_of_nodes: HashMap<usize, Vec<usize>>,
+    rig_bones: Vec<RigBone>,
     names: Vec<String>,
     inverse_binds: Vec<[f32; 16]>,
     /// Each is a point, its slot, a bone and a weight.
@@ -58,7 +62,7 @@ impl Skeleton {
     pub(super) fn add_skin(
         &mut self,
         asset: &Asset,
-        worlds: &[Matrix],
+        scene: &Scene,
         skin: usize,
     ) -> Result<Vec<Joint>> {
         let skin = item(&asset.document.skins, skin, "skin")?;
@@ -67,20 +71,58 @@ impl Skeleton {
             Accessor::new(asset, number)?.shaped("a skin's inverse bind matrices", &[16], count)
         };
         let binds = skin.inverse_bind_matrices.map(open).transpose()?;
-        let mut joints = Vec::new();
+        let mut placed = Vec::new();
         for (at, &node) in (0..).zip(&skin.joints) {
-            let world = *item(worlds, node, "node")?;
-            let bone = *self.bones.entry(node).or_insert_with(|| {
-                let name = asset.document.nodes[node].name.clone();
-                self.names.push(name.unwrap_or_else(|| format!("node_{node}")));
-                // The points are stored as posed, which makes this pose the bind pose.
-                self.inverse_binds.push(world.inverse().unwrap_or(Matrix::IDENTITY).to_columns());
-                self.names.len() as i32 - 1
-            });
             let bind = binds.as_ref().map(|binds| Matrix::from_columns(binds.get(at)));
-            joints.push(Joint { bone, pose: world * bind.unwrap_or(Matrix::IDENTITY) });
+            let bind = bind.unwrap_or(Matrix::IDENTITY);
+            placed.push((node, bind, *item(&scene.worlds, node, "node")? * bind));
         }
-        Ok(joints)
+        // The mesh has a space of its own, which may lie on its side. The top joint stands it up.
+        let is_top = |node: usize| scene.parents[node].is_none_or(|up| !skin.joints.contains(&up));
+        let top = placed.iter().find(|(node, ..)| is_top(*node));
+        let standing = top.map_or(Matrix::IDENTITY, |(.., pose)| *pose);
+        let joint = |(node, bind, pose): (usize, Matrix, Matrix)| {
+            let rest = bind.inverse().map(|unbound| standing * unbound);
+            Joint { bone: self.bone(asset, scene, node, rest), pose }
+        };
+        Ok(placed.into_iter().map(joint).collect())
+    }
+
+    /// Skins share a node's bone if they agree on where it rests. `None` agrees with any.
+    fn bone(&mut self, asset: &Asset, scene: &Scene, node: usize, rest: Option<Matrix>) -> i32 {
+        let known = self.bones_of_nodes.entry(node).or_default();
+        let agrees = |bone: &&usize| {
+            let own = Matrix::from_columns(self.rig_bones[**bone].rest);
+            rest.is_none_or(|rest| rest.resembles(&own))
+        };
+        if let Some(&bone) = known.iter().find(agrees) {
+            return bone as i32;
+        }
+        known.push(self.names.len());
+        let (world, name) = (scene.worlds[node], asset.document.nodes[node].name.clone());
+        self.names.push(name.unwrap_or_else(|| format!("node_{node}")));
+        // The points are stored as posed, so the pack's matrices start from that pose.
+        let inverse = world.inverse().unwrap_or(Matrix::IDENTITY);
+        self.inverse_binds.push(inverse.to_columns().map(|value| value as f32));
+        self.rig_bones.push(RigBone { node, rest: rest.unwrap_or(world).to_columns() });
+        self.names.len() as i32 - 1
+    }
+
+    /// Has points with no skin follow a node.
+    pub(super) fn carry(
+        &mut self,
+        asset: &Asset,
+        scene: &Scene,
+        node: usize,
+        points: Range<usize>,
+    ) {
+        let bone = self.bone(asset, scene, node, None);
+        self.bindings.extend(points.map(|point| (point, 0, bone, 1.0)));
+    }
+
+    /// With the file's node numbers. Empty if no point is bound.
+    pub(super) fn rig_bones(&self) -> Vec<RigBone> {
+        if self.bindings.is_empty() { Vec::new() } else { self.rig_bones.clone() }
     }
 
     /// Binds the pack's `point`, which is the primitive's `element`, and returns its transform.
