@@ -50,7 +50,9 @@ mod transform;
 mod triangle_tree;
 pub mod vdb;
 
-pub use character::{Bone, BoneCapsule, Character, Fit, SkinVertex};
+pub use character::{
+    Anchor, Anchors, BindBy, Binding, Bone, BoneCapsule, Bound, Character, Fit, Growth, SkinVertex,
+};
 pub use distance::{Bake, DistanceField};
 pub use error::{Error, Result};
 pub use export::{PointTable, TriangleMesh};

@@ -36,6 +36,8 @@ struct Node {
 pub(crate) struct Nearest {
     pub triangle: u32,
     pub position: Vec3,
+    /// Of the triangle's corners.
+    pub weights: Vec3,
 }
 
 /// Its normal, as long as its area.
@@ -83,6 +85,11 @@ impl TriangleTree {
         }
     }
 
+    /// The triangles and their numbers, in an order that keeps neighbours together.
+    pub fn in_order(&self) -> &[(Triangle, u32)] {
+        &self.triangles
+    }
+
     /// The nearest place on any triangle, if one is `within` that distance.
     pub fn nearest(&self, to: Vec3, within: f32) -> Option<Nearest> {
         let mut best = (within * within, None);
@@ -99,7 +106,7 @@ impl TriangleTree {
                 let weights = nearest_weights([a, b, c], to);
                 let position = a + weights.y * (b - a) + weights.z * (c - a);
                 if position.distance_squared(to) < best.0 {
-                    let nearest = Nearest { triangle, position };
+                    let nearest = Nearest { triangle, position, weights };
                     *best = (position.distance_squared(to), Some(nearest));
                 }
             }

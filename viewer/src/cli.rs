@@ -62,6 +62,9 @@ pub struct Import {
     /// The frame rate of a sequence of files
     #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = positive)]
     pub fps: f64,
+    /// Attach the points to this mesh at rest, report the fit, and keep the binding in the pack
+    #[arg(long, value_name = "CHARACTER")]
+    pub bind: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
 }

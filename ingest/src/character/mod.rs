@@ -2,16 +2,26 @@
 //!
 //! Model space is the pack's. Fitted space is that, scaled to a height and stood on the origin.
 
+mod bind;
+mod bind_fit;
+mod bind_store;
+mod bind_weights;
 mod capsules;
+mod grow;
 mod mesh;
 mod pose;
+mod scatter;
 mod skeleton;
+mod streamlines;
+mod surface;
 
 use std::fmt;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3};
 
+pub use self::bind::{Anchor, Anchors, BindBy, Binding, Bound};
+pub use self::grow::Growth;
 use crate::{Error, Pack, Result};
 
 /// A skinned mesh in its rest pose, with its clips. A mesh with no skin has one bone.

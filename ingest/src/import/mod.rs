@@ -38,6 +38,7 @@ use store::{Spill, Store};
 pub(crate) use time_column::split_by_time;
 
 use crate::formats::{self, Input};
+use crate::geometry::Geometry;
 use crate::output::protect_inputs;
 use crate::pack::{Column, Facts, MAGIC, write_pack};
 use crate::{Error, Pack, Result, Up, write_atomically};
@@ -46,7 +47,7 @@ use crate::{Error, Pack, Result, Up, write_atomically};
 const READ_END: f64 = 0.6;
 const MERGE_END: f64 = 0.7;
 
-const MOST_SCATTERED: usize = 50_000_000;
+pub(crate) const MOST_SCATTERED: usize = 50_000_000;
 
 /// What a file does not say about itself, or says wrongly.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -140,6 +141,16 @@ pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
         Pack::new(facts, columns, Some(path))
     };
     load().map_err(|error| error.in_file(path))
+}
+
+/// Imports geometry that comes from no file.
+pub(crate) fn pack_of(geometry: Geometry) -> Result<Pack> {
+    let options = ImportOptions { up: Some(Up::Y), ..ImportOptions::default() };
+    let (job, mut progress) = (Job::new(&options, None), |_: f64| {});
+    let mut sink = Sink::new(&job, &mut progress);
+    geometry.finish(&mut sink)?;
+    let (facts, columns) = merge::merge(vec![sink.finish()?], &options, None, &mut |_| {})?;
+    Pack::new(facts, columns.into_iter().map(|column| column.map(Store::into_blob)).collect(), None)
 }
 
 /// Merges `inputs` into one pack, saves it as `output` and opens it. Inputs may be patterns, as for

@@ -134,6 +134,11 @@ impl Pack {
         Self::checked(facts, columns, None, path)
     }
 
+    /// The same elements with other columns, and from no file.
+    pub(crate) fn with_columns(&self, columns: Vec<Column>) -> Result<Self> {
+        Self::new(self.0.facts.clone(), columns, None)
+    }
+
     fn checked(
         facts: Facts,
         columns: Vec<Column>,

@@ -1,9 +1,15 @@
 //! `usva import`
 
+use std::path::Path;
+
+use usva_ingest::{Binding, Character, Fit, ImportOptions};
+
 use crate::cli::Import;
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Import) -> Result {
+    let character = arguments.bind.as_deref().map(|path| character(path, &arguments.output));
+    let character = character.transpose()?;
     let bar = terminal::progress("importing", 1);
     let pack = usva_ingest::import(
         &arguments.input,
@@ -26,6 +32,25 @@ pub fn run(arguments: &Import) -> Result {
         pack.point_count(),
         pack.curve_count()
     ));
+    if let Some(character) = character {
+        let pack = character.store_binding(&pack)?;
+        let bound = character.bind(&pack, &Binding::default())?;
+        terminal::say(format_args!("{}", bound.report));
+        bound.warning.iter().for_each(terminal::warn);
+        pack.save(&arguments.output)?;
+    }
     terminal::wrote(&arguments.output);
     Ok(())
+}
+
+fn character(path: &Path, output: &Path) -> Result<Character> {
+    let pack = usva_ingest::load(path, &ImportOptions::default())?;
+    if output.canonicalize().is_ok_and(|output| path.canonicalize().is_ok_and(|it| it == output)) {
+        let name = output.display();
+        return Err(format!(
+            "{name}: the output would overwrite the character. Choose another name."
+        )
+        .into());
+    }
+    Ok(Character::new(&pack, &Fit::default())?)
 }
