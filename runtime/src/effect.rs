@@ -13,7 +13,7 @@ use crate::codegen::{
     SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
-use crate::language::{Description, Role, Simulation, Sources, Table};
+use crate::language::{Character, CharacterTexels, Description, Role, Simulation, Sources, Table};
 use crate::{Error, Param, Problem, Problems};
 
 /// Finds the files that an effect names.
@@ -88,6 +88,8 @@ pub(crate) struct Program {
     pub simulation: Simulation,
     pub params: Vec<Param>,
     pub tables: Vec<Table>,
+    pub characters: Vec<Character>,
+    pub character_texels: Arc<CharacterTexels>,
     pub systems: Vec<SystemProgram>,
     /// The systems in the order in which they step.
     pub order: Vec<usize>,
@@ -179,6 +181,8 @@ impl Program {
             simulation: description.simulation,
             params: description.params.clone(),
             tables,
+            characters: description.cast.list.clone(),
+            character_texels: description.character_texels.clone(),
             systems,
             order,
             volumes,

@@ -1,9 +1,11 @@
 //! What an effect takes from its host. A host can ask with no GPU.
 
+use usva_ingest::Character;
+
 use crate::language::Role;
 use crate::problem::suggest;
 use crate::simulation::Tables;
-use crate::{Effect, Error};
+use crate::{Effect, Error, Problem};
 
 impl Effect {
     /// Fails as [`Runtime::set_param`](crate::Runtime::set_param) would.
@@ -29,6 +31,20 @@ impl Effect {
         self.0.systems.iter().filter(|system| system.role != Role::Points).map(|event| {
             let fields = event.layout.fields().map(|it| (it.name.as_str(), it.ty.width as usize));
             (event.name.as_str(), fields.collect())
+        })
+    }
+
+    /// Each `character` with its name. [`Runtime::set_pose`](crate::Runtime::set_pose) follows the order of its bones.
+    pub fn characters(&self) -> impl Iterator<Item = (&str, &Character)> {
+        self.0.characters.iter().map(|it| (it.name.as_str(), &it.model))
+    }
+
+    /// For each `points` node whose file is bound to a character: its name, how well it fits, and a
+    /// warning if it probably has other units or axes.
+    pub fn fits(&self) -> impl Iterator<Item = (&str, &str, Option<&Problem>)> {
+        self.0.systems.iter().filter_map(|system| {
+            let binding = system.layout.binding.as_ref()?;
+            Some((system.name.as_str(), binding.report.as_deref()?, binding.warning.as_ref()))
         })
     }
 

@@ -3,7 +3,7 @@
 use usva_ingest::Pack;
 
 use super::field::Field;
-use crate::language::{Action, Declared, Playback, Role, System, Type};
+use crate::language::{Action, Binding, Declared, Playback, Role, System, Type};
 use crate::problem::{Problem, Span, suggest};
 
 /// Attributes that every point has, with the value that it starts with if its file has none.
@@ -40,6 +40,17 @@ const MANAGED: [(&str, Type, &str); 12] = [
     ("hitv", Type::VEC3, ""),
 ];
 
+/// Those that the engine keeps for points on a character.
+const OF_BOUND: [(&str, Type, &str); 7] = [
+    ("anchor_N", Type::VEC3, ""),
+    ("anchor_v", Type::VEC3, ""),
+    ("rest", Type::VEC3, ""),
+    ("part", Type::I32, ""),
+    ("bone", Type::U32, ""),
+    ("triangle", Type::U32, ""),
+    ("barycentric", Type::floats(2), ""),
+];
+
 /// The frame of its sequence that a point is at, with a fraction. Authors cannot name these two.
 pub(crate) const FRAME: &str = "frame_";
 /// Whether its sequence lacked the point in the step before.
@@ -65,7 +76,8 @@ pub(crate) struct Layout {
     pub(super) attributes: Vec<Attribute>,
     pub pack: Option<Pack>,
     pub playback: Option<Playback>,
-    /// Whether it is in the world, but what it has of its sequence moves with the instance.
+    pub binding: Option<Binding>,
+    /// Whether it is in the world, but what it has of its sequence or its character moves with the instance.
     pub(super) rides_emitter: bool,
     rows: u32,
     emits: bool,
@@ -103,7 +115,8 @@ impl Attribute {
     }
 
     fn is_managed(&self) -> bool {
-        self.is_hidden() || MANAGED.iter().any(|(name, ..)| *name == self.name)
+        let is_listed = MANAGED.iter().chain(&OF_BOUND).any(|(name, ..)| *name == self.name);
+        self.is_hidden() || (self.is_built_in && is_listed)
     }
 }
 
@@ -116,10 +129,18 @@ impl Layout {
             ..Attribute::new(name, *ty)
         };
         let hidden = system.playback.iter().flat_map(|_| &OF_SEQUENCES);
+        let bound = system.binding.iter().flat_map(|_| &OF_BOUND);
         let mut layout = Self {
-            attributes: BUILT_IN.iter().chain(&MANAGED).chain(hidden).map(built_in).collect(),
+            attributes: BUILT_IN
+                .iter()
+                .chain(&MANAGED)
+                .chain(hidden)
+                .chain(bound)
+                .map(built_in)
+                .collect(),
             pack: system.pack.clone(),
             playback: system.playback.clone(),
+            binding: system.binding.clone(),
             rides_emitter: false,
             rows: system.rows(),
             emits: !system.emitters.is_empty(),
@@ -209,6 +230,11 @@ impl Layout {
         self.playback.is_some() && !self.emits
     }
 
+    /// Whether its points lie on a character. Emitted ones only start there.
+    pub(super) fn follows_skin(&self) -> bool {
+        self.binding.is_some() && !self.emits
+    }
+
     /// Whether its points appear and vanish with the frames.
     pub(super) fn has_turnover(&self) -> bool {
         let frames = self.pack.as_ref().map_or(0, Pack::frame_count) as u64;
@@ -241,8 +267,12 @@ impl Layout {
 
     /// What `effect/copy` brings to the host, after the instance and the row.
     pub fn copied(&self) -> impl Iterator<Item = &Attribute> {
-        let is_placed =
-            |name: &str| self.rides_emitter && ["P", "v", "N", "up", "orient"].contains(&name);
+        let is_bound = self.binding.is_some();
+        let is_placed = move |name: &str| match name {
+            "P" | "v" | "N" => self.rides_emitter || is_bound,
+            "up" | "orient" => self.rides_emitter,
+            _ => is_bound && (name == "anchor" || OF_BOUND.iter().any(|known| known.0 == name)),
+        };
         let derived = self.attributes.iter().filter(move |it| {
             !it.is_written
                 && (it.is_hidden() && it.name == FRAME || it.is_used && is_placed(&it.name))

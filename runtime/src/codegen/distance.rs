@@ -113,6 +113,15 @@ impl<'a> Unit<'_, 'a> {
                 self.write_capsules(&name, capsules);
                 format!("{name}(probe_)")
             }
+            FieldPart::Skeleton { character, swell } => {
+                write!(
+                    self,
+                    "#import effect/distance_skeleton\nfn {name}_swell() -> f32 {{ return "
+                );
+                self.expression(Type::F32, swell.as_ref(), "0.0");
+                writeln!(self, "; }}");
+                format!("field_skeleton(probe_, {}, {name}_swell())", self.character(*character))
+            }
             FieldPart::Host { with_colliders } => {
                 writeln!(self, "#import effect/distance_host");
                 format!("sample_host(probe_, {with_colliders})")

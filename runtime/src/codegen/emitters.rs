@@ -158,6 +158,9 @@ impl<'a> Unit<'_, 'a> {
                 write!(self, "run_emitter_{number}(); let inherit = ");
                 self.expression(Type::F32, emitter.inherit.as_ref(), "0.0");
                 match parent {
+                    None if self.layout(own).binding.is_some() => {
+                        writeln!(self, "; place_at_emitter(0.0); p.v += inherit * p.anchor_v;")
+                    }
                     None => writeln!(self, "; place_at_emitter(inherit);"),
                     Some(_) if emitter.inherit.is_none() => writeln!(self, ";"),
                     Some(parent) => {

@@ -57,6 +57,7 @@ impl Accessors<'_> {
         if layout.playback.is_some() && !layout.follows_file() {
             writeln!(code, "q.dead = q.dead || q.is_absent_;");
         }
+        self.write_binding(code);
         writeln!(code, "return q; }}");
     }
 
@@ -78,7 +79,28 @@ impl Accessors<'_> {
                 q.P = q.anchor; q.v = emitter.transform * vec4f(q.v, 0.0);
                 q.N = qrotate(turn, q.N); q.up = qrotate(turn, q.up); q.orient = qmultiply(turn, q.orient);"
             );
+            if layout.follows_skin() {
+                writeln!(code, "q.v = q.anchor_v;");
+            }
         }
+    }
+
+    /// Puts a new point where its character has it now.
+    fn write_binding(&self, code: &mut Code) {
+        let Some(binding) = &self.layout.binding else { return };
+        writeln!(
+            code,
+            "let skin = bound_skin_{}(header.row); let placed = skin_in_simulation(skin);
+            q.P = skin.P; q.N = skin.N; q.anchor = placed.P; q.anchor_N = placed.N; q.anchor_v = placed.v;
+            q.rest = skin.rest; q.part = skin.part; q.bone = skin.bone;
+            q.triangle = skin.triangle; q.barycentric = skin.barycentric;",
+            self.number
+        );
+        if self.layout.follows_skin() {
+            writeln!(code, "q.v = skin.v;");
+        }
+        let lengths = self.layout.source().filter(|it| ["pscale", "width"].contains(&&*it.0.name));
+        lengths.for_each(|(it, _)| writeln!(code, "q.{} *= {:?};", it.name, binding.scale));
     }
 
     /// The end of `load`: a point is born when it appears, and its last step is the one before it goes.

@@ -112,6 +112,10 @@ impl<'a> Unit<'_, 'a> {
         let field =
             layout.get(attribute).filter(|it| !it.is_written).and_then(|it| it.in_file.as_ref());
         let strings = field.zip(layout.pack.as_ref()).and_then(|(field, pack)| field.strings(pack));
+        let binding = layout.binding.as_ref().filter(|_| attribute == "part");
+        let bones = binding.map(|it| self.compiler.effect.cast.list[it.character].model.bones());
+        let strings =
+            bones.map(|it| it.iter().map(|bone| bone.part.as_str()).collect()).or(strings);
         if let Some(known) = strings.filter(|known| !name.is_empty() && !known.contains(&name)) {
             let cause = format!("`{attribute}` is never `{name}` in the file");
             let problem = reference.span_of(operator + 1).problem(cause, suggest(name, known));

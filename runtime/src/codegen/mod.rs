@@ -4,6 +4,7 @@ mod accessors;
 mod advice;
 mod attributes;
 mod behaviour;
+mod character;
 mod code;
 mod compiler;
 mod distance;

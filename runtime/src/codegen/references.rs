@@ -169,6 +169,7 @@ impl<'a> Unit<'_, 'a> {
             "p" | "parent" => self.rewrite_attribute(owner, &reference),
             "input" | "earlier" => self.rewrite_input(owner, reference),
             "points" => self.rewrite_lookup(&reference),
+            "character" => self.rewrite_character(&reference),
             "volume" => self.rewrite_volume(&reference),
             "field" => self.rewrite_field(&reference),
             "voxel" => self.rewrite_voxel(&reference),

@@ -35,7 +35,8 @@ impl Compiler<'_> {
         unit.draft.steps = true;
         unit.scope = Scope { can_write: true, inputs: &system.inputs, ..unit.scope };
         let is_moved = moves(system) || system.role != Role::Points;
-        let is_left_behind = in_world_space && system.playback.is_none();
+        let is_left_behind =
+            in_world_space && system.playback.is_none() && system.binding.is_none();
         if is_moved || is_left_behind || collides(system.actions()) {
             unit.layout(number).mark("P", true);
         }
@@ -46,6 +47,10 @@ impl Compiler<'_> {
         // The file's directions are turned at birth, and exported whether or not they are read.
         for name in ["v", "N", "up", "orient"].into_iter().filter(|_| is_left_behind) {
             unit.attribute(name);
+        }
+
+        for name in ["N", "anchor"].into_iter().filter(|_| system.binding.is_some()) {
+            unit.layout(number).mark(name, false);
         }
 
         let blocks = Blocks::of(system);
@@ -105,7 +110,8 @@ impl SystemProgram {
             layout.mark("age", false);
             layout.mark("life", false);
         }
-        layout.rides_emitter = effect.simulation.in_world_space && layout.follows_file();
+        layout.rides_emitter =
+            effect.simulation.in_world_space && (layout.follows_file() || layout.follows_skin());
         let ages = system.role == Role::Points
             && (moves(system) || !layout.has_values("age") || !layout.is_fixed);
         for (is_kept, names) in [
@@ -113,6 +119,7 @@ impl SystemProgram {
             (collides(system.actions()), &["hitnum", "hitpos", "hitnml", "hitv"]),
             (parents.iter().any(Option::is_some), &["parent"]),
             (system.pack.is_none(), &["anchor"]),
+            (system.binding.is_some() && !layout.follows_skin(), &["N"]),
             (
                 effect.simulation.in_world_space
                     && system.role == Role::Points

@@ -4,7 +4,8 @@ use std::error::Error;
 
 use usva_ingest::{Bake, DistanceField, ImportOptions, Transform, Up, vdb};
 
-use super::{Sources, System, decimal, identifier};
+use super::playback::read_axes;
+use super::{Cast, Sources, System, identifier};
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
@@ -31,6 +32,11 @@ pub(crate) enum FieldPart {
     /// Between its two ends. A sphere has one.
     Capsule(Vec<Place>),
     Capsules(Capsules),
+    /// The capsules of a character's bones.
+    Skeleton {
+        character: usize,
+        swell: Option<Snippet>,
+    },
     /// The host's own field, with or without its colliders.
     Host {
         with_colliders: bool,
@@ -67,10 +73,11 @@ impl Field {
     pub(super) fn read_all(
         sources: &Sources,
         systems: &[System],
+        cast: &Cast,
         resolver: &dyn Resolver,
     ) -> Vec<Self> {
         let named = sources.named("field").into_iter();
-        let own = named.filter_map(|(name, node)| Self::read(name, node, systems, resolver));
+        let own = named.filter_map(|(name, node)| Self::read(name, node, systems, cast, resolver));
         let library = sources.nodes().next().expect("the library has nodes").span();
         let of_host = OF_HOST.map(|(name, with_colliders)| Self {
             name: name.to_owned(),
@@ -93,7 +100,13 @@ impl Field {
         })
     }
 
-    fn read(name: &str, node: Node, systems: &[System], resolver: &dyn Resolver) -> Option<Self> {
+    fn read(
+        name: &str,
+        node: Node,
+        systems: &[System],
+        cast: &Cast,
+        resolver: &dyn Resolver,
+    ) -> Option<Self> {
         node.allow_block(1, &["voxel", "margin", "thickness", "smooth", "doc"]);
         identifier(name, node)?;
         if OF_HOST.iter().any(|(taken, _)| *taken == name) {
@@ -122,8 +135,16 @@ impl Field {
             "sphere" => Some(read_capsule(line, &["centre"])),
             "capsule" => Some(read_capsule(line, &["start", "end"])),
             "capsules" => read_capsules(line, systems, &mut room).map(FieldPart::Capsules),
+            "skeleton" => {
+                line.allow(1, &["swell"]);
+                let character = cast.named_by(line.subject("skeleton \"hero\"")?)?;
+                Some(FieldPart::Skeleton { character, swell: line.expression("swell") })
+            }
             _ => {
-                line.unknown("part of `field`", ["from", "sphere", "capsule", "capsules"]);
+                line.unknown(
+                    "part of `field`",
+                    ["from", "sphere", "capsule", "capsules", "skeleton"],
+                );
                 None
             }
         });
@@ -182,18 +203,16 @@ fn read_baked(line: Node, bake: &Bake, resolver: &dyn Resolver) -> Option<FieldP
     line.allow(1, &["grid", "up", "scale", "position", "orient", "size", "velocity"]);
     let file = line.subject("from \"rock.obj\"")?;
     let name = file.file_name()?;
-    let up = line.property("up").and_then(|it| it.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
-    let scale = line.property("scale").and_then(|it| it.number(1e-9..=1e9)).map(decimal);
+    let options = read_axes(line);
     let grid = line.property("grid");
     line.property("size").inspect(|size| size.refuse_negative());
     let samples = if name.to_lowercase().ends_with(".vdb") {
         let mut source = Transform::default();
-        (source.up, source.scale) = (up.unwrap_or(Up::Y), [scale.unwrap_or(1.0); 3]);
+        (source.up, source.scale) =
+            (options.up.unwrap_or(Up::Y), [options.scale.unwrap_or(1.0); 3]);
         bake_level_set(&name, grid.and_then(|it| it.text()), &source, bake, resolver)
     } else {
         grid.inspect(|grid| grid.fail("only a VDB file has grids", "Remove this."));
-        let mut options = ImportOptions::default();
-        (options.up, options.scale) = (up, scale);
         bake_mesh(&name, &options, bake, resolver)
     };
     let samples = samples.map_err(|error| file.fail("this cannot be a field", error.to_string()));

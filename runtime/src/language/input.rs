@@ -40,7 +40,7 @@ impl Input {
         }
         let default = node.arguments().nth(1);
         let values = Type::NAMED.map(|(name, ty)| (name, InputKind::Value(ty)));
-        let names = ["field", "points", "ramp", "table", "volume"]
+        let names = ["character", "field", "points", "ramp", "table", "volume"]
             .map(|name| (name, InputKind::Name(name)));
         let kinds = [&values[..], &names].concat();
         let kind = node.property("type").and_then(|value| value.choice("type", &kinds));

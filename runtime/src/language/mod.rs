@@ -1,8 +1,11 @@
 //! The effect language: from a document to a checked description of points, volumes and fog.
 
 mod action;
+mod binding;
 mod cache;
 mod cache_texels;
+mod character;
+mod character_texels;
 mod column;
 mod distance;
 mod drawing;
@@ -27,8 +30,11 @@ mod voxels;
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Call};
+pub(crate) use binding::Binding;
 pub(crate) use cache::Cache;
 pub(crate) use cache_texels::CacheTexels;
+pub(crate) use character::{Cast, Character};
+pub(crate) use character_texels::{CharacterTexels, POSE_VALUES};
 pub(crate) use column::Column;
 pub(crate) use distance::{Capsules, Field, FieldPart, Place};
 pub(crate) use drawing::{Drawing, Form, Setting};
@@ -63,6 +69,7 @@ const NODES: &[&str] = &[
     "functions",
     "module",
     "template",
+    "character",
     "event",
     "points",
     "volume",
@@ -86,6 +93,8 @@ pub(crate) struct Description {
     pub tables: Vec<Table>,
     /// WGSL declarations that any expression may use. A later one hides an earlier one.
     pub functions: Vec<Snippet>,
+    pub cast: Cast,
+    pub character_texels: Arc<CharacterTexels>,
     /// The `points`, and then the events.
     pub systems: Vec<System>,
     pub volumes: Vec<Volume>,
@@ -110,7 +119,8 @@ impl Description {
         });
         let modules: Vec<_> =
             named("module").map(|(name, node)| Arc::new(Module::read(name, node))).collect();
-        let systems = points::read_all(sources, &modules, resolver);
+        let cast = Cast::read(sources, resolver);
+        let systems = points::read_all(sources, &modules, &cast, resolver);
         let mut volumes: Vec<_> = named("volume")
             .map(|(name, node)| Volume::read(name, node, &systems, &modules, resolver))
             .collect();
@@ -138,7 +148,9 @@ impl Description {
                 .nodes()
                 .filter_map(|it| Drawing::read(it, &systems, resolver))
                 .collect(),
-            fields: Field::read_all(sources, &systems, resolver),
+            fields: Field::read_all(sources, &systems, &cast, resolver),
+            character_texels: CharacterTexels::new(&cast, &systems).into(),
+            cast,
             surfaces,
             systems,
             volumes,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use usva_ingest::{Class, ImportOptions, Pack, Tracks, Up};
 
+use super::binding::BIND_SETTINGS;
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
@@ -21,14 +22,12 @@ pub(crate) struct Playback {
 }
 
 pub(super) fn read_file(node: Node, resolver: &dyn Resolver) -> Option<(Pack, Option<Playback>)> {
-    node.allow(1, &["up", "scale", "resample", "scatter", "fps", "time", "loop", "frame"]);
+    let own = ["up", "scale", "resample", "scatter", "fps", "time", "loop", "frame"];
+    node.allow(1, &[&own[..], &BIND_SETTINGS].concat());
     let file = node.subject("from \"scan.ply\"")?;
     let amount = |name| node.property(name).and_then(|value| value.number(1e-9..=1e9)).map(decimal);
-    let mut options = ImportOptions::default();
-    options.up =
-        node.property("up").and_then(|value| value.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
-    (options.scale, options.resample, options.fps) =
-        (amount("scale"), amount("resample"), amount("fps"));
+    let mut options = read_axes(node);
+    (options.resample, options.fps) = (amount("resample"), amount("fps"));
     options.scatter =
         node.property("scatter").and_then(|value| Some(value.count(1..=10_000_000)? as usize));
     let unreadable = |remedy: String| file.fail("these points cannot be read", remedy);
@@ -57,6 +56,15 @@ pub(super) fn read_file(node: Node, resolver: &dyn Resolver) -> Option<(Pack, Op
     let time = node.property("time").map(|value| value.snippet());
     let playback = Playback { tracks: Arc::new(Tracks::new(&pack)), time, is_looping };
     Some((pack, Some(playback)))
+}
+
+/// The node's `up` and `scale`.
+pub(super) fn read_axes(node: Node) -> ImportOptions {
+    let mut options = ImportOptions::default();
+    options.up =
+        node.property("up").and_then(|it| it.choice("axis", &[("y", Up::Y), ("z", Up::Z)]));
+    options.scale = node.property("scale").and_then(|it| it.number(1e-9..=1e9)).map(decimal);
+    options
 }
 
 /// The `f64` that the author wrote, so that 0.01 scales as it does in `usva import`.

@@ -7,12 +7,17 @@ use usva_ingest::Pack;
 use super::action::Context;
 use super::playback::{Playback, read_file};
 use super::template::{Layers, subject};
-use super::{Action, Argument, Emitter, MAX_EMITTERS, Module, Sources, Type, event, identifier};
+use super::{
+    Action, Argument, Binding, Cast, Emitter, MAX_EMITTERS, Module, Sources, Type, event,
+    identifier,
+};
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::{Node, Value};
 use crate::problem::{Span, suggest};
 
+/// The lines that give points a file, or what stands for one.
+const SOURCES: [&str; 3] = ["from", "scatter", "grow"];
 const DEFAULT_CAPACITY: u32 = 100_000;
 /// Their counts and sums fit one binding.
 const MAX_POINTS: u32 = 16_000_000;
@@ -24,6 +29,7 @@ pub(crate) struct System {
     pub role: Role,
     pub pack: Option<Pack>,
     pub playback: Option<Playback>,
+    pub binding: Option<Binding>,
     /// Whether it names a file that could not be read, so that its attributes are not known.
     pub is_broken: bool,
     pub budget: Budget,
@@ -72,6 +78,7 @@ pub(crate) struct Declared {
 pub(super) fn read_all(
     sources: &Sources,
     modules: &[Arc<Module>],
+    cast: &Cast,
     resolver: &dyn Resolver,
 ) -> Vec<System> {
     let [templates, points, events] = ["template", "points", "event"].map(|it| sources.named(it));
@@ -86,7 +93,8 @@ pub(super) fn read_all(
         let inputs = layers.arguments(&["template", "capacity", "pool", "doc"]);
         let context = Context { modules, systems: &names, inputs: &inputs, is_volume: false };
         let mut system = System::new(name, *node, Role::Points);
-        system.read_origin(*node, &layers, number, context, resolver);
+        system.read_source(&layers, cast, resolver);
+        system.read_origin(*node, &layers, number, context);
         system.read_behaviour(*node, &layers, context);
         let lines = layers.by_subject("send").into_iter();
         sends.extend(
@@ -117,6 +125,7 @@ impl System {
             role,
             pack: None,
             playback: None,
+            binding: None,
             is_broken: false,
             budget: Budget::default(),
             inputs: Vec::new(),
@@ -132,6 +141,11 @@ impl System {
     pub fn rows(&self) -> u32 {
         let still = self.pack.as_ref().map_or(0, Pack::point_count);
         self.playback.as_ref().map_or(still, |playback| playback.tracks.list().len()) as u32
+    }
+
+    /// Its file, unless a character carries the points away from there.
+    pub fn pack_in_place(&self) -> Option<&Pack> {
+        self.pack.as_ref().filter(|_| self.binding.is_none())
     }
 
     /// Every action, in the order in which a point first meets it.
@@ -157,19 +171,25 @@ impl System {
             Budget { capacity: capacity.or(pool).unwrap_or(usual), pool: pool.or(shared) };
     }
 
-    fn read_origin(
-        &mut self,
-        node: Node,
-        layers: &Layers,
-        number: usize,
-        context: Context,
-        resolver: &dyn Resolver,
-    ) {
-        let (files, emits) = (layers.last("from"), layers.last("emit"));
-        if let Some(second) = files.get(1) {
-            let remedy = "Join files with `usva import A B -o both.usva`.";
-            second.fail("points come from one file", remedy);
+    fn read_source(&mut self, layers: &Layers, cast: &Cast, resolver: &dyn Resolver) {
+        let lines = layers.last(&SOURCES);
+        let Some(&line) = lines.first() else { return };
+        if let Some(second) = lines.get(1) {
+            let remedy = "Join files with `usva import A B -o both.usva`, or make two `points`.";
+            second.fail("points come from one file, `scatter` or `grow`", remedy);
         }
+        if line.name() != "from" {
+            (self.pack, self.binding) = Binding::make(line, cast).unzip();
+        } else if let Some((pack, playback)) = read_file(line, resolver) {
+            self.binding = Binding::of_file(line, &pack, cast);
+            (self.pack, self.playback) = (Some(pack), playback);
+        }
+        let is_unbound = line.property("bind").is_some() && self.binding.is_none();
+        self.is_broken = self.pack.is_none() || is_unbound;
+    }
+
+    fn read_origin(&mut self, node: Node, layers: &Layers, number: usize, context: Context) {
+        let (files, emits) = (layers.last(&SOURCES), layers.last(&["emit"]));
         if let Some(extra) = emits.get(MAX_EMITTERS) {
             let cause = format!("points have at most {MAX_EMITTERS} `emit` lines");
             extra.fail(cause, "Split them into two `points` with one template.");
@@ -178,10 +198,6 @@ impl System {
             let remedy = "Add a line such as emit rate=100, or from \"scan.ply\".";
             node.fail(format!("the points `{}` come from nowhere", self.name), remedy);
         }
-        if let Some((pack, playback)) = files.first().and_then(|file| read_file(*file, resolver)) {
-            (self.pack, self.playback) = (Some(pack), playback);
-        }
-        self.is_broken = self.pack.is_none() && !files.is_empty();
         let read = |line: &Node| Emitter::read(*line, number, !files.is_empty(), context);
         self.emitters = emits.iter().take(MAX_EMITTERS).filter_map(read).collect();
         self.read_budget(|name| layers.property(name), DEFAULT_CAPACITY);
@@ -192,8 +208,18 @@ impl System {
     }
 
     fn read_behaviour(&mut self, node: Node, layers: &Layers, context: Context) {
-        const PARTS: [&str; 8] =
-            ["from", "emit", "attribute", "spawn", "update", "stage", "send", "input"];
+        const PARTS: [&str; 10] = [
+            "from",
+            "scatter",
+            "grow",
+            "emit",
+            "attribute",
+            "spawn",
+            "update",
+            "stage",
+            "send",
+            "input",
+        ];
         for child in layers.children() {
             match child.name() {
                 "spawn" | "update" => child.allow_block(0, &[]),
@@ -210,7 +236,7 @@ impl System {
         self.declared =
             layers.by_subject("attribute").into_iter().filter_map(Declared::read).collect();
         self.spawn = context.read_actions(&block("spawn"), true);
-        if !layers.last("update").is_empty() {
+        if !layers.last(&["update"]).is_empty() {
             self.update = Some(context.read_actions(&block("update"), false));
         }
         let mut names = Vec::new();

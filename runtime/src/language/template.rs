@@ -49,9 +49,11 @@ impl<'a> Layers<'a> {
         self.0.iter().flat_map(|layer| layer.children())
     }
 
-    /// The `kind` lines of the last layer that has any.
-    pub fn last(&self, kind: &str) -> Vec<Node<'a>> {
-        self.each(|node| node.name() == kind).rfind(|lines| !lines.is_empty()).unwrap_or_default()
+    /// The lines of these `kinds` in the last layer that has any.
+    pub fn last(&self, kinds: &[&str]) -> Vec<Node<'a>> {
+        self.each(|node| kinds.contains(&node.name()))
+            .rfind(|lines| !lines.is_empty())
+            .unwrap_or_default()
     }
 
     /// The lines inside each layer's blocks that are `wanted`.

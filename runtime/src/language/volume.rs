@@ -113,9 +113,9 @@ impl Volume {
         }
         let cache = steps.cache();
         let voxel = cache.map(|it| it.texels.voxel).or(voxel).unwrap_or(1.0);
-        let first_pack = splats.iter().find_map(|splat| systems[splat.system].pack.as_ref());
+        let first_pack = splats.iter().find_map(|splat| systems[splat.system].pack_in_place());
         let origin = first_pack.map_or(Vec3::ZERO, |pack| grid_origin(pack.positions(), voxel));
-        let any_pack = first_pack.or(systems.iter().find_map(|system| system.pack.as_ref()));
+        let any_pack = first_pack.or(systems.iter().find_map(System::pack_in_place));
         let source = any_pack.map_or(Transform::default(), |pack| *pack.transform());
         Self {
             name: name.to_owned(),

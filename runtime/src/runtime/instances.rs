@@ -74,6 +74,33 @@ impl Runtime {
         Ok(())
     }
 
+    /// Poses one of an instance's characters, whose own clip then stops. `bones` has each bone's
+    /// transform into the model's space, as [`Bone::rest`](usva_ingest::Bone::rest) does, in the order
+    /// of [`Effect::characters`](crate::Effect::characters). The next steps move the skin there.
+    pub fn set_pose(
+        &mut self,
+        instance: InstanceId,
+        name: &str,
+        bones: &[Mat4],
+    ) -> Result<(), Error> {
+        let loaded = self.effect_of(instance)?;
+        let number = find("character", name, loaded.effect.characters().map(|it| it.0).zip(0..))?;
+        let character = &loaded.effect.0.characters[number];
+        let known = character.model.bones();
+        if bones.len() != known.len() {
+            let cause = format!("`{name}` has {} bones, not {}", known.len(), bones.len());
+            return Err(Error::Request(format!("{cause}; give a matrix for each")));
+        }
+        if let Some((_, bone)) = bones.iter().zip(known).find(|(matrix, _)| !matrix.is_finite()) {
+            return Err(Error::Request(format!(
+                "the matrix of the bone `{}` must be finite",
+                bone.name
+            )));
+        }
+        loaded.instances.set_pose(instance.slot, number, character.skinning(bones));
+        Ok(())
+    }
+
     /// Sends the `event` called `name` to an instance, for its next step. The fields `P`, `v`, `N`
     /// and `up` are in the world; a field that is left out has its default.
     pub fn send(

@@ -6,6 +6,7 @@ use glam::{Mat4, Vec3, Vec4};
 use usva_rasterizer::Grid;
 use usva_shaders::{Commands, shared_struct, storage_buffer};
 
+use super::poses::{PoseStep, Poses};
 use crate::{Effect, Error};
 
 const FREE: u32 = 0;
@@ -31,8 +32,9 @@ struct Slot {
     transform: Mat4,
     /// Where the newest step left it.
     stepped: Mat4,
-    /// Its parameters, and then the origin of each of its volumes.
+    /// Its parameters, the origin of each of its volumes, and its characters' bones.
     values: Vec<Vec4>,
+    poses: Poses,
 }
 
 #[derive(Debug)]
@@ -61,8 +63,15 @@ impl Instances {
             effect.params().iter().map(|param| param.accept(&param.default).map(Vec4::from));
         let mut defaults = params.collect::<Result<Vec<_>, _>>().map_err(Error::Request)?;
         defaults.extend(effect.0.origins.iter().map(|origin| origin.extend(0.0)));
-        defaults.resize(defaults.len().max(1), Vec4::ZERO);
+        defaults
+            .resize((defaults.len() + Poses::values_for(&effect.0.characters)).max(1), Vec4::ZERO);
         let bytes = (size_of::<Instance>() + size_of_val(&defaults[..])) as u64 * u64::from(room);
+        let most = device.limits().max_storage_buffer_binding_size;
+        if bytes > most {
+            return Err(Error::Request(format!(
+                "the bones and parameters of {room} instances take {bytes} bytes, but the limit is {most}; allow fewer instances"
+            )));
+        }
         Ok(Self {
             buffer: storage_buffer(device, "instances", bytes),
             slots: Vec::new(),
@@ -115,8 +124,13 @@ impl Instances {
         self.resize(self.slots.len().max(slot + 1));
         Arc::make_mut(&mut self.serials)[slot] = serial;
         let record = Instance { seed, ..Default::default() };
-        self.slots[slot] =
-            Slot { record, transform, stepped: transform, values: self.defaults.clone() };
+        self.slots[slot] = Slot {
+            record,
+            transform,
+            stepped: transform,
+            values: self.defaults.clone(),
+            poses: Poses::default(),
+        };
         self.restart(slot);
         Some(slot)
     }
@@ -185,6 +199,26 @@ impl Instances {
             self.changed |= next != *record;
             (*record, *stepped) = (next, *transform);
         }
+    }
+
+    pub fn set_pose(&mut self, slot: usize, character: usize, skinning: Vec<Mat4>) {
+        self.slots[slot].poses.hold(character, skinning);
+    }
+
+    /// Poses the characters for a pass: those of the starting instances at `starting_step`, or else the
+    /// others at the clock's `step`. They go `share` of the way to the host's poses.
+    pub fn pose(&mut self, (starting_step, step): (Option<u32>, u32), dt: f64, share: f32) {
+        let program = &self.effect.0;
+        if program.characters.is_empty() {
+            return;
+        }
+        let status = if starting_step.is_some() { STARTING } else { RUNNING };
+        for slot in self.slots.iter_mut().filter(|slot| slot.record.status == status) {
+            let count = starting_step.unwrap_or(step.wrapping_sub(slot.record.start_step));
+            let values = &mut slot.values[program.params.len() + program.volumes.len()..];
+            slot.poses.advance(&program.characters, values, PoseStep { count, dt, share });
+        }
+        self.changed = true;
     }
 
     /// Counts the starting instances as running since `start_step`.

@@ -10,6 +10,7 @@ mod grid;
 mod instances;
 mod loaded;
 mod planner;
+mod poses;
 mod scene_depth;
 mod source;
 mod splats;

@@ -6,6 +6,7 @@ use usva_shaders::{Commands, Resources};
 use super::store::{self, BAND, MAX_POINTS, texel_of};
 use crate::Error;
 use crate::codegen::{GridProgram, Layout, frames};
+use crate::effect::Program;
 use crate::language::Playback;
 
 /// In one staging buffer, which is then 64 MiB.
@@ -99,6 +100,28 @@ pub(super) fn load_cache(
     let uploads = stage(device, view.texture(), 0, texels.len() as u32, |at| texels[at]);
     resources.set(&format!("volume_{}_cache", grid.volume), view);
     uploads
+}
+
+/// Adds a texture that holds the effect's characters, and the points' places on them.
+pub(super) fn load_characters(
+    device: &wgpu::Device,
+    program: &Program,
+    resources: &mut Resources,
+) -> Result<Vec<Upload>, Error> {
+    let texels = &program.character_texels.texels;
+    if texels.len() > MAX_POINTS as usize {
+        let cause = format!("the characters and their points take {} texels", texels.len());
+        return Err(Error::Request(format!(
+            "{cause}, but the limit is {MAX_POINTS}; bind fewer points"
+        )));
+    }
+    if texels.is_empty() {
+        return Ok(Vec::new());
+    }
+    let view = store::create(device, "characters", texels.len() as u32, 1);
+    let uploads = stage(device, view.texture(), 0, texels.len() as u32, |at| texels[at]);
+    resources.set("character_texels", view);
+    Ok(uploads)
 }
 
 /// The tracks and the frames, as `effect/file` reads them. Emitters also need each frame's tracks.

@@ -1,5 +1,5 @@
 // What every expression in an effect can use. The generated part defines `Params`, `read_params`,
-// `PARAM_COUNT`, `VOLUME_COUNT` and `IN_WORLD_SPACE`.
+// `PARAM_COUNT`, `VOLUME_COUNT`, `POSE_COUNT` and `IN_WORLD_SPACE`.
 
 #import core/dispatch
 #import core/noise
@@ -8,8 +8,8 @@
 
 struct InstanceRecord {
     instance: Instance,
-    // Its parameters, and then the origin of each of its volumes.
-    values: array<vec4f, max(PARAM_COUNT + VOLUME_COUNT, 1u)>,
+    // Its parameters, the origin of each of its volumes, and its characters' bones.
+    values: array<vec4f, max(PARAM_COUNT + VOLUME_COUNT + POSE_COUNT, 1u)>,
 }
 
 var<uniform> effect_clock: Clock;
@@ -46,6 +46,7 @@ var<private> iteration: u32;
 
 var<private> instance_index: u32;
 var<private> instance_step: u32;
+var<private> instance_steps_back: f32;
 var<private> instance_pose: mat4x3f;
 // What is being computed: an id, and a number for its system.
 var<private> random_key: vec2u;
@@ -58,6 +59,7 @@ fn enter_instance(index: u32, steps_back: f32) -> bool {
     let is_start = effect_clock.starting_step != NOT_STARTING;
     instance_index = index;
     instance_step = select(effect_clock.step - instance.start_step, effect_clock.starting_step, is_start);
+    instance_steps_back = steps_back;
     dt = effect_clock.dt;
     time = max(0.0, f32(instance_step) - steps_back) * dt;
     seed = instance.seed;
@@ -110,6 +112,10 @@ fn volume_origin(number: u32) -> vec3f {
 
 fn rand3(salt: u32) -> vec3f {
     return random3(vec3u(random_key.x, salt + random_key.y, seed));
+}
+
+fn rand3_of(key: u32) -> vec3f {
+    return random3(vec3u(key, 0x5bd1e995u, seed));
 }
 
 fn rand(salt: u32) -> f32 {

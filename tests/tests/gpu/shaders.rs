@@ -57,8 +57,9 @@ fn every_shader() -> Vec<(String, String)> {
         composer.compose(name).unwrap_or_else(|error| panic!("{error}")).source().to_owned()
     };
     let mut shaders: Vec<_> = names.map(|name| (name.to_owned(), compose(name))).collect();
-    for sample in std::fs::read_dir(root.join("samples")).unwrap() {
-        let scene = sample.unwrap().path().join("scene.kdl");
+    let folders = std::fs::read_dir(root.join("samples")).unwrap().map(|it| it.unwrap().path());
+    for folder in folders.filter(|folder| !folder.ends_with("assets")) {
+        let scene = folder.join("scene.kdl");
         let effect = Effect::open(&scene).unwrap_or_else(|error| panic!("{error}"));
         shaders.extend(effect.shaders().map(|wgsl| (scene.display().to_string(), wgsl.to_owned())));
     }

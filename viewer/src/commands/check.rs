@@ -9,6 +9,7 @@ pub fn run(arguments: &Check) -> Result {
     input.warn();
     if let Contents::Scene(effect, ..) = &input.contents {
         effect.warnings().iter().for_each(terminal::warn);
+        effect.fits().for_each(|(name, fit, _)| terminal::say(format_args!("`{name}`: {fit}")));
     }
     if let Contents::Voxels(cache) = &input.contents {
         super::info_voxels::verify(cache)?;

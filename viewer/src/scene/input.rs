@@ -75,6 +75,9 @@ impl Input {
                 "`collide-depth` meets what the stage's `camera` sees. Add one, or an export has no such collisions.",
             );
         }
+        if let Contents::Scene(effect, _) = &self.contents {
+            effect.fits().filter_map(|fit| fit.2).for_each(terminal::warn);
+        }
         self.packs().flat_map(Pack::warnings).for_each(terminal::warn);
     }
 }

@@ -96,6 +96,7 @@ impl LoadedEffect {
         uploads.extend(
             program.grids.iter().flat_map(|it| source::load_cache(device, it, &mut resources)),
         );
+        uploads.extend(source::load_characters(device, program, &mut resources)?);
         let mut distances = Vec::new();
         for (name, samples) in &program.distances {
             let (texture, uploads) = distances::load(device, samples)?;
@@ -200,7 +201,8 @@ impl LoadedEffect {
     ) -> Result<PendingPoints, Error> {
         let pending = PendingPoints::unchanged(&self.effect, system);
         let layout = &self.effect.0.systems[system].layout;
-        if layout.layers() == 0 && layout.playback.is_none() && self.instances.is_running(slot) {
+        let is_carried = layout.playback.is_some() || layout.binding.is_some();
+        if layout.layers() == 0 && !is_carried && self.instances.is_running(slot) {
             return Ok(pending);
         }
         self.write_clock(commands, self.drawn_clock(around));

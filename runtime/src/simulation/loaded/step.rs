@@ -30,6 +30,7 @@ impl LoadedEffect {
         if is_free && self.instances.any_starting() {
             let warm_steps = around.clock.steps_in(self.effect.0.simulation.prewarm);
             for starting_step in 0..=warm_steps {
+                self.instances.pose((Some(starting_step), 0), around.clock.dt().into(), 1.0);
                 self.run_pass(commands, around, gpu::Clock { starting_step, ..self.clock(around) });
             }
             if warm_steps == 0 {
@@ -54,6 +55,8 @@ impl LoadedEffect {
             let is_alive = |slot, serial| instances.holds(slot, serial);
             systems[*system].tally().inspect(|tally| mail.deliver(commands, tally, is_alive));
         }
+        let share = ((steps - number) as f32).recip();
+        self.instances.pose((None, around.clock.step), around.clock.dt().into(), share);
         let sweep = Vec2::new(number as f32, (number + 1) as f32) / steps as f32;
         let host_lead = ((steps - number) as f32 - 2.0 + around.clock.blend()) * around.clock.dt();
         self.run_pass(commands, around, gpu::Clock { sweep, host_lead, ..self.clock(around) });
@@ -78,6 +81,7 @@ impl LoadedEffect {
     }
 
     fn run_pass(&mut self, commands: &mut Commands, around: &Surroundings, clock: gpu::Clock) {
+        self.instances.upload(commands);
         self.write_clock(commands, clock);
         let buffer = self.resources.buffer("effect_clock").clone();
         let count_iteration = |commands: &mut Commands, iteration: u32| {

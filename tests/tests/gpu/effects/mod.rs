@@ -1,6 +1,7 @@
 //! The effect language, from text to simulated points.
 
 mod births;
+mod characters;
 mod collisions;
 mod depth;
 mod errors;
