@@ -26,13 +26,13 @@ var<private> leg_velocity: vec3f;
 var<private> first_contact: Contact;
 
 // Points are kept this far off a surface, so that rounding never puts them behind it.
-fn skin_at(position: vec3f) -> f32 {
+fn clearance_at(position: vec3f) -> f32 {
     return 1e-5 + 1e-6 * largest(abs(position));
 }
 
 fn collide(collider: Collider) {
     let before = collider_before(collider, leg_seconds);
-    let skin = skin_at(abs(p.P) + abs(collider.centre));
+    let skin = clearance_at(abs(p.P) + abs(collider.centre));
     var start = into_collider(before, p.P);
     var surface = nearest_surface(collider, start);
     if surface.w < 0.0 {
