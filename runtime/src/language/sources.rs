@@ -9,12 +9,13 @@ use crate::{Problems, Resolver};
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
 
-static LIBRARY: LazyLock<[Document; 5]> = LazyLock::new(|| {
+static LIBRARY: LazyLock<[Document; 6]> = LazyLock::new(|| {
     [
         ("library/shapes.kdl", include_str!("../../library/shapes.kdl")),
         ("library/forces.kdl", include_str!("../../library/forces.kdl")),
         ("library/colliders.kdl", include_str!("../../library/colliders.kdl")),
         ("library/fields.kdl", include_str!("../../library/fields.kdl")),
+        ("library/impacts.kdl", include_str!("../../library/impacts.kdl")),
         ("library/volumes.kdl", include_str!("../../library/volumes.kdl")),
     ]
     .map(|(name, text)| Document::parse(name, text).expect("the built-in library is valid"))

@@ -8,6 +8,7 @@ mod errors;
 mod events;
 mod fields;
 mod file_attributes;
+mod impacts;
 mod instances;
 mod language;
 mod motion;

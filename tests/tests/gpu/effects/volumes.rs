@@ -20,7 +20,7 @@ const SMOKE: &str = r#"
     }"#;
 
 /// What the instance's volume "v" holds at the drawn moment.
-fn voxels(world: &mut World, instance: InstanceId) -> Vec<Voxel> {
+pub(super) fn voxels(world: &mut World, instance: InstanceId) -> Vec<Voxel> {
     let pool = world.gpu.run(|encoder| {
         world.runtime.rasterize(encoder).unwrap();
         world.runtime.download_voxels(encoder)
