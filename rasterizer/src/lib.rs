@@ -19,7 +19,7 @@ mod stats;
 mod voxels;
 
 pub use error::Error;
-pub use grid::{DrawnGrid, Grid, GridMotion, GridSettings, GridStats, GridVelocity};
+pub use grid::{DrawnGrid, Grid, GridMesh, GridMotion, GridSettings, GridStats, GridVelocity};
 pub use mesher::{Mesh, MeshBuffers, MeshStats, MeshVertex, Mesher, PendingMesh};
 pub use points::{Column, Count, Field, PointLayout, Points};
 pub use pool::{Capacity, Channels};

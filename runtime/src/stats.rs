@@ -88,7 +88,7 @@ impl Stats {
         let losses = [
             (pool.dropped_bricks, format!("brick(s) did not fit the budget{thinned}; the frame needs at least {wanted}. Use larger voxels or a threshold, or raise the budget.")),
             (self.mesh.dropped_triangles, format!("triangle(s) did not fit the budget; the surfaces need {}. Use larger voxels, or raise the budget.", self.mesh.triangles_wanted)),
-            (oversized, format!("point(s) with a radius above {MAX_RADIUS} voxels, or `emit` region(s) too large for any budget, were left out. Use larger voxels or a smaller radius.")),
+            (oversized, format!("point(s) with a radius above {MAX_RADIUS} voxels, `emit` region(s) too large for any budget, or voxelized mesh(es) scaled too far up, were left out. Use larger voxels or a smaller radius.")),
             (distant, format!("point(s) or brick(s) over {REACH} voxels from the middle of their volume were left out. If they are not strays, use larger voxels.")),
             (lone, format!("point(s) have no other of their `strand` within {MAX_STRAND_GAP} places, and were drawn as beads. Let at most {MAX_STRAND_GAP} strands take turns, or give each strand its points in one run.")),
             (invalid, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),

@@ -11,6 +11,7 @@ mod passes;
 mod settings;
 mod shift;
 mod state;
+mod voxelizer;
 
 use std::sync::Arc;
 
@@ -30,6 +31,8 @@ use passes::Passes;
 pub use settings::{GridMotion, GridSettings, GridStats};
 use settings::{GridStep, GridTally};
 use state::{PerBrick, SAMPLED, State, claims_buffer};
+pub use voxelizer::GridMesh;
+use voxelizer::Voxelizer;
 
 /// In thresholds. Voxels under the threshold claim no bricks, but land in those that others claim.
 const HEADROOM: f32 = 1024.0;
@@ -56,6 +59,7 @@ pub struct Grid {
     sampler: wgpu::Sampler,
     /// Has the regions as `claims`.
     regions: Resources,
+    voxelizer: Option<Voxelizer>,
     stats: Latest<GridStats>,
 }
 
@@ -96,8 +100,19 @@ impl Grid {
             shared,
             sampler,
             regions: Resources::new().with("claims", region_claims),
+            voxelizer: None,
             stats: Latest::default(),
         })
+    }
+
+    /// Gives each copy these meshes. `program` is the grid's own, and also imports `voxelizer/program`.
+    pub fn set_meshes(&mut self, program: &Shader, meshes: &[GridMesh]) -> Result<(), Error> {
+        if !meshes.is_empty() {
+            let mut voxelizer = Voxelizer::new(&self.device, &self.settings, program, meshes)?;
+            voxelizer.resources.set("grid_step", self.shared.buffer("grid_step").clone());
+            self.voxelizer = Some(voxelizer);
+        }
+        Ok(())
     }
 
     /// What it was made with, and its present budget.
@@ -109,7 +124,10 @@ impl Grid {
     pub fn set_bricks(&mut self, bricks: u32) -> Result<(), Error> {
         if bricks != self.settings.bricks {
             let settings = GridSettings { bricks, ..self.settings };
+            let tiles = self.voxelizer.as_ref().map(|it| it.tiles(&self.device, bricks));
+            let tiles = tiles.transpose()?;
             let (pool, states) = allocate(&self.device, &settings, &mut self.shared)?;
+            self.voxelizer.iter_mut().zip(tiles).for_each(|(it, tiles)| it.set_tiles(tiles));
             (self.settings, self.pool, self.resized) = (settings, pool, states.into());
         }
         Ok(())
@@ -135,7 +153,9 @@ impl Grid {
             self.states[1] = state;
         }
         let ([old, new], passes, pool) = (&self.states, &self.passes, &self.pool);
-        let sets = &[&[&old.as_old, &new.as_new, &self.shared, &pool.shared], resources].concat();
+        let mut sets = vec![&old.as_old, &new.as_new, &self.shared, &pool.shared];
+        sets.extend(self.voxelizer.iter().map(|it| &it.resources).chain(resources.iter().copied()));
+        let sets = &sets;
         let step = self.settings.step(seconds, copies);
         let regions = copies * self.settings.regions;
         let mut claims = vec![self.claims_of(old)];
@@ -145,6 +165,7 @@ impl Grid {
             groups: Groups::Count(regions),
             most: self.settings.copies * self.settings.regions,
         }));
+        claims.extend(self.voxelizer.iter().map(|it| it.claims(copies)));
 
         commands.stage("grid bricks");
         let filler = Filler { kernels: &self.kernels, pool };
@@ -161,6 +182,7 @@ impl Grid {
         if let Some(kernel) = &passes.claim_regions {
             commands.dispatch(kernel, sets, Groups::covering(regions));
         }
+        self.voxelizer.iter().for_each(|it| it.place(commands, sets, copies));
         filler.allocate(commands, points, &claims);
         commands.dispatch(&passes.plan_state, sets, Groups::Count(1));
         commands.dispatch(&passes.copy_index, sets, filler.over_nodes());
@@ -174,6 +196,7 @@ impl Grid {
         commands.dispatch(&passes.carry, sets, old.groups(PerBrick::Workgroup));
         filler.thin(commands, false);
         commands.dispatch(&passes.copy_bricks, sets, new.groups(PerBrick::One));
+        self.voxelizer.iter().for_each(|it| it.draw(commands, sets, new, copies));
         commands.dispatch(&passes.update_voxels, sets, new.groups(PerBrick::Workgroup));
         if let Some(flow) = &passes.flow {
             commands.stage("grid flow");
@@ -219,7 +242,8 @@ impl Grid {
     /// GPU memory held.
     pub fn gpu_bytes(&self) -> u64 {
         let states = self.states.iter().chain(&self.resized).map(|state| state.as_old.bytes());
-        self.pool.bytes() + self.shared.bytes() + states.sum::<u64>()
+        let meshes = self.voxelizer.iter().map(|it| it.resources.bytes());
+        self.pool.bytes() + self.shared.bytes() + states.chain(meshes).sum::<u64>()
     }
 
     fn claims_of<'a>(&'a self, state: &'a State) -> Claims<'a> {

@@ -7,6 +7,7 @@ use usva_rasterizer::{Channels, GridMotion};
 use super::compiler::salt;
 use super::sampling::VoxelWrites;
 use super::unit::Scope;
+use super::voxelize::MeshSource;
 use super::{Compiler, ShaderId, Snippet, Unit};
 use crate::language::{
     Action, Cache, CacheTexels, FLUID_SETTINGS, SOURCE_SETTINGS, Type, VoxelAction, VoxelEmit,
@@ -24,6 +25,7 @@ pub(crate) struct GridProgram {
     pub is_drawn: bool,
     pub regions: u32,
     pub cache: Option<Arc<CacheTexels>>,
+    pub meshes: Vec<MeshSource>,
     /// Of the splats, with colour too if the program writes it.
     pub channels: Channels,
     pub keeps_velocity: bool,
@@ -38,7 +40,8 @@ struct Act {
 
 impl GridProgram {
     pub(super) fn compile(compiler: &mut Compiler, number: usize, mut channels: Channels) -> Self {
-        let volume = &compiler.effect.volumes[number];
+        let effect = compiler.effect;
+        let volume = &effect.volumes[number];
         let steps = &volume.steps;
         let mut unit = compiler.unit("effect/voxel", None, &volume.span);
         unit.draft.volume = Some(number);
@@ -48,6 +51,10 @@ impl GridProgram {
 
         let acts = unit.write_acts(steps, number);
         unit.write_motion(steps);
+        let meshes: Vec<_> = steps.meshes().collect();
+        if !meshes.is_empty() {
+            unit.write_placings(&meshes);
+        }
         channels.color |= acts.iter().any(|act| act.writes.color);
         let keeps_velocity = steps.fluid.is_some()
             || channels.velocity
@@ -67,6 +74,7 @@ impl GridProgram {
             is_drawn: steps.motion().is_some(),
             regions: steps.emits() as u32 + steps.cache().map_or(0, |it| it.texels.regions),
             cache: steps.cache().map(|it| it.texels.clone()),
+            meshes: meshes.iter().map(|(line, _)| MeshSource::new(effect, line)).collect(),
             channels,
             keeps_velocity,
         }
@@ -77,11 +85,19 @@ impl<'a> Unit<'_, 'a> {
     /// Writes a function for each action, and `grid_region` for the sources among them.
     fn write_acts(&mut self, steps: &'a VoxelSteps, volume: usize) -> Vec<Act> {
         let (mut acts, mut regions, mut cache_regions) = (Vec::new(), Vec::new(), String::new());
+        let mut meshes = 0;
         for (number, &(ref action, is_spawn)) in steps.actions.iter().enumerate() {
             if let VoxelAction::Emit(emit) = action {
                 let parts = self.write_emit(number, emit).into_iter();
                 acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
                 regions.push((number, is_spawn));
+                continue;
+            }
+            if let VoxelAction::Mesh(line) = action {
+                let parts =
+                    self.write_voxelize(meshes, line, steps.persists && !is_spawn).into_iter();
+                acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
+                meshes += 1;
                 continue;
             }
             if let VoxelAction::Cache(cache) = action {
@@ -205,7 +221,7 @@ impl<'a> Unit<'_, 'a> {
     }
 
     /// Writes the statement `start(values);`.
-    fn write_use(&mut self, start: &str, values: &[Setting]) {
+    pub(super) fn write_use(&mut self, start: &str, values: &[Setting]) {
         write!(self, "{start}(");
         for (index, (ty, given, default)) in values.iter().enumerate() {
             write!(self, "{}", if index == 0 { "" } else { ", " });
@@ -216,7 +232,7 @@ impl<'a> Unit<'_, 'a> {
 }
 
 /// A type, what the author gave, and the default.
-type Setting<'a> = (Type, Option<&'a Snippet>, &'a str);
+pub(super) type Setting<'a> = (Type, Option<&'a Snippet>, &'a str);
 
 fn given<'a, const N: usize>(
     values: &'a [Option<Snippet>; N],

@@ -25,6 +25,7 @@ mod system;
 mod tables;
 mod tokens;
 mod unit;
+mod voxelize;
 
 pub(crate) use attributes::{Attribute, FRAME, Layout};
 pub(crate) use compiler::{Compiler, Linked, ShaderId, salt};

@@ -50,7 +50,7 @@ impl<'a> Unit<'_, 'a> {
         if self.draft.voxel.is_none() {
             return reference.fail(
                 "there is no voxel here",
-                "Use `voxel` in a volume's own lines, but not to place a `splat` or an `emit`.",
+                "Use `voxel` in a volume's own lines, but not to place a `splat`, an `emit` or a `voxelize`.",
             );
         }
         if is_written && !self.scope.can_write {

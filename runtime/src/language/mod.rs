@@ -25,6 +25,7 @@ mod table;
 mod template;
 mod value_type;
 mod volume;
+mod voxelize;
 mod voxels;
 
 use std::sync::Arc;
@@ -51,6 +52,7 @@ pub(crate) use surface::{SURFACE_SETTINGS, Surface};
 pub(crate) use table::{Rows, Table};
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
+pub(crate) use voxelize::Voxelize;
 pub(crate) use voxels::{FLUID_SETTINGS, SOURCE_SETTINGS, VoxelAction, VoxelEmit, VoxelSteps};
 
 use crate::Resolver;
@@ -122,7 +124,7 @@ impl Description {
         let cast = Cast::read(sources, resolver);
         let systems = points::read_all(sources, &modules, &cast, resolver);
         let mut volumes: Vec<_> = named("volume")
-            .map(|(name, node)| Volume::read(name, node, &systems, &modules, resolver))
+            .map(|(name, node)| Volume::read(name, node, &systems, &modules, &cast, resolver))
             .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
         let surfaces = named("surface").filter_map(|(_, it)| Surface::read(it, &volumes)).collect();

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use usva_ingest::Transform;
-use usva_rasterizer::MAX_SMOOTHING;
+use usva_rasterizer::{GridMesh, MAX_SMOOTHING};
 
 use super::action::Context;
-use super::{Cache, Module, System, Type, VoxelAction, VoxelSteps, oriented};
+use super::{Cache, Cast, Module, System, Type, VoxelAction, VoxelSteps, Voxelize, oriented};
 use crate::Resolver;
 use crate::codegen::Snippet;
 use crate::document::Node;
@@ -75,6 +75,7 @@ impl Volume {
         node: Node,
         systems: &[System],
         modules: &[Arc<Module>],
+        cast: &Cast,
         resolver: &dyn Resolver,
     ) -> Self {
         node.allow_block(1, &["voxel", "threshold", "smooth", "bricks", "doc"]);
@@ -102,6 +103,16 @@ impl Volume {
                         steps
                             .actions
                             .extend(cache.map(|it| (VoxelAction::Cache(it.into()), is_spawn)));
+                    }
+                    "voxelize" if steps.meshes().count() == GridMesh::MOST => line.fail(
+                        format!("a volume has at most {} `voxelize` lines", GridMesh::MOST),
+                        "For a crowd, make more instances.",
+                    ),
+                    "voxelize" => {
+                        let mesh = Voxelize::read(line, cast, voxel);
+                        steps
+                            .actions
+                            .extend(mesh.map(|it| (VoxelAction::Mesh(it.into()), is_spawn)));
                     }
                     _ => steps.read_line(line, is_spawn, context),
                 }

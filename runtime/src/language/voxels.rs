@@ -3,7 +3,7 @@
 use usva_rasterizer::GridMotion;
 
 use super::action::Context;
-use super::{Action, Cache, Type};
+use super::{Action, Cache, Type, Voxelize};
 use crate::codegen::Snippet;
 use crate::document::Node;
 
@@ -42,6 +42,7 @@ pub(crate) struct VoxelSteps {
 pub(crate) enum VoxelAction {
     Emit(Box<VoxelEmit>),
     Cache(Box<Cache>),
+    Mesh(Box<Voxelize>),
     Dissipate(Snippet),
     /// `set`, `wgsl` or a module, as points have them.
     Plain(Action),
@@ -71,6 +72,14 @@ impl VoxelSteps {
         self.actions.iter().filter(|(action, _)| matches!(action, VoxelAction::Emit(_))).count()
     }
 
+    /// Each `voxelize`, with whether it stands in `spawn`.
+    pub fn meshes(&self) -> impl Iterator<Item = (&Voxelize, bool)> {
+        self.actions.iter().filter_map(|(action, is_spawn)| match action {
+            VoxelAction::Mesh(line) => Some((&**line, *is_spawn)),
+            _ => None,
+        })
+    }
+
     pub fn cache(&self) -> Option<&Cache> {
         self.actions.iter().find_map(|(action, _)| match action {
             VoxelAction::Cache(cache) => Some(&**cache),
@@ -78,7 +87,7 @@ impl VoxelSteps {
         })
     }
 
-    /// Reads any line but a `splat`, a `from` or a `spawn` block.
+    /// Reads any line but a `splat`, a `from`, a `voxelize` or a `spawn` block.
     pub(super) fn read_line(&mut self, line: Node, is_spawn: bool, context: Context) {
         let name = line.name();
         let module = context.modules.iter().find(|module| module.name == name);
@@ -117,6 +126,7 @@ impl VoxelSteps {
                     "splat",
                     "from",
                     "emit",
+                    "voxelize",
                     "advect",
                     "dissipate",
                     "fluid",

@@ -47,7 +47,9 @@ impl LoadedGrid {
         (settings.copies, settings.regions) = (room, own.regions);
         settings.keeps_velocity = own.keeps_velocity;
         settings.can_shift = program.simulation.in_world_space;
-        let grid = Grid::new(rasterizer, settings, program.shader(own.shader))?;
+        let mut grid = Grid::new(rasterizer, settings, program.shader(own.shader))?;
+        let meshes: Vec<_> = own.meshes.iter().map(|source| source.mesh()).collect();
+        grid.set_meshes(program.shader(own.shader), &meshes)?;
         let sampled_as = format!("volume_{}", own.volume);
         grid.share(&sampled_as, effect);
 

@@ -12,11 +12,12 @@ var<storage> claims: Claims;
 fn mark_claims(@builtin(global_invocation_id) id: vec3u) {
     let team = max(claims.team, 1u);
     let index = invocation_index(id) / team;
-    let member = invocation_index(id) % team;
-    if index >= claims.count {
-        return;
+    if index < claims.count {
+        mark_claim(claims.list[index], invocation_index(id) % team, team);
     }
-    let claim = claims.list[index];
+}
+
+fn mark_claim(claim: Claim, member: u32, team: u32) {
     let level = counts.level;
     if level == 0u && member == 0u && claim.color > max_color(claim.volume) {
         atomicMax(&surveys[claim.volume].max_color, bitcast<u32>(claim.color));

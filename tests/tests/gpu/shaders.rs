@@ -44,7 +44,8 @@ fn every_shader() -> Vec<(String, String)> {
         }
     }
     let needs_importer = |name: &str| {
-        ["bricks/cursor", "grids/program", "rasterizer/segments"].contains(&name)
+        ["bricks/cursor", "grids/program", "rasterizer/segments", "voxelizer/program"]
+            .contains(&name)
             || ["claim", "push", "update", "voxel"].iter().any(|it| name == format!("grids/{it}"))
             || (name.starts_with("effect/") && name != "effect/plan")
     };

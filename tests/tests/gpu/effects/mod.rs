@@ -15,3 +15,4 @@ mod motion;
 mod sequences;
 mod tables;
 mod volumes;
+mod voxelizer;
