@@ -59,7 +59,7 @@ pub use export::{PointTable, TriangleMesh};
 pub use import::{ImportOptions, InputsAs, import, load};
 pub use output::write_atomically;
 pub use pack::{
-    Attribute, Corner, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks,
+    Attribute, ClipSummary, Corner, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks,
 };
 pub use schema::Class;
 pub use transform::{Transform, Up};

@@ -1,6 +1,6 @@
 //! Fitting capsules to the skin that each bone carries.
 
-use glam::{Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::{BoneCapsule, SkinVertex};
 
@@ -10,13 +10,22 @@ const SAMPLES: usize = 12_000;
 /// A bone with fewer samples than this gets no capsule.
 const FEWEST_SAMPLES: usize = 12;
 /// Skin that lies this share of the whole mesh's spread off its capsule is worth another.
-const TOLERANCE: f32 = 0.012;
-const REFINEMENTS: usize = 24;
+const TOLERANCE: f32 = 0.02;
+const REFINEMENTS: usize = 16;
+/// About this many of a capsule's samples steer its refinement.
+const STEERING: usize = 96;
+
+/// A place on the skin.
+#[derive(Clone, Copy)]
+struct Sample {
+    position: Vec3,
+    outward: Vec3,
+}
 
 /// A capsule, and the skin that it stands for.
 struct Piece {
     capsule: BoneCapsule,
-    points: Vec<Vec3>,
+    points: Vec<Sample>,
     /// The sum of the points' squared distances from its surface.
     error: f32,
 }
@@ -54,15 +63,21 @@ pub(super) fn fit(
 }
 
 /// Points on the skin, each with the bone that weighs most there.
-fn samples(vertices: &[SkinVertex], triangles: &[[u32; 3]]) -> Vec<(usize, Vec3)> {
+fn samples(vertices: &[SkinVertex], triangles: &[[u32; 3]]) -> Vec<(usize, Sample)> {
     let corners = |triangle: &[u32; 3]| triangle.map(|vertex| &vertices[vertex as usize]);
-    let area = |[a, b, c]: [&SkinVertex; 3]| {
-        (b.position - a.position).as_dvec3().cross((c.position - a.position).as_dvec3()).length()
+    let face = |[a, b, c]: [&SkinVertex; 3]| {
+        (b.position - a.position).as_dvec3().cross((c.position - a.position).as_dvec3())
     };
-    let total: f64 = triangles.iter().map(corners).map(area).sum();
+    let faces = || triangles.iter().map(corners).map(|corners| (corners, face(corners)));
+    let total: f64 = faces().map(|(_, face)| face.length()).sum();
+    // A mesh that is wound inside out encloses a negative volume.
+    let centre =
+        vertices.iter().map(|it| it.position.as_dvec3() / vertices.len() as f64).sum::<DVec3>();
+    let volume: f64 = faces().map(|([a, ..], face)| face.dot(a.position.as_dvec3() - centre)).sum();
     let (mut samples, mut covered) = (Vec::new(), 0.0);
-    for corners in triangles.iter().map(corners) {
-        covered += area(corners) / total;
+    for (corners, face) in faces() {
+        covered += face.length() / total;
+        let outward = (volume.signum() * face).normalize_or_zero().as_vec3();
         while (samples.len() as f64 + 0.5) < covered * SAMPLES as f64 {
             // The R2 sequence, folded into the triangle.
             let [u, v] =
@@ -78,8 +93,8 @@ fn samples(vertices: &[SkinVertex], triangles: &[[u32; 3]]) -> Vec<(usize, Vec3)
             };
             let candidates = corners.map(|corner| corner.bones[0]).into_iter();
             let bone = candidates.max_by(|a, b| weight(*a).total_cmp(&weight(*b))).unwrap_or(0);
-            let point = shares.map(|(corner, share)| corner.position * share).sum();
-            samples.push((usize::from(bone), point));
+            let position = shares.map(|(corner, share)| corner.position * share).sum();
+            samples.push((usize::from(bone), Sample { position, outward }));
         }
     }
     samples
@@ -94,15 +109,16 @@ struct Axes {
 }
 
 impl Axes {
-    fn of(points: &[Vec3]) -> Self {
+    fn of(points: &[Sample]) -> Self {
         let count = points.len().max(1) as f32;
-        let centre = points.iter().sum::<Vec3>() / count;
+        let centre = points.iter().map(|point| point.position).sum::<Vec3>() / count;
         let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
-        let covariance = points.iter().map(|point| outer(point - centre)).sum::<Mat3>() / count;
+        let covariance =
+            points.iter().map(|point| outer(point.position - centre)).sum::<Mat3>() / count;
         let longest = |start: Vec3, without: Vec3| {
             let stretch =
                 |v: Vec3, _| (covariance * v).reject_from_normalized(without).normalize_or(v);
-            (0..64).fold(start, stretch)
+            (0..32).fold(start, stretch)
         };
         let first = longest(Vec3::new(0.48, 0.64, 0.6), Vec3::ZERO);
         let (a, b) = first.any_orthonormal_pair();
@@ -115,18 +131,22 @@ impl Axes {
 
 impl Piece {
     /// Starts along the principal axis, and moves its ends and radius toward least squares.
-    fn new(bone: usize, points: Vec<Vec3>) -> Self {
+    fn new(bone: usize, points: Vec<Sample>) -> Self {
         let Axes { centre, directions: [axis, ..], spreads } = Axes::of(&points);
         let radius = spreads.y.hypot(spreads.z);
         // An even spread reaches the root of three times its deviation.
         let reach = (3.0_f32.sqrt() * spreads.x - radius).max(0.05 * radius) * axis;
         let mut capsule = BoneCapsule { bone, start: centre - reach, end: centre + reach, radius };
-        let count = points.len() as f32;
+        let steering = points.iter().step_by(points.len().div_ceil(STEERING));
+        let count = steering.len() as f32;
         for _ in 0..REFINEMENTS {
             let (mut pulls, mut distances) = ([Vec3::ZERO; 2], 0.0);
-            for &point in &points {
-                let (along, away) = capsule.offset(point);
-                let pull = away - capsule.radius * away.normalize_or_zero();
+            for Sample { position, outward } in steering.clone() {
+                let (along, away) = capsule.offset(*position);
+                // The axis belongs under the skin.
+                let side =
+                    if away.dot(*outward) > 0.0 { away.normalize_or_zero() } else { *outward };
+                let pull = away - capsule.radius * side;
                 pulls = [pulls[0] + (1.0 - along) * pull, pulls[1] + along * pull];
                 distances += away.length();
             }
@@ -135,7 +155,8 @@ impl Piece {
             // A flat patch is best fitted by a huge, far capsule, which is of no use.
             capsule.radius = (distances / count).min(1.2 * radius);
         }
-        let miss = |point: &Vec3| (capsule.offset(*point).1.length() - capsule.radius).powi(2);
+        let miss =
+            |point: &Sample| (capsule.offset(point.position).1.length() - capsule.radius).powi(2);
         Self { capsule, error: points.iter().map(miss).sum(), points }
     }
 
@@ -143,8 +164,8 @@ impl Piece {
     fn halves(&self) -> Option<[Self; 2]> {
         let Axes { centre, directions, .. } = Axes::of(&self.points);
         let cut = |normal: &Vec3| {
-            let sides: (Vec<Vec3>, Vec<Vec3>) =
-                self.points.iter().partition(|point| (**point - centre).dot(*normal) > 0.0);
+            let sides: (Vec<Sample>, Vec<Sample>) =
+                self.points.iter().partition(|point| (point.position - centre).dot(*normal) > 0.0);
             (sides.0.len().min(sides.1.len()) >= FEWEST_SAMPLES)
                 .then(|| [sides.0, sides.1].map(|side| Self::new(self.capsule.bone, side)))
         };

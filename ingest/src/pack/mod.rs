@@ -23,7 +23,7 @@ pub use corners::Corner;
 pub(crate) use frame::count_curves;
 pub use frame::{Curve, Frame, Skin};
 pub(crate) use layout::MAGIC;
-pub use summary::{SourceSummary, Summary};
+pub use summary::{ClipSummary, SourceSummary, Summary};
 pub use tracks::{Track, Tracks};
 pub(crate) use write::{Section, write_pack};
 

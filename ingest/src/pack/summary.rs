@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Pack;
+use super::rig::Rig;
 use crate::schema::{Class, Role, Schema};
 use crate::{Transform, Up};
 
@@ -20,6 +21,10 @@ pub struct Summary {
     pub frames: usize,
     /// The names of the point attributes.
     pub attributes: Vec<String>,
+    /// The names of the bones, in the order of a pose.
+    pub bones: Vec<String>,
+    /// The animations, in the order of their numbers.
+    pub clips: Vec<ClipSummary>,
     /// What the import could not keep or had to assume.
     pub warnings: Vec<String>,
     /// The input as it was.
@@ -27,11 +32,21 @@ pub struct Summary {
     #[serde(skip)]
     triangles: usize,
     #[serde(skip)]
-    bones: usize,
+    bone_parents: Vec<Option<usize>>,
     #[serde(skip)]
     transform: Transform,
     #[serde(skip)]
     columns: Vec<Schema>,
+}
+
+/// One animation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClipSummary {
+    /// It may be empty.
+    pub name: String,
+    /// Up to its last key.
+    pub seconds: f32,
 }
 
 /// The input's own counts, and its bounds in its own axes and units.
@@ -51,6 +66,8 @@ pub struct SourceSummary {
 impl Summary {
     pub(super) fn of(pack: &Pack) -> Self {
         let source = &pack.0.facts.source;
+        let bones = pack.first_frame().skin().map(|skin| skin.bone_names).unwrap_or_default();
+        let clip = |(name, seconds): (&str, f32)| ClipSummary { name: name.to_owned(), seconds };
         Self {
             points: pack.point_count(),
             curves: pack.curve_count(),
@@ -64,7 +81,9 @@ impl Summary {
                 bounds_max: source.bounds.map(|bounds| bounds.max),
             },
             triangles: pack.first_frame().triangles().count(),
-            bones: pack.first_frame().count(Class::Bone),
+            bones: bones.into_iter().map(str::to_owned).collect(),
+            bone_parents: pack.rig().map(Rig::bone_parents).unwrap_or_default(),
+            clips: pack.clips().map(clip).collect(),
             transform: *pack.transform(),
             columns: pack.columns().iter().map(|column| column.schema.clone()).collect(),
         }
@@ -78,11 +97,30 @@ impl Summary {
         };
         write!(f, "\n{class} {}", if role == Role::Group { "groups" } else { "attributes" })?;
         for column in columns {
-            let name = column.name.replace(char::is_control, "?");
+            let name = printable(&column.name);
             match role {
                 Role::Group => write!(f, "\n  {name}")?,
                 _ => write!(f, "\n  {name:width$}  {}", column.describe())?,
             }
+        }
+        Ok(())
+    }
+
+    fn write_rig(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.bones.iter().map(|name| name.chars().count().min(32)).max().unwrap_or(0);
+        for (at, name) in self.bones.iter().map(|name| printable(name)).enumerate() {
+            f.write_str(if at == 0 { "\nbones" } else { "" })?;
+            match self.bone_parents.get(at).and_then(|parent| self.bones.get((*parent)?)) {
+                Some(parent) => {
+                    write!(f, "\n  {at:<3} {name:width$}  below {}", printable(parent))?
+                }
+                None => write!(f, "\n  {at:<3} {name}")?,
+            }
+        }
+        for (at, ClipSummary { name, seconds }) in self.clips.iter().enumerate() {
+            f.write_str(if at == 0 { "\nclips" } else { "" })?;
+            let name = if name.is_empty() { "(no name)".to_owned() } else { printable(name) };
+            write!(f, "\n  {at:<3} {name}, {seconds:.2} s")?;
         }
         Ok(())
     }
@@ -95,7 +133,6 @@ impl fmt::Display for Summary {
             ("curves", self.curves, 0),
             ("triangles", self.triangles, 0),
             ("frames", self.frames, 1),
-            ("bones", self.bones, 0),
         ] {
             if count != usual {
                 write!(f, "\n{label:11}{count}")?;
@@ -121,8 +158,13 @@ impl fmt::Display for Summary {
             self.write_columns(f, class, Role::Attribute)?;
             self.write_columns(f, class, Role::Group)?;
         }
+        self.write_rig(f)?;
         self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
     }
+}
+
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, "?")
 }
 
 fn triple(values: [f64; 3]) -> String {

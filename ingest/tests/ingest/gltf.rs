@@ -1,5 +1,7 @@
 //! Reading glTF and GLB.
 
+mod animation;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use usva_ingest::{Class, ImportOptions, Pack, load};

@@ -29,7 +29,7 @@ fn a_saved_pack_is_used_in_place() {
     let source = json!({"points": 2, "curves": 0, "bounds_min": [-1.0, 0.0, 3.0], "bounds_max": [1.0, 2.0, 9.0]});
     assert_eq!(
         serde_json::to_value(pack.summary()).unwrap(),
-        json!({"points": 2, "curves": 0, "frames": 1, "attributes": ["P", "id"], "warnings": [], "source": source})
+        json!({"points": 2, "curves": 0, "frames": 1, "attributes": ["P", "id"], "bones": [], "clips": [], "warnings": [], "source": source})
     );
 }
 

@@ -21,6 +21,12 @@ impl Matrix {
         from_fn(|at| self.0[at / 4].get(at % 4).copied().unwrap_or(f64::from(at == 15)))
     }
 
+    /// How far their axes lie apart, in lengths of the other's.
+    pub(super) fn gap_in_axes(&self, other: &Self) -> f64 {
+        let pairs = self.0[..3].as_flattened().iter().zip(other.0.as_flattened());
+        pairs.map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt() / other.determinant().abs().cbrt()
+    }
+
     /// Whether they differ by no more than the rounding in a file.
     pub(super) fn resembles(&self, other: &Self) -> bool {
         let scale = self.determinant().abs().cbrt();

@@ -77,10 +77,13 @@ impl Skeleton {
             let bind = bind.unwrap_or(Matrix::IDENTITY);
             placed.push((node, bind, *item(&scene.worlds, node, "node")? * bind));
         }
-        // The mesh has a space of its own, which may lie on its side. The top joint stands it up.
-        let is_top = |node: usize| scene.parents[node].is_none_or(|up| !skin.joints.contains(&up));
-        let top = placed.iter().find(|(node, ..)| is_top(*node));
-        let standing = top.map_or(Matrix::IDENTITY, |(.., pose)| *pose);
+        let poses: HashMap<usize, Matrix> = placed.iter().map(|each| (each.0, each.2)).collect();
+        let line = std::iter::successors(skin.joints.first().copied(), |&node| scene.parents[node]);
+        let standing = match line.filter_map(|node| Some((node, *poses.get(&node)?))).last() {
+            Some((_, pose)) if poses.values().all(|other| other.resembles(&pose)) => pose,
+            Some((top, pose)) => standing(scene, top, pose),
+            None => Matrix::IDENTITY,
+        };
         let joint = |(node, bind, pose): (usize, Matrix, Matrix)| {
             let rest = bind.inverse().map(|unbound| standing * unbound);
             Joint { bone: self.bone(asset, scene, node, rest), pose }
@@ -166,4 +169,17 @@ impl Skeleton {
             column(Structure::PointWeights, Bytes::copy_of(&weights)),
         ]
     }
+}
+
+/// What stands the bind pose up in the world, from a mesh's own space, which may lie on its side or
+/// be in other units. The `top` joint's `pose` would, but a file that is saved in mid-stride tilts it.
+/// So this takes the world itself or a node above that joint, if one is near it in turn and size.
+fn standing(scene: &Scene, top: usize, pose: Matrix) -> Matrix {
+    /// What a turn of 60 degrees gives.
+    const FURTHEST: f64 = std::f64::consts::SQRT_2;
+    let above = std::iter::successors(scene.parents[top], |&node| scene.parents[node]);
+    let candidates = above.map(|node| scene.worlds[node]).chain([Matrix::IDENTITY]);
+    let gaps = candidates.map(|candidate| (candidate.gap_in_axes(&pose), candidate));
+    let nearest = gaps.filter(|(gap, _)| *gap < FURTHEST).min_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.map_or(pose, |(_, candidate)| candidate)
 }
