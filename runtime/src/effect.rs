@@ -9,8 +9,8 @@ use usva_rasterizer::{Channels, GridMotion, Volume};
 use usva_shaders::Shader;
 
 use crate::codegen::{
-    Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass, SurfaceProgram,
-    SystemProgram, compile_media, samples_name,
+    BodyProgram, Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass,
+    SurfaceProgram, SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
 use crate::language::{Character, CharacterTexels, Description, Role, Simulation, Sources, Table};
@@ -111,6 +111,7 @@ pub(crate) struct Program {
     pub media: Option<ShaderId>,
     pub drawings: Vec<DrawingProgram>,
     pub surfaces: Option<SurfaceProgram>,
+    pub bodies: Vec<BodyProgram>,
     shaders: Vec<Shader>,
     warnings: Vec<Problem>,
 }
@@ -148,6 +149,8 @@ impl Program {
         let drawings = description.drawings.iter();
         let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
         let surfaces = SurfaceProgram::compile(&mut compiler);
+        let bodies = description.bodies.iter();
+        let bodies = bodies.map(|it| BodyProgram::compile(&mut compiler, it)).collect();
         let mut grids = compiler.compile_grids(&splats);
         let has_surface = |volume| description.surfaces.iter().any(|it| it.volume == volume);
         for grid in grids.iter_mut().filter(|grid| grid.is_drawn) {
@@ -196,6 +199,7 @@ impl Program {
             media,
             drawings,
             surfaces,
+            bodies,
             shaders,
             warnings,
         })
@@ -249,9 +253,10 @@ impl Effect {
         self.0.volumes.iter().any(|volume| volume.is_fog)
     }
 
-    /// Whether it draws meshes, tubes or surfaces.
+    /// Whether it draws meshes, tubes, surfaces or bodies.
     pub fn has_solids(&self) -> bool {
         self.0.surfaces.is_some()
+            || !self.0.bodies.is_empty()
             || self.0.drawings.iter().any(|program| program.drawing.is_solid())
     }
 

@@ -4,6 +4,7 @@ mod accessors;
 mod advice;
 mod attributes;
 mod behaviour;
+mod body;
 mod character;
 mod code;
 mod compiler;
@@ -28,6 +29,7 @@ mod unit;
 mod voxelize;
 
 pub(crate) use attributes::{Attribute, FRAME, Layout};
+pub(crate) use body::{BodyProgram, beside};
 pub(crate) use compiler::{Compiler, Linked, ShaderId, salt};
 pub(crate) use distance::samples_name;
 pub(crate) use drawing::DrawingProgram;

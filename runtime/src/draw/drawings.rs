@@ -2,7 +2,7 @@
 
 use usva_shaders::{Commands, Groups, Kernel, Resources};
 
-use super::{LoadedDrawing, Painter, Subject};
+use super::{BodySubject, LoadedBody, LoadedDrawing, Painter, Subject, Subjects};
 use crate::simulation::LoadedSystem;
 use crate::{Effect, Error};
 
@@ -10,6 +10,7 @@ use crate::{Effect, Error};
 pub(crate) struct Drawings {
     effect: Effect,
     loaded: Vec<LoadedDrawing>,
+    bodies: Vec<LoadedBody>,
     surfaces: Option<Kernel>,
 }
 
@@ -23,11 +24,16 @@ impl Drawings {
             let capacity = systems[program.drawing.system].capacity();
             LoadedDrawing::new(device, program, effect.0.shader(program.record), capacity)
         });
+        let bodies = effect.0.bodies.iter().map(|program| {
+            let model = &effect.0.characters[program.character].model;
+            LoadedBody::new(device, effect.0.shader(program.shader), model)
+        });
         let surfaces = effect.0.surfaces.as_ref().map(|program| effect.0.shader(program.shader));
         let surfaces = surfaces.map(|shader| Kernel::new(device, shader, "evaluate_surfaces"));
         Ok(Self {
             effect: effect.clone(),
             loaded: loaded.collect::<Result<_, _>>()?,
+            bodies: bodies.collect::<Result<_, _>>()?,
             surfaces: surfaces.transpose()?,
         })
     }
@@ -48,20 +54,25 @@ impl Drawings {
             let points = systems[program.drawing.system].groups();
             loaded.record(commands, painter, program, resources, points);
         }
+        self.bodies
+            .iter_mut()
+            .for_each(|body| body.record(commands, painter, resources, instances));
     }
 
-    pub fn subjects<'a>(
-        &'a mut self,
-        resources: &'a Resources,
-    ) -> impl Iterator<Item = Subject<'a>> {
+    pub fn add_to<'a>(&'a mut self, subjects: &mut Subjects<'a>, resources: &'a Resources) {
         let effect = &self.effect.0;
-        self.loaded.iter_mut().zip(&effect.drawings).map(move |(loaded, program)| {
+        for (loaded, program) in self.loaded.iter_mut().zip(&effect.drawings) {
             let deformer = program.deformer.map(|shader| effect.shader(shader));
-            Subject { loaded, program, deformer, effect: resources }
-        })
+            subjects.drawings.push(Subject { loaded, program, deformer, effect: resources });
+        }
+        for (loaded, program) in self.bodies.iter_mut().zip(&effect.bodies) {
+            let shader = effect.shader(program.shader);
+            subjects.bodies.push(BodySubject { loaded, program, shader, effect: resources });
+        }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        self.loaded.iter().map(LoadedDrawing::gpu_bytes).sum()
+        let bodies = self.bodies.iter().map(LoadedBody::gpu_bytes);
+        self.loaded.iter().map(LoadedDrawing::gpu_bytes).chain(bodies).sum()
     }
 }

@@ -1,8 +1,9 @@
-//! Draws points as sprites, meshes, ribbons, tubes and lines, and volumes as surfaces.
+//! Draws points as sprites, meshes, ribbons, tubes and lines, volumes as surfaces, and characters.
 //!
 //! Once a frame a generated kernel turns each point into a record. For each eye, fixed kernels cull
 //! and sort the records, and each level of detail is then one indirect draw for all instances.
 
+mod bodies;
 mod drawings;
 mod eye;
 mod flipbook;
@@ -21,6 +22,7 @@ use usva_shaders::{Commands, Composer, Kernel, Latest, Resources, Shader, Sort};
 use usva_shaders::{storage_buffer, storage_texture};
 use wgpu::util::DeviceExt;
 
+use self::bodies::{BodySubject, LoadedBody};
 pub(crate) use self::drawings::Drawings;
 pub(crate) use self::eye::Eye;
 pub(crate) use self::flipbook::{Flipbook, MAX_FRAMES};
@@ -52,8 +54,15 @@ pub(crate) struct Painter {
     triangles: u32,
 }
 
+/// What the running effects have to draw, apart from their surfaces.
+#[derive(Default)]
+pub(crate) struct Subjects<'a> {
+    drawings: Vec<Subject<'a>>,
+    bodies: Vec<BodySubject<'a>>,
+}
+
 /// A drawing, with what it needs of its effect.
-pub(crate) struct Subject<'a> {
+struct Subject<'a> {
     loaded: &'a mut LoadedDrawing,
     program: &'a DrawingProgram,
     /// Its generated vertex stage, if it has one.
@@ -148,23 +157,26 @@ impl Painter {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        mut subjects: Vec<Subject>,
+        Subjects { mut drawings, mut bodies }: Subjects,
         pass: &Pass,
     ) -> Result<(), Error> {
-        subjects.retain(|subject| pass.purpose.includes(&subject.program.drawing));
+        bodies.retain(|body| body.is_in(pass.purpose));
+        drawings.retain(|subject| pass.purpose.includes(&subject.program.drawing));
         commands.stage("sort");
-        for Subject { loaded, program, deformer, .. } in &mut subjects {
+        for Subject { loaded, program, deformer, .. } in &mut drawings {
             loaded.prepare(self, (program, *deformer), pass.purpose, pass.view)?;
             loaded.arrange(commands, self, &pass.eye);
         }
+        bodies.iter_mut().try_for_each(|body| body.prepare(commands, self, pass))?;
         if let Some(surfaces) = &mut self.surfaces {
             surfaces.prepare(commands, (&self.device, &self.lights), pass)?;
         }
         let surfaces = self.surfaces.as_ref().and_then(|it| it.draws(pass, &self.resources));
-        let draws = subjects.iter().filter_map(|Subject { loaded, effect, .. }| {
+        let draws = drawings.iter().filter_map(|Subject { loaded, effect, .. }| {
             loaded.draws(pass.purpose, pass.view, &[&[&self.resources, effect], pass.sets].concat())
         });
-        let draws: Vec<_> = draws.chain(surfaces).collect();
+        let bodies = bodies.iter().filter_map(|body| body.draws(pass, &self.resources));
+        let draws: Vec<_> = draws.chain(bodies).chain(surfaces).collect();
         draws.iter().try_for_each(|draws| draws.pass.check(&draws.sets))?;
         commands.stage(match pass.purpose {
             Purpose::Transparent { .. } => "transparents",

@@ -3,7 +3,11 @@
 use usva_shaders::{Composer, Output, Shader, TrianglePass};
 use wgpu::{CompareFunction, TextureFormat};
 
+use crate::codegen::beside;
 use crate::language::{Drawing, Form};
+
+/// `draw/options` for a lit solid with no texture.
+const PLAIN_OPTIONS: &str = "const IS_LIT = true; const HAS_TEXTURE = false;";
 
 /// What a pass draws, and into what.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -108,8 +112,7 @@ pub(super) fn compile_marched(
     lights: &Composer,
     purpose: Purpose,
 ) -> Result<TrianglePass, usva_shaders::Error> {
-    let options = "const IS_LIT = true; const HAS_TEXTURE = false;";
-    let composer = lights.clone().with("draw/options", options);
+    let composer = lights.clone().with("draw/options", PLAIN_OPTIONS);
     let (entry, shading) = match purpose {
         Purpose::Depth { is_shadow: true, .. } => ("place_marched_caster", None),
         Purpose::Depth { .. } => ("place_marched", None),
@@ -122,6 +125,25 @@ pub(super) fn compile_marched(
         fragment,
         &purpose.output(),
     )
+}
+
+/// For a character's skin, whose `generated` shader has its settings.
+pub(super) fn compile_body(
+    device: &wgpu::Device,
+    lights: &Composer,
+    generated: &Shader,
+    is_cut: bool,
+    purpose: Purpose,
+) -> Result<TrianglePass, usva_shaders::Error> {
+    let vertex = (generated, "place_body");
+    if matches!(purpose, Purpose::Depth { .. }) {
+        let fragment = is_cut.then_some((generated, "cut_body"));
+        return TrianglePass::new(device, vertex, fragment, &purpose.output());
+    }
+    let composer = lights.clone().with("draw/options", PLAIN_OPTIONS);
+    let look = beside(generated, &composer.compose("draw/solid")?);
+    let shading = composer.with("draw/body_look", look).compose("draw/body")?;
+    TrianglePass::new(device, vertex, Some((&shading, "shade_body")), &purpose.output())
 }
 
 fn options(drawing: &Drawing) -> String {

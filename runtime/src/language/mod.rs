@@ -2,6 +2,7 @@
 
 mod action;
 mod binding;
+mod body;
 mod cache;
 mod cache_texels;
 mod character;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 
 pub(crate) use action::{Action, Call};
 pub(crate) use binding::Binding;
+pub(crate) use body::{BODY_SETTINGS, Body};
 pub(crate) use cache::Cache;
 pub(crate) use cache_texels::CacheTexels;
 pub(crate) use character::{Cast, Character};
@@ -78,6 +80,7 @@ const NODES: &[&str] = &[
     "field",
     "fog",
     "surface",
+    "body",
     "mist",
     "sprites",
     "meshes",
@@ -105,6 +108,7 @@ pub(crate) struct Description {
     pub unused: Vec<Span>,
     pub drawings: Vec<Drawing>,
     pub surfaces: Vec<Surface>,
+    pub bodies: Vec<Body>,
 }
 
 impl Description {
@@ -150,6 +154,7 @@ impl Description {
                 .nodes()
                 .filter_map(|it| Drawing::read(it, &systems, resolver))
                 .collect(),
+            bodies: sources.all("body").filter_map(|it| Body::read(it, &cast)).collect(),
             fields: Field::read_all(sources, &systems, &cast, resolver),
             character_texels: CharacterTexels::new(&cast, &systems).into(),
             cast,

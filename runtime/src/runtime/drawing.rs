@@ -8,12 +8,12 @@ use usva_shaders::Resources;
 use wgpu::{CommandEncoder, TextureView};
 
 use super::{Runtime, is_running};
-use crate::draw::{Eye, Pass, Purpose, Subject};
+use crate::draw::{Eye, Pass, Purpose, Subjects};
 use crate::simulation::LoadedEffect;
 use crate::{EffectId, Error};
 
 impl Runtime {
-    /// Adds meshes, tubes and surfaces to a light's shadow map. `target` is that layer alone, already
+    /// Adds meshes, tubes, surfaces and bodies to a light's shadow map. `target` is that layer alone, already
     /// cleared. `camera` chooses their levels of detail.
     pub fn draw_shadow(
         &mut self,
@@ -31,7 +31,7 @@ impl Runtime {
         )
     }
 
-    /// Adds meshes, tubes and surfaces to the camera's depth buffer. It comes before [`draw`](Self::draw), so
+    /// Adds meshes, tubes, surfaces and bodies to the camera's depth buffer. It comes before [`draw`](Self::draw), so
     /// that the fog stops at them.
     pub fn draw_depth(
         &mut self,
@@ -48,7 +48,7 @@ impl Runtime {
         )
     }
 
-    /// Shades the meshes, tubes and surfaces that [`draw_depth`](Self::draw_depth) left in `depth`. It comes
+    /// Shades the meshes, tubes, surfaces and bodies that [`draw_depth`](Self::draw_depth) left in `depth`. It comes
     /// after the view's [`draw`](Self::draw), with the same frame, and before its
     /// [`composite`](Self::composite).
     pub fn draw_solids(
@@ -97,7 +97,7 @@ impl Runtime {
         self.paint_color(encoder, view, frame, purpose, color, None)
     }
 
-    /// The lowest and highest corner of a box around all meshes, tubes and surfaces in the world, to fit shadow
+    /// The lowest and highest corner of a box around all meshes, tubes, surfaces and bodies in the world, to fit shadow
     /// maps to. It is from the newest frame that the GPU has finished.
     pub fn solid_bounds(&self) -> Option<[Vec3; 2]> {
         self.painter.solid_bounds()
@@ -158,9 +158,12 @@ impl Runtime {
     }
 }
 
-fn subjects(effects: &mut BTreeMap<EffectId, LoadedEffect>) -> Vec<Subject<'_>> {
-    let running = effects.values_mut().filter(|loaded| is_running(loaded));
-    running.flat_map(|loaded| loaded.drawings.subjects(&loaded.resources)).collect()
+fn subjects(effects: &mut BTreeMap<EffectId, LoadedEffect>) -> Subjects<'_> {
+    let mut subjects = Subjects::default();
+    for loaded in effects.values_mut().filter(|loaded| is_running(loaded)) {
+        loaded.drawings.add_to(&mut subjects, &loaded.resources);
+    }
+    subjects
 }
 
 fn depth_format(target: &TextureView) -> Result<wgpu::TextureFormat, Error> {

@@ -1,4 +1,4 @@
-// Shades meshes, tubes and surfaces. Depth is drawn first, so each pixel is shaded once.
+// Shades meshes, tubes, surfaces and bodies. Depth is drawn first, so each pixel is shaded once.
 
 #import core/hash
 #import draw/fog
@@ -59,6 +59,10 @@ fn light_within(index: u32, position: vec3f, towards: vec3f, depth: f32) -> vec3
 
 @fragment
 fn shade_solid(surface: SolidSurface) -> @location(0) vec4f {
+    return shaded(surface);
+}
+
+fn shaded(surface: SolidSurface) -> vec4f {
     let texel = texel_at(surface.uv, surface.finish.z);
     let paint = texel.rgb / max(texel.a, 1e-3);
     let to_eye = -direction_from_eye(surface.position);

@@ -221,31 +221,3 @@ fn a_loose_triangle_soup_is_joined_and_gets_the_capsule_that_it_shows() {
         assert_eq!((across[other] as usize, end(edge, 1)), (edge, end(other, 2)));
     }
 }
-
-#[test]
-fn zz_dump() {
-    let Ok(files) = std::env::var("DUMP") else { return };
-    for file in files.split(',') {
-        let pack = load(file.as_ref(), &Default::default()).unwrap();
-        println!("{}", pack.summary());
-        let t = std::time::Instant::now();
-        let c = character(&pack);
-        println!("{:?} {} capsules", t.elapsed(), c.capsules().len());
-        let v = |x: Vec<Vec3>| x.iter().map(|p| p.to_array()).collect::<Vec<_>>();
-        let poses: Vec<_> = (0..c.clips().count())
-            .map(|k| [0.0, 0.37, 0.61].map(|t| v(c.skin(&c.skinning(&c.pose(k, t, false))))))
-            .collect();
-        let caps: Vec<_> = c
-            .capsules()
-            .iter()
-            .map(|k| json!([k.start.to_array(), k.end.to_array(), k.radius]))
-            .collect();
-        let name = file.rsplit('/').next().unwrap();
-        std::fs::write(
-            format!("/tmp/fb/{name}.json"),
-            json!({"rest": v(c.skin(&[])), "tri": c.triangles(), "poses": poses, "caps": caps})
-                .to_string(),
-        )
-        .unwrap();
-    }
-}

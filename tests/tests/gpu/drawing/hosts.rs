@@ -70,13 +70,16 @@ fn depth_conventions_and_far_origins_give_the_same_picture() {
 }
 
 #[test]
-fn a_hosts_own_lights_fall_on_solids_and_sprites() {
+fn a_hosts_own_lights_fall_on_solids_bodies_and_sprites() {
     let mut settings = Settings::default();
     settings.bricks = 16;
     settings.lights_wgsl = Some(
         "#import fog/incident
         var<storage> lamp: vec3f;
-        fn light_count() -> u32 { return 1u; }
+        // The names of an effect's shaders are the host's to use too.
+        const time = 1u;
+        struct Skin { unit: f32 }
+        fn light_count() -> u32 { return time; }
         fn light_bounds(index: u32) -> vec4f { return vec4f(0.0, 0.0, 1.0, 1e30); }
         fn light_at(index: u32, position: vec3f) -> Incident { return Incident(vec3f(0.0, 0.0, 1.0), 1e30, lamp); }
         fn sky_radiance(direction: vec3f, bands: vec2f) -> vec3f { return vec3f(); }"
@@ -89,8 +92,11 @@ fn a_hosts_own_lights_fall_on_solids_and_sprites() {
     gpu.queue.write_buffer(&lamp, 0, bytemuck::bytes_of(&(PI * color)));
     easel.light_resources = Some(Resources::new().with("lamp", lamp));
     let text = r#"meshes p mesh=quad size=0.5 roughness=1
-        sprites p position="1, 0, 0" radius=0.4 feather=0 translucency=1"#;
-    let picture = easel.paint(&points(&[Vec3::ZERO], &[]).effect(text));
+        sprites p position="1, 0, 0" radius=0.4 feather=0 translucency=1
+        character c from=square.obj position="-1.5, 0, 0"
+        body c roughness=1 color="time + 0.5""#;
+    let picture = easel.paint(&super::bodies::files().effect(text));
+    assert_each_close(at(&picture, -1.5, 0.0), 0.5 * color, 0.01);
     assert_each_close(at(&picture, 0.0, 0.0), color, 0.01);
     assert_each_close(at(&picture, 1.0, 0.0), 0.25 * color, 0.01);
 }

@@ -1,5 +1,6 @@
 //! Sprites, meshes, ribbons, tubes and lines, drawn as a host would draw them.
 
+mod bodies;
 mod errors;
 mod hosts;
 mod in_fog;
