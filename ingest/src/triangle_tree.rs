@@ -150,23 +150,22 @@ impl TriangleTree {
 }
 
 /// The barycentric weights of the triangle's nearest place. It may have no area.
-fn nearest_weights(corners: Triangle, to: Vec3) -> Vec3 {
-    if corners[0] == corners[1] && corners[1] == corners[2] {
-        return Vec3::X;
+fn nearest_weights([a, b, c]: Triangle, to: Vec3) -> Vec3 {
+    // Slivers need the digits of `f64`.
+    let (u, v, w) = ((b - a).as_dvec3(), (c - a).as_dvec3(), (to - a).as_dvec3());
+    let (uu, uv, vv, uw, vw) = (u.dot(u), u.dot(v), v.dot(v), u.dot(w), v.dot(w));
+    let area = uu * vv - uv * uv;
+    let (mut s, mut t) = ((vv * uw - uv * vw) / area, (uu * vw - uv * uw) / area);
+    if !(area > 1e-12 * uu * vv && s > 0.0 && t > 0.0 && s + t < 1.0) {
+        let share = |along: f64, whole: f64| (along / whole.max(1e-300)).clamp(0.0, 1.0);
+        let cost = |s: f64, t: f64| s * (s * uu - 2.0 * uw) + t * (t * vv + 2.0 * (s * uv - vw));
+        let across = share(vw - uw + uu - uv, uu - 2.0 * uv + vv);
+        (s, t) = (share(uw, uu), 0.0);
+        for other in [(0.0, share(vw, vv)), (1.0 - across, across)] {
+            if cost(other.0, other.1) < cost(s, t) {
+                (s, t) = other;
+            }
+        }
     }
-    let normal = facing(corners).normalize_or_zero();
-    let after = |corner: usize, steps: usize| corners[(corner + steps) % 3];
-    let shares =
-        Vec3::from([0, 1, 2].map(|it| facing([to, after(it, 1), after(it, 2)]).dot(normal)));
-    if shares.min_element() > 0.0 {
-        return shares / shares.element_sum();
-    }
-    let on_edge = |start: usize| {
-        let (edge, offset) = (after(start, 1) - corners[start], to - corners[start]);
-        let along =
-            (offset.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        let weights = Vec3::AXES[start].lerp(Vec3::AXES[(start + 1) % 3], along);
-        (offset.distance_squared(along * edge), weights)
-    };
-    [1, 2].map(on_edge).into_iter().fold(on_edge(0), |a, b| if b.0 < a.0 { b } else { a }).1
+    Vec3::new((1.0 - s - t) as f32, s as f32, t as f32)
 }

@@ -192,16 +192,10 @@ fn stretching(places: &[Vec3], surface: &Surface) -> Mat4 {
         * Mat4::from_scale(scale)
 }
 
-/// The matrix that skins a vertex.
-pub(super) fn blended(vertex: &SkinVertex, skinning: &[Mat4]) -> Mat4 {
-    let held = vertex.bones.iter().zip(vertex.weights);
-    held.map(|(&bone, weight)| skinning[bone as usize] * weight).sum()
-}
-
 /// Takes a posed offset from a spot back to the rest pose.
 fn unposing(surface: &Surface, spot: Spot, skinning: &[Mat4]) -> Mat3 {
     let vertices = surface.character.vertices();
     let corners = surface.corners(spot).into_iter();
-    let posing: Mat4 = corners.map(|(at, share)| blended(&vertices[at], skinning) * share).sum();
+    let posing: Mat4 = corners.map(|(at, share)| vertices[at].blend(skinning) * share).sum();
     Mat3::from_mat4(posing).try_inverse().filter(Mat3::is_finite).unwrap_or(Mat3::IDENTITY)
 }

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::bind::{blended, vectors};
+use super::bind::vectors;
 use super::surface::{Spot, Surface};
 use super::{Character, SkinVertex};
 use crate::error::quote;
@@ -79,7 +79,7 @@ pub(super) fn vertices(
         let (bones, weights) = heaviest(own).or_else(|| heaviest(nearby)).unwrap_or_default();
         let (normal, uv, color) = (surface.normal(spot), Vec2::ZERO, Vec3::ONE);
         let mut vertex = SkinVertex { position, normal, uv, color, bones, weights };
-        let undo = skinning.and_then(|skinning| blended(&vertex, skinning).try_inverse());
+        let undo = skinning.and_then(|skinning| vertex.blend(skinning).try_inverse());
         let undo = undo.filter(Mat4::is_finite).unwrap_or(Mat4::IDENTITY);
         vertex.position = undo.transform_point3(position);
         if let Some(normals) = &normals {
@@ -104,4 +104,11 @@ fn heaviest(held: impl Iterator<Item = (u16, f32)>) -> Option<([u16; 8], [f32; 8
     let total: f32 = sums.iter().map(|sum| sum.1).sum();
     let bones = std::array::from_fn(|slot| sums[slot].0);
     total.is_normal().then(|| (bones, std::array::from_fn(|slot| sums[slot].1 / total)))
+}
+
+#[test]
+fn paths_and_namespaces_are_left_out_of_names() {
+    for name in ["/obj/rig/upper_arm_L/cregion 0", "mixamorig:UpperArmL", "rig|upper_arm.L"] {
+        assert_eq!(last_part(name), "upperarml");
+    }
 }

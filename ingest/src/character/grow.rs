@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::streamlines::{self, STEPS_PER_SPACING, Station};
+use super::streamlines::{self, Station};
 use super::surface::Surface;
 use super::{Anchors, Bound, Character};
 use crate::geometry::Shape;
@@ -42,8 +42,8 @@ impl Character {
         if !(growth.twist.is_finite() && growth.depth.is_finite()) {
             return Err(Error::new("the twist or the depth is not finite", "Give plain numbers"));
         }
-        let finest = step.min(length / 2.0).min(spacing / STEPS_PER_SPACING);
-        if surface.area() / (spacing * finest) > MOST_POINTS {
+        let stride = step.min(length).min(spacing / 3.0);
+        if surface.area() / (spacing * stride) > MOST_POINTS {
             return Err(Error::new(
                 format!("curves so fine would take over {MOST_POINTS} points"),
                 "Give a wider `spacing` or a longer `step`, in metres, or give the character a `height`",
@@ -51,7 +51,7 @@ impl Character {
         }
 
         let (mut anchors, mut curves) = (Vec::new(), Vec::new());
-        for line in streamlines::cover(&surface, spacing, growth.twist.to_radians())? {
+        for line in streamlines::cover(&surface, spacing, stride, growth.twist.to_radians())? {
             for curve in cut(&surface, &line, length, step) {
                 curves.push(anchors.len() as u32..(anchors.len() + curve.len()) as u32);
                 let sunk = |at: &Station| surface.anchor(at.spot, -growth.depth * at.normal);

@@ -7,6 +7,7 @@ mod bind_fit;
 mod bind_store;
 mod bind_weights;
 mod capsules;
+mod grain;
 mod grow;
 mod mesh;
 mod pose;

@@ -10,6 +10,7 @@
     feature = "vdb"
 ))]
 
+mod binding;
 mod classic;
 mod compressed;
 mod corpus;

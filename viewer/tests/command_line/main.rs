@@ -265,3 +265,21 @@ fn the_cloud_sample_has_a_bright_rim_and_a_dark_core_and_breaks_up_and_re_forms(
     let file = std::io::BufReader::new(std::fs::File::open(folder.path("cloud.png")).unwrap());
     assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (96, 54));
 }
+
+#[test]
+fn import_reports_how_points_fit_a_character_and_keeps_the_binding() {
+    let folder = Folder::with(&[
+        ("wall.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n"),
+        ("moss.csv", "x,y,z\n10,10,1\n90,20,1\n80,90,1\n20,70,3\n50,50,1\n"),
+    ]);
+    let said = folder.usva("import moss.csv -o moss.usva --bind wall.obj", 0);
+    assert!(said.contains("100 times too large (give them `scale=0.01`)"), "{said}");
+    let said = folder.usva("import moss.csv -o moss.usva --bind wall.obj --scale 0.01", 0);
+    assert!(
+        said.contains("is 10.0 mm, and the largest 30.0 mm") && !said.contains("miss"),
+        "{said}"
+    );
+    assert!(folder.usva("info moss.usva", 0).contains("bind_triangle"));
+    folder.usva("import moss.csv -o other.usva --bind moss.csv", 1);
+    assert!(!folder.path("other.usva").exists());
+}
