@@ -10,8 +10,13 @@ use crate::problem::suggest;
 const MEMBERS: [(&str, &str); 3] =
     [("height", "height"), ("triangles", "triangle_count"), ("vertices", "vertex_count")];
 /// Each with what it takes. The WGSL has them as `skin_NAME`.
-const METHODS: [(&str, &str); 3] =
-    [("at", "triangle, barycentric"), ("vertex", "number"), ("bone", "name")];
+const METHODS: [(&str, &str); 5] = [
+    ("at", "triangle, barycentric"),
+    ("vertex", "number"),
+    ("bone", "name"),
+    ("chart", "triangle, barycentric"),
+    ("slide", "triangle, barycentric, step, velocity"),
+];
 
 impl<'a> Unit<'_, 'a> {
     /// The WGSL constant that stands for a character.
@@ -39,6 +44,7 @@ impl<'a> Unit<'_, 'a> {
             let remedy = format!("Write character.{name}.{member}({takes}).");
             return reference.fail(format!("a character's `{member}` takes ({takes})"), remedy);
         }
+        self.draft.unfolds_skin |= ["chart", "slide"].contains(&member);
         let Some(bone) = quoted(tokens.word(open + 1)).filter(|_| member == "bone") else {
             return text(6, format!("skin_{member}({constant}, "));
         };
@@ -54,6 +60,9 @@ impl<'a> Unit<'_, 'a> {
 
     pub(super) fn write_characters(&mut self) {
         let effect = self.effect();
+        if self.draft.unfolds_skin {
+            writeln!(self, "#import effect/character_flow");
+        }
         let mut pose_count = 0;
         for (number, character) in effect.cast.list.iter().enumerate() {
             let (model, constant) = (&character.model, self.character(number));

@@ -38,6 +38,7 @@ pub(super) struct Draft {
     pub reads_air: bool,
     /// Whether points collide with a distance field.
     pub meets_fields: bool,
+    pub unfolds_skin: bool,
 }
 
 pub(crate) struct Compiler<'a> {

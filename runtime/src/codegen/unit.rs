@@ -57,6 +57,7 @@ impl<'c, 'a> Unit<'c, 'a> {
             voxel: None,
             reads_air: false,
             meets_fields: false,
+            unfolds_skin: false,
         };
         let scope = Scope { point, ..Scope::default() };
         let [ramps, functions, tables, fields, file_times] = Default::default();

@@ -9,11 +9,12 @@ use crate::{Problems, Resolver};
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
 
-static LIBRARY: LazyLock<[Document; 6]> = LazyLock::new(|| {
+static LIBRARY: LazyLock<[Document; 7]> = LazyLock::new(|| {
     [
         ("library/shapes.kdl", include_str!("../../library/shapes.kdl")),
         ("library/forces.kdl", include_str!("../../library/forces.kdl")),
         ("library/colliders.kdl", include_str!("../../library/colliders.kdl")),
+        ("library/characters.kdl", include_str!("../../library/characters.kdl")),
         ("library/fields.kdl", include_str!("../../library/fields.kdl")),
         ("library/impacts.kdl", include_str!("../../library/impacts.kdl")),
         ("library/volumes.kdl", include_str!("../../library/volumes.kdl")),

@@ -13,7 +13,7 @@ fn samples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples")
 }
 
-fn compile(text: &str) -> Result<Effect, Problems> {
+pub fn compile(text: &str) -> Result<Effect, Problems> {
     let document = Document::parse("test.kdl", &format!("usva 1\n{text}"))?;
     Effect::new(&document, &Folder(samples().join("assets")))
 }
@@ -29,7 +29,7 @@ fn on_triangles(model: &Character, vertices: &[Vec3], points: &Pack) -> Vec<Vec3
     places.map(place).collect()
 }
 
-fn largest_gap(found: &[Vec3], wanted: &[Vec3]) -> f32 {
+pub fn largest_gap(found: &[Vec3], wanted: &[Vec3]) -> f32 {
     assert!(!found.is_empty() && found.len() == wanted.len());
     assert!(found.iter().all(|it| it.is_finite()));
     found.iter().zip(wanted).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)

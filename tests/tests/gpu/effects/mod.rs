@@ -13,6 +13,7 @@ mod instances;
 mod language;
 mod motion;
 mod sequences;
+mod surface_flow;
 mod tables;
 mod volumes;
 mod voxelizer;
