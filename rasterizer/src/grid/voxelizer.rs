@@ -205,7 +205,7 @@ impl Voxelizer {
 
     /// All that depends on the budget.
     pub fn tiles(&self, device: &wgpu::Device, bricks: u32) -> Result<Tiles, Error> {
-        let slot_bytes = 4 * u64::from(bricks) * u64::from(self.list.count);
+        let slot_bytes = 4 * u64::from(bricks) * u64::from(self.list.count + 1);
         let room = binding_bytes(device).saturating_sub(slot_bytes) / TILE_BYTES;
         let tiles = bricks.saturating_mul(self.list.count.min(MOST_TILES)).min(room as u32);
         let tile_bytes = slot_bytes + TILE_BYTES * u64::from(tiles);

@@ -85,7 +85,7 @@ impl<'a> Unit<'_, 'a> {
     /// Writes a function for each action, and `grid_region` for the sources among them.
     fn write_acts(&mut self, steps: &'a VoxelSteps, volume: usize) -> Vec<Act> {
         let (mut acts, mut regions, mut cache_regions) = (Vec::new(), Vec::new(), String::new());
-        let mut meshes = 0;
+        let (mut meshes, mut written) = (Vec::new(), 0);
         for (number, &(ref action, is_spawn)) in steps.actions.iter().enumerate() {
             if let VoxelAction::Emit(emit) = action {
                 let parts = self.write_emit(number, emit).into_iter();
@@ -94,10 +94,15 @@ impl<'a> Unit<'_, 'a> {
                 continue;
             }
             if let VoxelAction::Mesh(line) = action {
-                let parts =
-                    self.write_voxelize(meshes, line, steps.persists && !is_spawn).into_iter();
-                acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
-                meshes += 1;
+                meshes.push(&**line);
+                let next = steps.actions.get(number + 1);
+                if !matches!(next, Some((VoxelAction::Mesh(_), also)) if *also == is_spawn) {
+                    let adds_up = steps.persists && !is_spawn;
+                    let parts =
+                        self.write_voxelize(written, &meshes[written..], adds_up).into_iter();
+                    acts.extend(parts.map(|(call, writes)| Act { call, is_spawn, writes }));
+                    written = meshes.len();
+                }
                 continue;
             }
             if let VoxelAction::Cache(cache) = action {

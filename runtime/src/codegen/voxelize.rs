@@ -23,7 +23,7 @@ impl MeshSource {
         let model = effect.cast.list[line.character].model.clone();
         // Velocity is kept at every second voxel, so it is set a little beyond the density.
         let for_velocity = line.velocity.is_some().then_some(1.0);
-        let for_fog = (reads_skin(&line.density) || reads_skin(&line.color)).then_some(0.0);
+        let for_fog = fog_reads_skin(line).then_some(0.0);
         Self {
             positions: model.vertices().iter().map(|vertex| vertex.position).collect(),
             model,
@@ -41,52 +41,85 @@ impl MeshSource {
     }
 }
 
+fn fog_reads_skin(line: &Voxelize) -> bool {
+    reads_skin(&line.density) || reads_skin(&line.color)
+}
+
 fn reads_skin(value: &Option<Snippet>) -> bool {
     let tokens = Tokens::new(value.as_ref().map_or("", |it| &it.text));
     (0..tokens.bytes.len()).any(|index| tokens.word(index) == "skin")
 }
 
 impl Unit<'_, '_> {
-    /// Returns the statements that add the density and the velocity of the volume's `mesh`-th line.
+    /// Returns the statements that add the density and the velocity of lines that follow each other.
+    /// The first is the volume's mesh number `first`.
     pub(super) fn write_voxelize(
         &mut self,
-        mesh: usize,
-        line: &Voxelize,
-        persists: bool,
+        first: usize,
+        lines: &[&Voxelize],
+        adds_up: bool,
     ) -> Vec<(String, VoxelWrites)> {
-        let mut parts = Vec::new();
-        if line.density.is_some() || line.color.is_some() || line.velocity.is_none() {
-            let finds_skin = reads_skin(&line.density) || reads_skin(&line.color);
-            let density = (Type::F32, line.density.as_ref(), if persists { "dt" } else { "1.0" });
-            let color = (Type::VEC3, line.color.as_ref(), "1.0");
-            self.open_cover(
-                &format!("mesh_density_{mesh}"),
-                mesh,
-                "cover_.share > 0.0",
-                finds_skin,
-            );
-            self.write_use("emit_density", &[(Type::F32, None, "cover_.share"), density, color]);
-            writeln!(self, "}} }}");
-            let writes = VoxelWrites { color: line.color.is_some(), ..VoxelWrites::default() };
-            parts.push((format!("mesh_density_{mesh}();"), writes));
+        let (mut parts, numbered) = (Vec::new(), || (first..).zip(lines.iter().copied()));
+        let adds_fog =
+            |it: &Voxelize| it.density.is_some() || it.color.is_some() || it.velocity.is_none();
+        let fogs: Vec<_> = numbered().filter(|(_, line)| adds_fog(line)).collect();
+        if !fogs.is_empty() {
+            let name = format!("mesh_density_{first}");
+            self.open_loop(&name, &fogs, "cover_.share > 0.0", fog_reads_skin);
+            for (mesh, line) in &fogs {
+                let density =
+                    (Type::F32, line.density.as_ref(), if adds_up { "dt" } else { "1.0" });
+                let color = (Type::VEC3, line.color.as_ref(), "1.0");
+                let start = format!("if mesh_ == {mesh}u {{ emit_density");
+                self.write_use(&start, &[(Type::F32, None, "cover_.share"), density, color]);
+                writeln!(self, "}}");
+            }
+            writeln!(self, "}} }} }}");
+            let color = lines.iter().any(|line| line.color.is_some());
+            parts.push((format!("{name}();"), VoxelWrites { color, ..VoxelWrites::default() }));
         }
-        if let Some(velocity) = &line.velocity {
-            let finds_skin = reads_skin(&line.velocity);
-            self.open_cover(&format!("mesh_velocity_{mesh}"), mesh, "cover_.is_near", finds_skin);
-            self.write_use("voxel.v = ", &[(Type::VEC3, Some(velocity), "")]);
-            writeln!(self, "}} }}");
+        let flows: Vec<_> = numbered().filter(|(_, line)| line.velocity.is_some()).collect();
+        if !flows.is_empty() {
+            let name = format!("mesh_velocity_{first}");
+            self.open_loop(&name, &flows, "cover_.is_near", |line| reads_skin(&line.velocity));
+            for (mesh, line) in &flows {
+                let start = format!("if mesh_ == {mesh}u {{ voxel.v = ");
+                self.write_use(&start, &[(Type::VEC3, line.velocity.as_ref(), "")]);
+                writeln!(self, "}}");
+            }
+            writeln!(self, "}} }} }}");
             let writes = VoxelWrites { velocity: true, ..VoxelWrites::default() };
-            parts.push((format!("mesh_velocity_{mesh}();"), writes));
+            parts.push((format!("{name}();"), writes));
         }
         parts
     }
 
-    /// Starts a function, and in it the block that runs where `condition` holds.
-    fn open_cover(&mut self, name: &str, mesh: usize, condition: &str, finds_skin: bool) {
-        writeln!(self, "fn {name}() {{ let cover_ = mesh_cover(instance_index, {mesh}u);");
-        writeln!(self, "if {condition} {{");
-        if finds_skin {
-            writeln!(self, "find_skin({mesh}u, cover_.triangle);");
+    /// Starts a function that visits those of `lines` for which `condition` holds at the voxel. They
+    /// share one loop, since a software driver also pays for the branches that it does not take.
+    fn open_loop(
+        &mut self,
+        name: &str,
+        lines: &[(usize, &Voxelize)],
+        condition: &str,
+        needs_skin: fn(&Voxelize) -> bool,
+    ) {
+        let bits = |is_wanted: fn(&Voxelize) -> bool| -> u32 {
+            lines.iter().map(|(mesh, line)| u32::from(is_wanted(line)) << mesh).sum()
+        };
+        let (all, skinned) = (bits(|_| true), bits(needs_skin));
+        writeln!(
+            self,
+            "fn {name}() {{ let found_ = mesh_voxel(instance_index);
+for (var left_ = found_.meshes & {all}u; left_ != 0u; left_ &= left_ - 1u) {{
+let mesh_ = firstTrailingBit(left_) % MOST_MESHES;
+let cover_ = mesh_cover(found_, mesh_);
+if {condition} {{"
+        );
+        if skinned != 0 {
+            writeln!(
+                self,
+                "if (({skinned}u >> mesh_) & 1u) != 0u {{ find_skin(mesh_, cover_.triangle); }}"
+            );
         }
     }
 

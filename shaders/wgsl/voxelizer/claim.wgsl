@@ -83,11 +83,13 @@ fn clear_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         return;
     }
     var wanted = 0u;
+    var meshes = 0u;
     for (var mesh = 0u; mesh < mesh_list.count; mesh++) {
         let rank = mesh_ranks[tile_slot(number, mesh)];
-        let tile = tile_slot(mesh_list.bricks, 0u) + (wanted + rank - 1u) * TILE_WORDS;
+        let tile = meshes_slot(mesh_list.bricks) + (wanted + rank - 1u) * TILE_WORDS;
         wanted += atomicLoad(&mesh_surveys.tiles_wanted[mesh]);
         let has_tile = rank != 0u && wanted <= mesh_list.tiles;
+        meshes |= u32(has_tile) << mesh;
         if lane == 0u {
             mesh_tiles[tile_slot(number, mesh)] = select(0u, tile, has_tile);
         }
@@ -95,6 +97,9 @@ fn clear_tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
             mesh_tiles[tile + word] = NOTHING_NEAR;
             mesh_tiles[tile + word + 1u] = 0u;
         }
+    }
+    if lane == 0u {
+        mesh_tiles[meshes_slot(number)] = meshes;
     }
     if number == 0u && lane == 0u && wanted > mesh_list.tiles {
         grid_tally.dropped_bricks += min(wanted - mesh_list.tiles, ~grid_tally.dropped_bricks);

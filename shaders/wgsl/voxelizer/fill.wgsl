@@ -24,8 +24,9 @@ fn fill_columns(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let cell = vec3i(brick.cell) - ORIGIN_CELL;
     let along = along_axis(fill_axis);
     var cursor = grid_cursor(brick.copy);
-    for (var mesh = 0u; mesh < mesh_list.count; mesh++) {
-        if mesh_shapes[mesh].is_solid == 0u || mesh_tiles[tile_slot(number, mesh)] == 0u {
+    for (var meshes = mesh_tiles[meshes_slot(number)]; meshes != 0u; meshes &= meshes - 1u) {
+        let mesh = firstTrailingBit(meshes) % MOST_MESHES;
+        if mesh_shapes[mesh].is_solid == 0u {
             continue;
         }
         let window = mesh_window(brick.copy, mesh);

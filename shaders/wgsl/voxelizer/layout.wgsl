@@ -36,9 +36,14 @@ struct MeshShape {
 var<uniform> mesh_list: MeshList;
 var<uniform> mesh_shapes: array<MeshShape, MOST_MESHES>;
 
-// The tiles' buffer starts with where each brick's tile of each mesh lies in it, or zero.
+// The tiles' buffer starts with slots. Each brick has one with a bit for each mesh that has a tile there,
+fn meshes_slot(brick: u32) -> u32 {
+    return brick * (mesh_list.count + 1u);
+}
+
+// and then one for each mesh, with where that tile lies, or zero.
 fn tile_slot(brick: u32, mesh: u32) -> u32 {
-    return brick * mesh_list.count + mesh;
+    return meshes_slot(brick) + 1u + mesh;
 }
 
 fn voxel_in_tile(tile: u32, at: vec3i) -> u32 {

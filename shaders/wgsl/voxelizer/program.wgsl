@@ -11,9 +11,6 @@ const LEAST_SHELL = 1.5;
 
 var<storage> mesh_tiles: array<u32>;
 
-// A cell, and the number of its brick + 1.
-var<private> last_mesh_brick: vec4u;
-
 @compute @workgroup_size(LANES)
 fn place_vertices(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
@@ -46,24 +43,31 @@ struct MeshCover {
     triangle: u32,
 }
 
-// What a mesh makes of `voxel`. A node of the flow gets the voxel whose lowest corner it is.
-fn mesh_cover(copy: u32, mesh: u32) -> MeshCover {
+struct MeshVoxel {
+    at: vec3i,
+    brick: u32,
+    // A bit for each mesh that may cover it.
+    meshes: u32,
+}
+
+// Finds `voxel`. A node of the flow gets the voxel whose lowest corner it is.
+fn mesh_voxel(copy: u32) -> MeshVoxel {
     let at = vec3i(floor((voxel.P - grid_origin()) / grid_step.voxel + 0.25));
-    let cell = cell_of_voxel(at);
-    if any(cell != last_mesh_brick.xyz) {
-        var cursor = grid_cursor(copy);
-        last_mesh_brick = vec4u(cell, grid_brick(new_index, &cursor, cell));
-    }
-    let tile = select(0u, mesh_tiles[tile_slot(max(last_mesh_brick.w, 1u) - 1u, mesh)], last_mesh_brick.w != 0u);
-    if tile == 0u {
-        return MeshCover();
-    }
+    var cursor = grid_cursor(copy);
+    let found = grid_brick(new_index, &cursor, cell_of_voxel(at));
+    let brick = max(found, 1u) - 1u;
+    return MeshVoxel(at, brick, select(0u, mesh_tiles[meshes_slot(brick)], found != 0u));
+}
+
+// What one of its meshes makes of it.
+fn mesh_cover(found: MeshVoxel, mesh: u32) -> MeshCover {
+    let address = voxel_in_tile(mesh_tiles[tile_slot(found.brick, mesh)], found.at);
     let shape = mesh_shapes[mesh];
-    let nearest = mesh_tiles[voxel_in_tile(tile, at)];
+    let nearest = mesh_tiles[address];
     let distance = f32(nearest >> TRIANGLE_BITS) / WHOLE;
     let width = max(shape.thickness, LEAST_SHELL);
     let shell = saturate(0.5 * width + 0.5 - distance) * shape.thickness / width;
-    let share = max(shell, count_votes(mesh_tiles[voxel_in_tile(tile, at) + 1u]));
+    let share = max(shell, count_votes(mesh_tiles[address + 1u]));
     let triangle = select(nearest & ((1u << TRIANGLE_BITS) - 1u), 0u, nearest == NOTHING_NEAR);
     return MeshCover(share, share > 0.0 || distance < shape.reach, triangle);
 }
