@@ -7,6 +7,7 @@
 mod download;
 mod drawn;
 mod flow;
+mod mesh;
 mod passes;
 mod settings;
 mod shift;
@@ -27,11 +28,11 @@ use crate::{Error, MAX_VOLUMES, Points, Rasterizer, Volume};
 pub use download::GridVelocity;
 pub use drawn::DrawnGrid;
 use flow::Flow;
+pub use mesh::GridMesh;
 use passes::Passes;
 pub use settings::{GridMotion, GridSettings, GridStats};
 use settings::{GridStep, GridTally};
 use state::{PerBrick, SAMPLED, State, claims_buffer};
-pub use voxelizer::GridMesh;
 use voxelizer::Voxelizer;
 
 /// In thresholds. Voxels under the threshold claim no bricks, but land in those that others claim.
