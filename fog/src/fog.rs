@@ -168,8 +168,11 @@ impl Fog {
         commands.stage("light");
         self.upload(commands, rasterizer, world_from_volume, view, frame, has_glow)?;
         passes.place(commands, &sets, world_from_volume.len());
-        passes.atmosphere(commands, &sets, view, frame);
-        passes.light(commands, &sets, view, self.resources.buffer("light_groups"));
+        if !frame.is_repeat {
+            passes.atmosphere(commands, &sets, view, frame);
+            passes.light_volumes(commands, &sets, self.resources.buffer("light_groups"));
+        }
+        passes.light_rays(commands, &sets, view);
         passes.march(commands, &sets, view);
         Ok(())
     }
@@ -182,8 +185,9 @@ impl Fog {
         of_frame: &'a Resources,
         passes: &Passes<'a>,
     ) -> Sets<'a> {
+        let turn = if frame.is_repeat { froxels::Grid::last_turn } else { froxels::Grid::turn };
         let optional = [
-            view.froxels.as_ref().map(froxels::Grid::turn),
+            view.froxels.as_ref().map(turn),
             frame.fluid.map(|fluid| fluid.resources()),
             passes.resources(),
         ];

@@ -26,6 +26,9 @@ pub struct Frame<'a> {
     pub mist: &'a [&'a Points],
     /// Whether the camera has jumped, so that the view's history must go. False by default.
     pub is_cut: bool,
+    /// Whether nothing but the camera's jitter has changed since the last draw of any view, which was
+    /// of this one. The volumes and the froxels then keep their light. False by default.
+    pub is_repeat: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -40,6 +43,7 @@ impl<'a> Frame<'a> {
             fluid: None,
             mist: &[],
             is_cut: false,
+            is_repeat: false,
         }
     }
 }

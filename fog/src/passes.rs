@@ -143,11 +143,15 @@ impl<'a> Passes<'a> {
     }
 
     /// `groups` cover the sky's probes, and then the lights'.
-    pub fn light(&self, commands: &mut Commands, sets: &Sets, view: &View, groups: &wgpu::Buffer) {
-        let settings = &view.settings;
+    pub fn light_volumes(&self, commands: &mut Commands, sets: &Sets, groups: &wgpu::Buffer) {
         commands.stage("light");
         commands.dispatch(&self.always.light_from_sky, &sets.sky, Groups::Indirect(groups, 0));
         commands.dispatch(&self.always.light_from_lights, &sets.lit, Groups::Indirect(groups, 1));
+    }
+
+    pub fn light_rays(&self, commands: &mut Commands, sets: &Sets, view: &View) {
+        let settings = &view.settings;
+        commands.stage("glow");
         cover(commands, self.shadow_surfaces, &sets.lit, settings.size);
         cover(commands, self.glow_pixels, &sets.lit, settings.rays());
         cover(commands, self.glow_by_depth, &sets.lit, slice_columns(settings));

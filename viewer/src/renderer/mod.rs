@@ -140,7 +140,7 @@ impl Renderer {
         };
         let mut lighting = stage.lighting_at(*time);
         let mut atmosphere = stage.air.as_ref().map(|air| air.at(*time));
-        // The film does the averaging.
+        // No picture depends on the one before it.
         atmosphere.iter_mut().for_each(|atmosphere| atmosphere.history = 0.0);
         let posed = gpu.run(|encoder| {
             clear(encoder, film);
@@ -160,7 +160,7 @@ impl Renderer {
             frame.depth = self.scenery.as_ref().map(|scenery| &scenery.depth);
             frame.atmosphere = atmosphere.as_ref();
             frame.fluid = director.fluid.as_ref();
-            frame.is_cut = index == 0;
+            (frame.is_cut, frame.is_repeat) = (index == 0, index > 0);
             let shot = Shot::new(stage, &frame, settings, 1.0 / self.shifts.len() as f32);
 
             gpu.run(|encoder| {

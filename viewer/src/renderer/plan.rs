@@ -17,8 +17,8 @@ pub struct Plan {
     pub has_solids: bool,
     /// Texels across a shadow map.
     pub shadow_side: u32,
-    /// A picture is the mean of one exposure for each of these shifts, in pixels. That smooths the
-    /// solids' edges and the froxels' jitter at once, and no frame depends on the one before it.
+    /// A picture is the mean of one exposure for each of these shifts, in pixels. That smooths
+    /// edges, and no frame depends on the one before it.
     pub shifts: Vec<Vec2>,
 }
 
@@ -38,8 +38,8 @@ impl Plan {
 
         // `most_froxels` is the width of a 16:9 grid; other shapes get as many in all.
         let fitting = ((width * height) as f32 * 16.0 / 9.0).sqrt() / most_froxels as f32;
-        let across =
-            |side: u32| ((side as f32 / fitting.max(froxel_pixels as f32)).ceil() as u32).min(512);
+        let pixels = fitting.max((froxel_pixels * view.downscale) as f32);
+        let across = |side: u32| ((side as f32 / pixels).ceil() as u32).min(512);
         view.froxels = stage.air.as_ref().map(|_| [across(width), across(height), slices]);
 
         let camera = stage.camera_at(0.0);
