@@ -5,6 +5,7 @@ use usva_rasterizer::{MAX_VOLUMES, Rasterizer};
 use usva_shaders::{Commands, Composer, Resources, checked};
 use usva_shaders::{storage_buffer, storage_texture, uniform_buffer};
 
+use crate::inspection::{Inspected, Inspection, Inspector};
 use crate::passes::{Kernels, Passes, Sets};
 use crate::uniforms::{self, FogVolume, Placement, view_uniform};
 use crate::{Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, View, froxels, lighting};
@@ -21,6 +22,7 @@ const GROUPS_BYTES: u64 = 4 * MAX_VOLUMES as u64 + 32 * 584;
 pub struct Fog {
     device: wgpu::Device,
     kernels: Kernels,
+    inspector: Inspector,
     /// Whether the host has replaced the lights, so that any of them may be local.
     has_own_lights: bool,
     resources: Resources,
@@ -104,6 +106,7 @@ impl Fog {
         Ok(Self {
             device: device.clone(),
             kernels: Kernels::new(device, composer)?,
+            inspector: Inspector::default(),
             has_own_lights,
             resources,
             probe_targets: Default::default(),
@@ -175,6 +178,20 @@ impl Fog {
         passes.light_rays(commands, &sets, view);
         passes.march(commands, &sets, view);
         Ok(())
+    }
+
+    /// Asks for a number for each ray of the view that was drawn last, with the same frame. It is
+    /// for editors: it makes buffers, and compiles on first use.
+    pub fn inspect(
+        &self,
+        commands: &mut Commands,
+        rasterizer: &Rasterizer,
+        view: &View,
+        frame: &Frame,
+        inspection: Inspection,
+    ) -> Result<Inspected, Error> {
+        let sets = self.resources(rasterizer, view);
+        Ok(self.inspector.run((&self.device, commands), (view, frame, &sets), inspection)?)
     }
 
     fn sets<'a>(

@@ -63,6 +63,15 @@ impl Voxels {
         })
     }
 
+    /// The volume and the lowest voxel of each brick, which is eight voxels a side. None until the copy has arrived.
+    pub fn bricks(&self) -> Vec<(u32, IVec3)> {
+        let parts = self.parts.lock();
+        let has_arrived = !parts.iter().any(Vec::is_empty);
+        let count = if has_arrived { record::<PoolCounts>(&parts[COUNTS], 0).bricks } else { 0 };
+        let bricks = (0..count as usize).map(|number| record::<Brick>(&parts[BRICKS], number));
+        bricks.map(|brick| (brick.volume, first_voxel(&brick))).collect()
+    }
+
     /// The voxels of one volume that hold density, at or above its threshold. `None` until they
     /// have arrived, and for an unknown volume.
     pub fn of_volume(&self, volume: u32) -> Option<Vec<Voxel>> {
@@ -75,7 +84,7 @@ impl Voxels {
         let bricks = (0..counts.bricks as usize)
             .map(|number| (number, record::<Brick>(&parts[BRICKS], number)));
         for (number, brick) in bricks.filter(|(_, brick)| brick.volume == volume) {
-            let corner = (UVec3::from(brick.cell).as_ivec3() - ORIGIN_CELL) * 8;
+            let corner = first_voxel(&brick);
             let unit = 2f64.powi(brick.exponent - FIXED_POINT_BITS);
             for slot in 0..512 {
                 let at = number * 512 + slot as usize;
@@ -106,6 +115,10 @@ impl Voxels {
         }
         Some(voxels)
     }
+}
+
+fn first_voxel(brick: &Brick) -> IVec3 {
+    (UVec3::from(brick.cell).as_ivec3() - ORIGIN_CELL) * 8
 }
 
 /// Each of `parts` is empty until its buffer has arrived.

@@ -10,7 +10,7 @@ use usva_shaders::Shader;
 
 use crate::codegen::{
     BodyProgram, Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass,
-    SurfaceProgram, SystemProgram, compile_media, samples_name,
+    SurfaceProgram, SurveyProgram, SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
 use crate::language::{Character, CharacterTexels, Description, Role, Simulation, Sources, Table};
@@ -112,6 +112,7 @@ pub(crate) struct Program {
     pub drawings: Vec<DrawingProgram>,
     pub surfaces: Option<SurfaceProgram>,
     pub bodies: Vec<BodyProgram>,
+    pub survey: Option<SurveyProgram>,
     shaders: Vec<Shader>,
     warnings: Vec<Problem>,
 }
@@ -166,6 +167,7 @@ impl Program {
             compiler.is_sampled(number) && !volume.is_fog && !has_surface(number)
         };
         let only_sampled = volumes.iter().enumerate().map(is_hidden).collect();
+        let survey = SurveyProgram::compile(&mut compiler);
         let reads_air = compiler.reads_air();
         // What is imported may well be there for other effects.
         let unused = description.unused.iter().chain(compiler.unused());
@@ -200,6 +202,7 @@ impl Program {
             drawings,
             surfaces,
             bodies,
+            survey,
             shaders,
             warnings,
         })
@@ -246,6 +249,17 @@ impl Effect {
     pub fn surfaces(&self) -> impl Iterator<Item = &str> {
         let volumes = self.0.surfaces.iter().flat_map(|program| &program.volumes);
         volumes.map(|volume| self.0.volume_names[*volume].as_str())
+    }
+
+    /// The name of each `volume` that has a `fog`.
+    pub fn fogs(&self) -> impl Iterator<Item = &str> {
+        let volumes = self.0.volume_names.iter().zip(&self.0.volumes);
+        volumes.filter(|(name, it)| it.is_fog && !name.is_empty()).map(|(name, _)| name.as_str())
+    }
+
+    /// The name of each distance field that it reads.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.0.survey.iter().flat_map(|survey| &survey.fields).map(String::as_str)
     }
 
     /// Whether a `fog` node draws any of its volumes.

@@ -26,6 +26,12 @@ impl Effect {
         self.check_param(name, &value).map(|()| value)
     }
 
+    /// The names of the rows that a `table` has in its file. A row with no name has an empty one.
+    pub fn rows(&self, table: &str) -> impl Iterator<Item = &str> {
+        let found = self.0.tables.iter().find(|known| known.name == table);
+        found.into_iter().flat_map(|table| &table.rows.names).map(String::as_str)
+    }
+
     /// The name of each `event`, with the name and the count of numbers of each field.
     pub fn events(&self) -> impl Iterator<Item = (&str, Vec<(&str, usize)>)> {
         self.0.systems.iter().filter(|system| system.role != Role::Points).map(|event| {
@@ -66,6 +72,11 @@ impl Effect {
     /// Whether it reads or meets the field of [`Runtime::set_world_field`](crate::Runtime::set_world_field).
     pub fn needs_world_field(&self) -> bool {
         self.0.uses("host_distances")
+    }
+
+    /// Whether it reads the fluid of [`Runtime::stir`](crate::Runtime::stir).
+    pub fn needs_air(&self) -> bool {
+        self.0.reads_air
     }
 
     /// Whether it meets the depth of [`Runtime::set_scene_depth`](crate::Runtime::set_scene_depth).

@@ -38,12 +38,13 @@ pub use effect::{Effect, Folder, Resolver};
 pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
-pub use runtime::{EffectId, InstanceId, PendingSurface, PendingVolume, Runtime, Settings};
+pub use runtime::{EffectId, InstanceId, Runtime, Settings};
+pub use runtime::{PendingDistances, PendingSurface, PendingVolume};
 pub use simulation::{Collider, Event, FieldPlacement, PendingPoints};
 pub use stats::{Loss, Stats, VolumeStats};
 pub use usva_fog::{
-    Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Light, Lighting, MarchStats,
-    Medium, Noise,
+    Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Inspected, Inspection, Light,
+    Lighting, MarchStats, Medium, Noise,
 };
 pub use usva_fog::{Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, View, ViewSettings};
 pub use usva_rasterizer::{GridStats, MeshBuffers, MeshStats, MeshVertex, Voxel, Voxels};

@@ -35,6 +35,8 @@ pub enum Command {
     Info(Info),
     /// Look for faults in an effect or damage in a pack, without a GPU
     Check(Check),
+    /// Open a window in which to look, play and tune, and that follows the files on disk
+    View(View),
     /// Draw a picture or a sequence
     Render(Render),
     /// Write the simulated points, fog as OpenVDB, or a surface as a mesh
@@ -97,6 +99,23 @@ pub struct Check {
 }
 
 #[derive(Debug, Args)]
+pub struct View {
+    /// [default: a built-in campfire]
+    pub file: Option<PathBuf>,
+    /// Start paused at this moment, in seconds
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// Another seed gives other noise and other random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
 pub struct Render {
     pub file: PathBuf,
     /// A tone-mapped .png, or a linear .exr with alpha and depth
@@ -105,9 +124,9 @@ pub struct Render {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
-    /// Trades time for accuracy, and picks the effect's `quality` tier
-    #[arg(long, default_value = "medium")]
-    pub quality: Quality,
+    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
+    #[arg(long)]
+    pub quality: Option<Quality>,
     /// March one ray of fog for each square of this many pixels a side
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
     pub downscale: u32,
@@ -147,9 +166,9 @@ pub struct Export {
     /// Which instance to write, from 0, if the stage has several
     #[arg(long, value_name = "N")]
     pub instance: Option<usize>,
-    /// The effect's `quality` tier
-    #[arg(long, default_value = "medium")]
-    pub quality: Quality,
+    /// The effect's `quality` tier [default: the stage's, else medium]
+    #[arg(long)]
+    pub quality: Option<Quality>,
     /// For a bare file: the width of a voxel in metres [default: from the data]
     #[arg(long, value_name = "M", value_parser = positive)]
     pub voxel: Option<f64>,
@@ -199,9 +218,7 @@ impl Export {
                 Err("--iso is for --shape ball; an oriented surface lies on its points".into())
             }
             What::Points if has_grid => Err("points have no --voxel, --radius or --bricks".into()),
-            What::Points => with_extension(&output, &["csv", "ply"]),
-            What::Fog => with_extension(&output, &["vdb"]),
-            What::Surface => with_extension(&output, &["ply", "obj", "glb"]),
+            what => with_extension(&output, what.extensions()),
         };
         if let Err(cause) = checked {
             clap::Error::raw(ErrorKind::ArgumentConflict, format!("{output}: {cause}\n")).exit();
@@ -228,6 +245,13 @@ pub struct Playing {
     /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
+}
+
+impl Playing {
+    /// For no one moment.
+    pub fn whole(seed: u32) -> Self {
+        Self { time: 0.0, frames: Some(0..=240), fps: 24.0, seed, set: Vec::new() }
+    }
 }
 
 #[derive(Debug, Default, Args)]
@@ -297,18 +321,34 @@ pub enum InputsAs {
     Tiles,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub enum What {
     Points,
     Fog,
     Surface,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+impl What {
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Points => &["ply", "csv"],
+            Self::Fog => &["vdb"],
+            Self::Surface => &["ply", "obj", "glb"],
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Quality {
     Low,
+    #[default]
     Medium,
     High,
+}
+
+impl Quality {
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+    pub const NAMES: [&str; 3] = ["low", "medium", "high"];
 }
 
 impl From<Quality> for usva_runtime::Quality {

@@ -1,5 +1,7 @@
 //! The command's own device.
 
+use std::sync::OnceLock;
+
 use usva_shaders::Latest;
 
 use crate::Result;
@@ -16,16 +18,15 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub adapter: String,
+    pub is_software: bool,
     fault: Latest<Option<String>>,
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, or the one that `WGPU_ADAPTER_NAME` and `WGPU_BACKEND` name.
+    /// A new device on the [`adapter`].
     pub fn open() -> Result<Self> {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        // The runtime computes its own indirect arguments, so checking them only costs time.
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        let adapter = choose_adapter(&wgpu::Instance::new(descriptor.with_env()))?;
+        let adapter = adapter()?;
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let (name, offered) = (adapter.get_info().name, adapter.limits());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
@@ -45,7 +46,7 @@ impl Gpu {
         device.on_uncaptured_error(std::sync::Arc::new(move |error| {
             first.lock().get_or_insert(error.to_string());
         }));
-        Ok(Self { device, queue, adapter: name, fault })
+        Ok(Self { device, queue, adapter: name, is_software, fault })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.
@@ -63,6 +64,18 @@ impl Gpu {
             None => Ok(result),
         }
     }
+}
+
+/// The fastest, or the one that `WGPU_ADAPTER_NAME` and `WGPU_BACKEND` name.
+pub fn adapter() -> Result<&'static wgpu::Adapter> {
+    static ADAPTER: OnceLock<std::result::Result<wgpu::Adapter, String>> = OnceLock::new();
+    let find = || {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // The runtime computes its own indirect arguments, so checking them only costs time.
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        choose_adapter(&wgpu::Instance::new(descriptor.with_env())).map_err(|it| it.to_string())
+    };
+    Ok(ADAPTER.get_or_init(find).as_ref().map_err(String::as_str)?)
 }
 
 fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {

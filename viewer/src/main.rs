@@ -8,8 +8,10 @@ mod moments;
 mod playback;
 mod renderer;
 mod scene;
+mod studio;
 mod terminal;
 mod tiles;
+mod window;
 
 use std::io::Write;
 use std::process::ExitCode;

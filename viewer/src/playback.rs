@@ -22,7 +22,8 @@ pub struct Playback {
     /// Those of earlier frames, and of such attempts.
     spent_dispatches: u64,
     room: u32,
-    quality: Quality,
+    pub quality: Quality,
+    is_timed: bool,
     bricks: u32,
     triangles: u32,
     /// The stepped volumes that have grown, with the budgets that the effect gave them.
@@ -38,8 +39,12 @@ impl Playback {
     /// Starts again with a runtime that remembers nothing but the volumes' budgets.
     pub fn reset(&mut self) -> Result {
         let (volumes, grown) = (self.runtime.stats().volumes, std::mem::take(&mut self.grown));
+        let is_timed = self.is_timed;
         *self =
             Self { grown, ..Self::on(self.gpu.clone(), &self.effect, self.room, self.quality)? };
+        if is_timed {
+            self.measure_time();
+        }
         for volume in volumes {
             self.runtime.set_volume_bricks(self.loaded, &volume.name, volume.budget)?;
         }
@@ -60,6 +65,7 @@ impl Playback {
             spent_dispatches: 0,
             room,
             quality,
+            is_timed: false,
             bricks: FIRST_BRICKS,
             triangles: FIRST_TRIANGLES,
             grown: BTreeMap::new(),
@@ -72,6 +78,11 @@ impl Playback {
         self.loaded = self.runtime.load(&effect, self.room)?;
         self.effect = effect;
         Ok(())
+    }
+
+    pub fn measure_time(&mut self) {
+        self.is_timed = true;
+        self.runtime.measure_time(&self.gpu.queue);
     }
 
     /// Forgets the work that has been done so far.

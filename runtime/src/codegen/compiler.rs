@@ -54,6 +54,7 @@ pub(crate) struct Compiler<'a> {
     pub(super) cannot_link: bool,
     /// Of the ramps, fields and functions that some shader has.
     pub(super) used: Vec<Span>,
+    pub(super) read_fields: BTreeSet<usize>,
     stepping: Vec<ShaderId>,
 }
 
@@ -85,6 +86,7 @@ impl<'a> Compiler<'a> {
             problems,
             cannot_link: false,
             used: Vec::new(),
+            read_fields: BTreeSet::new(),
             stepping: Vec::new(),
         };
         let columns = compiler.tables.iter_mut().flat_map(|table| &mut table.columns);

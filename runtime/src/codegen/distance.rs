@@ -74,6 +74,7 @@ impl<'a> Unit<'_, 'a> {
     pub(super) fn write_field(&mut self, n: usize) {
         let field = &self.effect().fields[n];
         self.compiler.used.push(field.span.clone());
+        self.compiler.read_fields.insert(n);
         self.within(Scope { is_in_field: true, ..Scope::default() }, |unit| {
             let parts = field.parts.iter().enumerate();
             let calls: Vec<_> = parts.map(|(index, it)| unit.write_part(n, index, it)).collect();

@@ -105,6 +105,11 @@ impl Param {
         self.ty.scalar != Scalar::F32
     }
 
+    /// Whether it is a `bool`.
+    pub fn is_flag(&self) -> bool {
+        self.ty.scalar == Scalar::Bool
+    }
+
     /// Checks `value` and pads it as the GPU stores it. One number stands for all components.
     pub(crate) fn accept(&self, value: &[f32]) -> Result<[f32; 4], String> {
         let (name, width) = (&self.name, self.ty.width as usize);

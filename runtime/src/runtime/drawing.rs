@@ -103,6 +103,16 @@ impl Runtime {
         self.painter.solid_bounds()
     }
 
+    /// The fog's lights and volumes are in the space of the last view that it drew.
+    pub(super) fn check_drawn(&self, view: &View, frame: &Frame) -> Result<(), Error> {
+        if self.last_drawn != Some((view.inscatter().clone(), frame.camera)) {
+            return Err(Error::Request(
+                "solids, transparents and inspections follow their view's own `draw`, with the same camera; finish one view before drawing the next".into(),
+            ));
+        }
+        Ok(())
+    }
+
     fn paint_depth(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -126,12 +136,7 @@ impl Runtime {
         color: &TextureView,
         depth: Option<&TextureView>,
     ) -> Result<(), Error> {
-        // The fog's lights and volumes are in the space of the last view that it drew.
-        if self.last_drawn != Some((view.inscatter().clone(), frame.camera)) {
-            return Err(Error::Request(
-                "solids and transparents follow their view's own `draw`, with the same camera; finish one view before drawing the next".into(),
-            ));
-        }
+        self.check_drawn(view, frame)?;
         let mut of_frame = Resources::new();
         let [inscatter, transmittance] = view.slices().map_or([None; 2], |slices| slices.map(Some));
         for (name, texture) in [

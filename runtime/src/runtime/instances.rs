@@ -189,7 +189,7 @@ impl Runtime {
     }
 }
 
-fn find_volume(loaded: &LoadedEffect, name: &str) -> Result<usize, Error> {
+pub(super) fn find_volume(loaded: &LoadedEffect, name: &str) -> Result<usize, Error> {
     let names = loaded.effect.0.volume_names.iter().map(String::as_str);
     find("volume", name, names.zip(0..).filter(|(name, _)| !name.is_empty()))
 }

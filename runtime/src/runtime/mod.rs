@@ -3,6 +3,7 @@
 mod budgets;
 mod drawing;
 mod frame;
+mod inspection;
 mod instances;
 mod surfaces;
 mod tables;
@@ -16,6 +17,7 @@ use usva_fog::{Camera, Fog};
 use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer, Voxels};
 use usva_shaders::{Recorder, checked};
 
+pub use self::inspection::PendingDistances;
 pub use self::surfaces::PendingSurface;
 use crate::draw::Painter;
 use crate::simulation::{Clock, LoadedEffect, Surroundings};
@@ -160,6 +162,13 @@ impl Runtime {
         if self.effects.values().all(|loaded| loaded.effect.0.surfaces.is_none()) {
             self.painter.surfaces = None;
         }
+    }
+
+    /// Ends every instance and stills the air, as for a level that starts again. The effects stay loaded.
+    pub fn clear(&mut self) {
+        self.around.air = None;
+        self.around.clock.set_blend(1.0);
+        self.effects.values_mut().for_each(|loaded| loaded.clear(&self.device));
     }
 
     /// Asks for a copy of all that the last [`rasterize`](Self::rasterize) filled in.

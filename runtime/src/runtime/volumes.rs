@@ -1,7 +1,7 @@
 //! Brings one instance's volume back to the CPU.
 
 use usva_ingest::vdb::Fog;
-use usva_rasterizer::{Channels, GridVelocity, Voxels};
+use usva_rasterizer::{Channels, GridVelocity, Voxel, Voxels};
 
 use super::Runtime;
 use crate::language::decimal;
@@ -52,19 +52,27 @@ impl Runtime {
 }
 
 impl PendingVolume {
-    /// The voxels that are drawn, in the space of the simulation, ready to be written in the
-    /// coordinates of the volume's source.
-    pub fn finish(self) -> Result<Fog, Error> {
-        let Self { mut fog, pool, number, channels, flow } = self;
+    /// The voxels that are drawn, with their velocity if the volume has any.
+    pub fn voxels(self) -> Result<Vec<Voxel>, Error> {
         let early = || {
             Error::Request("the volume has not arrived; rasterize before asking for it, submit the encoder and poll the device".into())
         };
-        let flow = flow.map(|flow| flow.finish().ok_or_else(early)).transpose()?;
-        for voxel in pool.of_volume(number).ok_or_else(early)? {
-            let velocity = flow.as_ref().map(|at| at(voxel.index));
-            let velocity = velocity.or(channels.velocity.then_some(voxel.velocity));
-            let color = channels.color.then_some(voxel.color.into());
-            fog.set(voxel.index.into(), voxel.density, color, velocity.map(Into::into));
+        let mut voxels = self.pool.of_volume(self.number).ok_or_else(early)?;
+        if let Some(flow) = self.flow {
+            let velocity_at = flow.finish().ok_or_else(early)?;
+            voxels.iter_mut().for_each(|voxel| voxel.velocity = velocity_at(voxel.index));
+        }
+        Ok(voxels)
+    }
+
+    /// The same in the space of the simulation, ready to be written in the coordinates of the
+    /// volume's source.
+    pub fn finish(self) -> Result<Fog, Error> {
+        let (mut fog, channels) = (self.fog.clone(), self.channels);
+        let moves = channels.velocity || self.flow.is_some();
+        for Voxel { index, density, color, velocity, .. } in self.voxels()? {
+            let color = channels.color.then_some(color.into());
+            fog.set(index.into(), density, color, moves.then_some(velocity.into()));
         }
         Ok(fog)
     }

@@ -104,11 +104,9 @@ fn write_each(
 
 /// Its `effect` node, and its place in that node's grid.
 pub(super) fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
-    let (count, roles) = (stage.instances(), stage.cast.iter().enumerate());
-    let mut all =
-        roles.flat_map(|(number, role)| (0..role.offsets.len()).map(move |copy| (number, copy)));
+    let count = stage.instances();
     let wanted = arguments.instance.or((count == 1).then_some(0));
-    wanted.and_then(|wanted| all.nth(wanted)).ok_or_else(|| {
+    wanted.and_then(|wanted| stage.find_instance(wanted)).ok_or_else(|| {
         let (file, last) = (arguments.file.display(), count - 1);
         format!("{file}: the stage has {count} instance(s). Choose one with --instance, from 0 to {last}.").into()
     })

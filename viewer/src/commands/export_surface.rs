@@ -8,11 +8,8 @@ use usva_runtime::Effect;
 use super::export::{choose_instance, choose_name, open_volumes, write_volumes};
 use crate::Result;
 use crate::cli::Export;
-use crate::scene::{Contents, Input, Scene, Stage, auto};
+use crate::scene::{Contents, Input, Scene, Stage, USUAL_ISO, auto};
 use crate::tiles::{SurfaceTiler, Tiler};
-
-/// For a volume with no `surface` node.
-const USUAL_ISO: f32 = 0.5;
 
 pub fn run(arguments: &Export) -> Result {
     let Input { contents, files } = open_volumes(arguments)?;
@@ -28,8 +25,7 @@ pub fn run(arguments: &Export) -> Result {
 
 fn of_effect(effect: &Effect, stage: Stage, arguments: &Export, inputs: &[PathBuf]) -> Result {
     let name = choose_volume(effect, arguments)?;
-    let has_node = effect.surfaces().any(|known| known == name);
-    let iso = arguments.iso.map(|iso| iso as f32).or((!has_node).then_some(USUAL_ISO));
+    let iso = arguments.iso.map(|iso| iso as f32);
     let instance = choose_instance(&stage, arguments)?;
     let mut scene = Scene::new(effect, stage, &arguments.playing, arguments.quality)?;
     write_all(arguments, inputs, |time| {

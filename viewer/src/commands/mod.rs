@@ -9,9 +9,11 @@ mod info;
 mod info_voxels;
 mod new;
 mod render;
+mod view;
 
 use std::path::Path;
 
+pub use self::new::STARTER;
 use crate::Result;
 use crate::cli::{Command, What};
 
@@ -22,6 +24,7 @@ pub fn run(command: Command) -> Result {
         Command::Info(arguments) => info::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::View(arguments) => view::run(arguments),
         Command::Export(arguments) => {
             arguments.check();
             match arguments.what {
@@ -34,7 +37,7 @@ pub fn run(command: Command) -> Result {
 }
 
 /// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`.
-fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result {
+pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result {
     let name = output.display();
     if let Some(folder) =
         output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())

@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::cli::New;
 use crate::{Result, terminal};
 
-const STARTER: &str = include_str!("starter.kdl");
+pub const STARTER: &str = include_str!("starter.kdl");
 
 pub fn run(New { folder }: &New) -> Result {
     let path = folder.join("scene.kdl");
@@ -18,6 +18,8 @@ pub fn run(New { folder }: &New) -> Result {
     })?;
     usva_ingest::write_atomically(&path, |file| file.write_all(STARTER.as_bytes()))?;
     terminal::wrote(&path);
-    terminal::say(format_args!("Draw it with: usva render {path:?} -o fire.png"));
+    terminal::say(format_args!(
+        "Look at it with: usva view {path:?}\nOr draw it with: usva render {path:?} -o fire.png --time 2.5"
+    ));
     Ok(())
 }

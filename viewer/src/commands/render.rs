@@ -11,7 +11,7 @@ use crate::cli::Render;
 use crate::image_file::{write_exr, write_png};
 use crate::moments::moments;
 use crate::playback::Playback;
-use crate::renderer::Renderer;
+use crate::renderer::{Film, Format, Output, Renderer};
 use crate::scene::{Input, Scene};
 use crate::{Result, terminal};
 
@@ -28,9 +28,11 @@ pub fn run(arguments: &Render) -> Result {
     let mut scene = Scene::start(input, arguments)?;
 
     if arguments.stats.is_some() {
-        scene.playback.runtime.measure_time(&scene.playback.gpu.queue);
+        scene.playback.measure_time();
     }
-    let mut renderer = Renderer::new(&scene, arguments)?;
+    let (size, downscale, quality) = (arguments.size, arguments.downscale, scene.playback.quality);
+    let mut renderer = Renderer::new(&scene)?;
+    let film = renderer.film(&scene, Format { size, quality, downscale, zoom: 0 })?;
 
     let bar = terminal::progress("rendering", moments.len() as u64);
     let mut warned = Vec::new();
@@ -38,8 +40,8 @@ pub fn run(arguments: &Render) -> Result {
         // Only the last frame is reported.
         scene.playback.begin_frame();
         scene.play_to(time, &arguments.playing)?;
-        draw(&mut scene, &mut renderer, &path)?;
-        let warnings = warnings(&scene, &renderer);
+        draw(&mut scene, &mut renderer, &film, &path)?;
+        let warnings = warnings(&scene, &film);
         bar.suspend(|| {
             warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(terminal::warn);
             terminal::wrote(&path);
@@ -47,26 +49,28 @@ pub fn run(arguments: &Render) -> Result {
         warned = warnings;
         bar.inc(1);
     }
-    arguments
-        .stats
-        .as_ref()
-        .map_or(Ok(()), |path| write_stats(path, &mut scene.playback, &renderer))
+    arguments.stats.as_ref().map_or(Ok(()), |path| write_stats(path, &mut scene.playback, &film))
 }
 
-fn draw(scene: &mut Scene, renderer: &mut Renderer, path: &Path) -> Result {
-    let size = renderer.view.settings().size;
+fn draw(scene: &mut Scene, renderer: &mut Renderer, film: &Film, path: &Path) -> Result {
+    let is_exr = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"));
+    let output = if is_exr { Output::Layers } else { Output::Picture };
     scene.playback.rasterize()?;
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr")) {
-        let [rgba, depth] = renderer.layers(scene)?;
-        write_exr(path, size, &rgba, &depth)
+    let mut sitting = renderer.pose(scene, film, scene.camera(), output)?;
+    while !sitting.is_done() {
+        renderer.expose(scene, film, &mut sitting)?;
+    }
+    if is_exr {
+        let [rgba, depth] = renderer.layers(scene, film)?;
+        write_exr(path, film.format.size, &rgba, &depth)
     } else {
-        write_png(path, size, &renderer.picture(scene)?)
+        write_png(path, film.format.size, &renderer.picture(scene, film)?)
     }
 }
 
-fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
+fn warnings(scene: &Scene, film: &Film) -> Vec<String> {
     let (stats, effect) = (scene.playback.runtime.stats(), &scene.playback.effect);
-    let why_blank = match (stats.points, stats.pool.visible_bricks, renderer.view.stats().samples) {
+    let why_blank = match (stats.points, stats.pool.visible_bricks, film.view.stats().samples) {
         _ if scene.stage.has_scenery() => None,
         (0, ..) if stats.volumes.is_empty() => {
             Some("there are no points at this time. Try a later --time")
@@ -91,9 +95,9 @@ fn warnings(scene: &Scene, renderer: &Renderer) -> Vec<String> {
     scene.playback.warnings().into_iter().chain(undrawn.or(blank)).collect()
 }
 
-fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Result {
-    let (stats, march) = (playback.runtime.stats(), renderer.view.stats());
-    let [width, height] = renderer.view.settings().size;
+fn write_stats(path: &Path, playback: &mut Playback, film: &Film) -> Result {
+    let (stats, march) = (playback.runtime.stats(), film.view.stats());
+    let [width, height] = film.format.size;
     let timings =
         std::mem::take(&mut playback.timings).into_iter().chain(playback.runtime.take_timings());
     let report = json!({
@@ -103,11 +107,11 @@ fn write_stats(path: &Path, playback: &mut Playback, renderer: &Renderer) -> Res
         "visible_bricks": stats.pool.visible_bricks,
         "nodes": stats.pool.nodes,
         "triangles": stats.mesh.triangles,
-        "gpu_bytes": stats.gpu_bytes + renderer.view.gpu_bytes(),
+        "gpu_bytes": stats.gpu_bytes + film.view.gpu_bytes(),
         "dispatches": playback.dispatches(),
         "dropped": stats.dropped(),
         "invalid_points": stats.pool.invalid_points,
-        "samples_per_ray": march.samples as f64 / f64::from(width * height),
+        "samples_per_ray": film.samples_per_ray(),
         "lookups_per_ray": march.lookups as f64 / f64::from(width * height),
         "pass_ms": timings.map(|(pass, time)| (pass, 1e3 * time.as_secs_f64())).collect::<BTreeMap<_, _>>(),
     });

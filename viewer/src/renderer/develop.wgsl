@@ -73,7 +73,8 @@ fn expose_toned(@builtin(position) at: vec4f) -> @location(0) vec4f {
 fn develop(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(picture)) {
         let dither = (random3(id).x - 0.5) / 255.0;
-        textureStore(picture, id.xy, vec4f(to_srgb(textureLoad(film, id.xy, 0).rgb) + dither, 1.0));
+        let sum = textureLoad(film, id.xy, 0);
+        textureStore(picture, id.xy, vec4f(to_srgb(sum.rgb / sum.a) + dither, 1.0));
     }
 }
 

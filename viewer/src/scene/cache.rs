@@ -58,6 +58,11 @@ impl Cache {
         Ok(CacheFrame { path, bytes, entries })
     }
 
+    /// In seconds.
+    pub fn duration(&self) -> f64 {
+        self.frames.last().map_or(0.0, |(frame, _)| frame / FPS)
+    }
+
     /// The nearest one.
     pub fn frame_at(&self, time: f64) -> Result<CacheFrame> {
         let passed =

@@ -35,21 +35,11 @@ impl Input {
             let pack = usva_ingest::load(path, &reading.options())?;
             return Ok(Self { files: pack.source_files(), contents: Contents::Bare(pack) });
         }
-        if !reading.is_default() {
-            let remedy = "In an effect, write up, scale, resample or scatter on the `from` line, or use `usva import` first.";
-            return Err(format!(
-                "{}: the flags for reading exports are for bare files. {remedy}",
-                path.display()
-            )
-            .into());
-        }
+        check_reading(path, reading)?;
         let document = Document::open(path)?;
-        let mut stage = Box::new(Stage::read(&document));
         let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
-        let effect = Effect::new(&document, &resolver)?;
-        stage.fit_to(&effect, &document, &resolver);
-        document.finish()?;
-        Ok(Self { contents: Contents::Scene(effect, stage), files: resolver.files.take() })
+        let (effect, stage) = Stage::with_effect(&document, &resolver)?;
+        Ok(Self { contents: Contents::Scene(effect, stage.into()), files: resolver.files.take() })
     }
 
     /// Each set of points: its name, and its file if it has one.
@@ -82,8 +72,18 @@ impl Input {
     }
 }
 
+/// Fails if an effect is given flags for reading exports.
+pub fn check_reading(path: &Path, reading: &Reading) -> Result {
+    if reading.is_default() || !is_effect(path) {
+        return Ok(());
+    }
+    let remedy = "In an effect, write up, scale, resample or scatter on the `from` line, or use `usva import` first.";
+    Err(format!("{}: the flags for reading exports are for bare files. {remedy}", path.display())
+        .into())
+}
+
 /// By its extension, or by a version line before anything but comments.
-fn is_effect(path: &Path) -> bool {
+pub fn is_effect(path: &Path) -> bool {
     let mut start = Vec::new();
     // A file that cannot be read is left to its reader, which says why.
     let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));

@@ -8,7 +8,9 @@ mod stage;
 mod survey;
 
 pub use cache::Cache;
-pub use input::{Contents, Input};
+pub use director::USUAL_ISO;
+pub use input::{Contents, Input, check_reading, is_effect};
+pub use stage::{Acts, Ball, STEPS_PER_SECOND, Shot};
 pub use stage::{Camera, Finish, Form, MAX_LAMPS, Model, Prop, Stage};
 use usva_ingest::Pack;
 use usva_runtime::document::Document;
@@ -29,7 +31,7 @@ pub struct Scene {
 }
 
 /// For a bare file: gives the effect that draws a moment as its time zero.
-type Sequence = Box<dyn Fn(f64) -> Result<Effect>>;
+type Sequence = Box<dyn Fn(f64) -> Result<Effect> + Send>;
 
 impl Scene {
     /// Fills in what `input` lacks. The picks are printed as KDL, ready to be saved as a scene.
@@ -49,8 +51,14 @@ impl Scene {
         }
     }
 
-    /// With the stage as it is.
-    pub fn new(effect: &Effect, stage: Stage, playing: &Playing, quality: Quality) -> Result<Self> {
+    /// With the stage as it is, and at the stage's quality unless another is given.
+    pub fn new(
+        effect: &Effect,
+        stage: Stage,
+        playing: &Playing,
+        quality: Option<Quality>,
+    ) -> Result<Self> {
+        let quality = quality.or(stage.quality).unwrap_or_default();
         let mut playback = Playback::start(effect, stage.instances(), quality)?;
         let director = Director::new(&mut playback, &stage, playing)?;
         Ok(Self { playback, stage, director, time: 0.0, sequence: None })
@@ -63,14 +71,50 @@ impl Scene {
             self.director = Director::new(&mut self.playback, &self.stage, playing)?;
         }
         while !self.director.play_to(&mut self.playback, &self.stage, time)? {
-            self.restart(playing)?;
+            self.restart()?;
         }
         Ok(())
     }
 
-    fn restart(&mut self, playing: &Playing) -> Result {
+    /// Back to the start, with no compiling.
+    pub fn rewind(&mut self, seed: u32) {
+        self.playback.runtime.clear();
+        self.director.rewind(seed);
+    }
+
+    /// The stage's, as it is now.
+    pub fn camera(&self) -> Camera {
+        self.stage.camera_at(self.time)
+    }
+
+    /// A shot keeps its event only if the effect has it.
+    pub fn change_acts(&mut self, change: impl FnOnce(&mut Acts)) {
+        let (effect, acts) = (&self.playback.effect, &mut self.stage.acts);
+        change(acts);
+        for shot in &mut acts.shots {
+            shot.event.take_if(|name| effect.events().all(|(known, _)| known != name));
+        }
+        if effect.needs_air() || self.stage.air.is_some() {
+            self.stage.make_room_for_acts();
+        }
+    }
+
+    /// A `stage` with the camera and the lights that this one lacks, if it lacks any.
+    pub fn pick_stage(&mut self, playing: &Playing, aspect: f32) -> Result<Option<String>> {
+        let is_whole = self.stage.camera.is_some() && self.stage.is_lit();
+        let points = (!is_whole).then(|| self.survey(playing)).transpose()?;
+        Ok(points.map(|points| auto::rest_of_stage(&points, &self.stage, aspect)))
+    }
+
+    pub fn add_to_stage(&mut self, text: &str) -> Result {
+        self.stage.add(&Document::parse("the picked stage", &format!("usva 1\n{text}"))?);
+        if self.playback.effect.needs_scene_depth() { self.restart() } else { Ok(()) }
+    }
+
+    /// Back to the start, with nothing counted as lost.
+    fn restart(&mut self) -> Result {
         self.playback.reset()?;
-        self.director = Director::new(&mut self.playback, &self.stage, playing)?;
+        self.director = self.director.renewed(&mut self.playback, &self.stage)?;
         Ok(())
     }
 
@@ -78,8 +122,10 @@ impl Scene {
         let file = &arguments.file;
         let (pack, options) = auto::densified(pack, file, arguments.reading.options());
         let moments = auto::moments(&pack)?;
-        let text = auto::whole_scene(&moments, file, &options, arguments);
-        let text = text.ok_or_else(|| auto::no_points(file))?;
+        let scan =
+            auto::Scan { radius: arguments.radius, voxel: arguments.voxel, ..Default::default() };
+        let text = auto::whole_scene(&moments, file, &options, &scan, arguments.aspect());
+        let (text, _) = text.ok_or_else(|| auto::no_points(file))?;
         let (document, stage) = Self::picked(&text, arguments)?;
         let effect = Effect::new(&document, &moments[0])?;
         Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
@@ -102,7 +148,8 @@ impl Scene {
             )
             .into());
         }
-        let (document, stage) = Self::picked(&auto::voxel_scene(&cache, arguments)?, arguments)?;
+        let text = auto::voxel_scene(&cache, &arguments.file, arguments.voxel, arguments.aspect())?;
+        let (document, stage) = Self::picked(&text, arguments)?;
         // Each moment loads its own frame, so this stands in until the first.
         let nothing = Effect::new(&Document::parse("", "usva 1")?, &Folder::of(&arguments.file))?;
         let scene = Self::new(&nothing, stage, &arguments.playing, arguments.quality)?;
@@ -121,20 +168,12 @@ impl Scene {
     }
 
     fn from_effect(effect: &Effect, stage: Stage, arguments: &Render) -> Result<Self> {
-        let Render { file, playing, quality, .. } = arguments;
-        let mut scene = Self::new(effect, stage, playing, *quality)?;
-        if scene.stage.camera.is_none() || !scene.stage.is_lit() {
-            let points = scene.survey(playing)?;
-            let text = auto::rest_of_stage(&points, &scene.stage, arguments.aspect());
+        let mut scene = Self::new(effect, stage, &arguments.playing, arguments.quality)?;
+        if let Some(text) = scene.pick_stage(&arguments.playing, arguments.aspect())? {
             terminal::say(format_args!(
                 "// Picked from the data. Add this to the file to change it.\n{text}"
             ));
-            scene
-                .stage
-                .add(&Document::parse(&file.display().to_string(), &format!("usva 1\n{text}"))?);
-            if effect.needs_scene_depth() {
-                scene.restart(playing)?;
-            }
+            scene.add_to_stage(&text)?;
         }
         Ok(scene)
     }

@@ -3,8 +3,7 @@
 use glam::{Mat4, Vec3};
 use usva_ingest::{Pack, PointTable};
 
-use super::Scene;
-use super::stage::seconds_at;
+use super::{Camera, Scene, auto};
 use crate::Result;
 use crate::cli::Playing;
 use crate::playback::Playback;
@@ -20,13 +19,23 @@ const MOST_POINTS: usize = 200_000;
 const FAINTEST: f32 = 0.01;
 
 impl Scene {
+    /// `camera`, moved to see all of the effect as it is now. Nothing if there is none to see.
+    pub fn framed(&mut self, camera: &Camera, aspect: f32) -> Result<Option<Camera>> {
+        let mut packs = Vec::new();
+        self.gather(&mut packs)?;
+        if !self.playback.runtime.stats().volumes.is_empty() {
+            packs.extend(self.smoke()?);
+        }
+        Ok(auto::reframed(&packs, camera, aspect))
+    }
+
     /// The points of the moments that decide the framing. The scene is then as it was.
     pub(super) fn survey(&mut self, playing: &Playing) -> Result<Vec<Pack>> {
         let effect = &self.playback.effect;
-        let last_change = self.stage.cast.iter().map(|role| role.last_change()).max().unwrap_or(0);
+        let last_change = self.stage.last_change();
         let has_steps = !self.playback.runtime.stats().volumes.is_empty();
         let is_read =
-            last_change == 0 && !has_steps && effect.points().all(|(_, file)| file.is_some());
+            last_change == 0.0 && !has_steps && effect.points().all(|(_, file)| file.is_some());
         let spread = |first: f64, last: f64| -> Vec<f64> {
             (0..MOMENTS)
                 .map(|it| first + (last - first) * f64::from(it) / f64::from(MOMENTS - 1))
@@ -39,7 +48,7 @@ impl Scene {
             None => plans.push(vec![playing.time]),
             // The first plan is the same for any range, so that a sequence can be rendered in parts.
             Some(frames) => plans.extend([
-                spread(0.0, f64::from(seconds_at(last_change)) + WATCHED_SECONDS),
+                spread(0.0, last_change + WATCHED_SECONDS),
                 spread(
                     f64::from(*frames.start()) / playing.fps,
                     f64::from(*frames.end()) / playing.fps,
@@ -56,7 +65,7 @@ impl Scene {
                 }
             }
             if times != [0.0] {
-                self.restart(playing)?;
+                self.restart()?;
             }
             if !packs.is_empty() || self.stage.camera.is_some() {
                 break;

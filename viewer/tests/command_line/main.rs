@@ -12,6 +12,8 @@ mod stage;
 mod surfaces;
 mod vdb_in;
 mod vdb_out;
+#[cfg(target_os = "linux")]
+mod window;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@ mod step;
 mod usage;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use glam::Mat4;
 use usva_rasterizer::{DrawnGrid, Points, Rasterizer, Volume};
@@ -47,6 +48,8 @@ pub(crate) struct LoadedEffect {
     /// The pool's number for its first volume, in the newest frame.
     pub first_volume: u32,
     media: Option<Kernel>,
+    /// Compiled on first use.
+    surveyor: OnceLock<Kernel>,
     uploads: Vec<Upload>,
     distances: Vec<DistanceUpload>,
     /// The count that the systems know.
@@ -135,11 +138,38 @@ impl LoadedEffect {
             systems,
             mail,
             media: media.transpose()?,
+            surveyor: OnceLock::new(),
             uploads,
             distances,
             instance_count: 0,
             totals: Latest::default(),
         })
+    }
+
+    pub fn clear(&mut self, device: &wgpu::Device) {
+        while let Some(last) = self.instances.slots().checked_sub(1) {
+            self.instances.remove(last as usize);
+        }
+        if self.effect.0.reads_air {
+            Air::prepare(device, &mut self.resources);
+        }
+    }
+
+    /// The kernel that measures its fields, with the clock at the drawn moment.
+    pub fn surveyor(
+        &self,
+        device: &wgpu::Device,
+        commands: &mut Commands,
+        around: &Surroundings,
+    ) -> Result<&Kernel, Error> {
+        self.write_clock(commands, self.drawn_clock(around));
+        if let Some(kernel) = self.surveyor.get() {
+            return Ok(kernel);
+        }
+        let none = || Error::Request("the effect reads no field".into());
+        let shader = self.effect.0.shader(self.effect.0.survey.as_ref().ok_or_else(none)?.shader);
+        let kernel = Kernel::new(device, shader, "survey_distances")?;
+        Ok(self.surveyor.get_or_init(|| kernel))
     }
 
     /// Evaluates splats and media at the drawn moment, for volumes numbered from `first_volume`.

@@ -3,6 +3,7 @@
 mod framing;
 mod grid;
 mod sample;
+mod scan;
 mod sheet;
 mod voxels;
 
@@ -13,10 +14,11 @@ use usva_ingest::{ImportOptions, Pack};
 
 use self::grid::Grid;
 use self::sample::Sample;
+pub use self::scan::{Mode, Picks, Scan, whole_scene};
 use self::sheet::Sheet;
 pub use self::voxels::voxel_scene;
 use super::stage::{Camera, Stage};
-use crate::cli::{Export, Render, Shape, What};
+use crate::cli::{Export, Shape, What};
 use crate::tiles::Splat;
 
 /// Fine enough for all that tangent planes of that radius can show.
@@ -32,46 +34,6 @@ pub fn moments(pack: &Pack) -> usva_ingest::Result<Vec<Pack>> {
     let mut moments = (0..count).map(moment).collect::<Result<Vec<_>, _>>()?;
     moments.sort_by_key(|moment| std::cmp::Reverse(moment.point_count()));
     Ok(moments)
-}
-
-/// The camera sees all `moments`; the rest suits the first. Nothing if it has no usable point.
-pub fn whole_scene(
-    moments: &[Pack],
-    file: &Path,
-    options: &ImportOptions,
-    arguments: &Render,
-) -> Option<String> {
-    let pack = moments.first()?;
-    let (sample, whole) = (Sample::of(&[pack])?, Sample::of(&moments.iter().collect::<Vec<_>>())?);
-    let forward = framing::view_direction(&whole);
-    let grid = Grid::pick(pack, &sample, forward, arguments.radius, arguments.voxel);
-    let camera = framing::fit_camera(&whole, forward, 0.8 * grid.margin, arguments.aspect());
-
-    let mut from = format!("{:?}", file.display().to_string());
-    from.extend(options.up.map(|up| format!(" up=\"{up:?}\"").to_lowercase()));
-    from.extend(options.scale.map(|scale| format!(" scale={scale:?}")));
-    from.extend(options.resample.map(|spacing| format!(" resample={spacing:?}")));
-    from.extend(options.scatter.map(|count| format!(" scatter={count}")));
-    let (color, albedo) = match mean_brightness(pack, &sample) {
-        Some(brightness) => ("p.Cd", brightness),
-        None => ("0.8, 0.84, 0.9", 0.84),
-    };
-    let mut text = format!("usva 1\npoints \"points\" {{ from {from} }}\n");
-    text += &fog_lines("body", &grid, &format!("color=\"{color}\""));
-    if let Some(wisps) = grid.wisps(&sample) {
-        let [eddy, reach, grey] =
-            [10.0 * wisps.radius, 4.0 * wisps.radius, 1.5 * albedo.min(0.6)].map(short);
-        let position = format!("p.P + {reach} * pow(rand(0), 1.5) * (curl(p.P / {eddy}) + up)");
-        let look = format!(
-            "color=\"mix(vec3f({color}), vec3f({grey}), 0.4)\" \\\n        position=\"{position}\""
-        );
-        text += &fog_lines("wisps", &wisps, &look);
-    }
-    Some(format!(
-        "{text}stage {{\n{}{}}}",
-        camera_line(&camera),
-        light_lines(forward, sample.is_land(), albedo)
-    ))
 }
 
 pub fn no_points(file: &Path) -> String {
@@ -185,19 +147,6 @@ fn densify(pack: &Pack, options: &ImportOptions) -> Option<ImportOptions> {
     Some(options)
 }
 
-fn fog_lines(name: &str, grid: &Grid, look: &str) -> String {
-    let [voxel, threshold, radius, density] =
-        [grid.voxel, grid.threshold, grid.radius, grid.density].map(short);
-    let radius = if grid.own_radii { "\"p.pscale\"".to_owned() } else { radius };
-    let density = if grid.own_densities { format!("\"{density} * p.density\"") } else { density };
-    format!(
-        "volume \"{name}\" voxel={voxel} threshold={threshold} {{\n    \
-             splat \"points\" radius={radius} density={density} {look}\n\
-         }}\n\
-         fog \"{name}\" {LOOK}\n"
-    )
-}
-
 /// A `stage` with the camera or the lights that `given` lacks. `packs` are the effect's points.
 pub fn rest_of_stage(packs: &[Pack], given: &Stage, aspect: f32) -> String {
     let samples = || packs.iter().filter_map(|pack| Some((pack, Sample::of(&[pack])?)));
@@ -222,9 +171,19 @@ pub fn rest_of_stage(packs: &[Pack], given: &Stage, aspect: f32) -> String {
             camera.target - camera.position,
             sample.is_some_and(|sample| sample.is_land()),
             albedo,
+            1.0,
         );
     }
     format!("stage {{\n{lines}}}")
+}
+
+/// Looking the same way as `camera`, and as wide.
+pub fn reframed(packs: &[Pack], camera: &Camera, aspect: f32) -> Option<Camera> {
+    let sample = Sample::of(&packs.iter().collect::<Vec<_>>())?;
+    let margin = Some(0.06 * sample.size()).filter(|margin| *margin > 0.0).unwrap_or(1.0);
+    let fitted = framing::fit_camera(&sample, camera.target - camera.position, margin, aspect);
+    let away = (fitted.position - fitted.target) * fitted.height_at(1.0) / camera.height_at(1.0);
+    Some(Camera { position: fitted.target + away, fov: camera.fov, ..fitted })
 }
 
 fn camera_line(Camera { position, target, fov }: &Camera) -> String {
@@ -235,7 +194,8 @@ fn camera_line(Camera { position, target, fov }: &Camera) -> String {
 
 /// A warm key from the upper left to show form, a cool rim from behind, and a sky to fill shadows.
 /// Over land the key is low and from the side, so that what stands on it casts shadows into view.
-fn light_lines(forward: Vec3, land: bool, albedo: f32) -> String {
+/// What is lit is `gain` times as bright as fog.
+fn light_lines(forward: Vec3, land: bool, albedo: f32, gain: f32) -> String {
     let [right, ..] = Camera::axes(forward);
     let ahead = Vec3::Y.cross(right);
     let sun = |direction: Vec3, rest: &str| {
@@ -253,7 +213,7 @@ fn light_lines(forward: Vec3, land: bool, albedo: f32) -> String {
             "color=\"0.55, 0.72, 1.0\" intensity=4",
         )
         + "    sky top=\"0.4, 0.5, 0.7\" bottom=\"0.12, 0.11, 0.1\"\n"
-        + &format!("    exposure {}\n", short((0.2 / albedo).clamp(0.55, 6.0)))
+        + &format!("    exposure {}\n", short((0.2 / albedo).clamp(0.55, 6.0) / gain))
 }
 
 /// Nothing if the file has no colour, or only black, as scans without a camera do.

@@ -1,6 +1,7 @@
 //! Writes the scene that a bare VDB stands for.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use glam::{DVec3, IVec3};
 use usva_ingest::vdb::{self, Grid};
@@ -10,7 +11,6 @@ use super::grid::{self, KERNEL_MASS};
 use super::sample::Sample;
 use super::{LOOK, camera_line, framing, light_lines, mean_brightness, short};
 use crate::Result;
-use crate::cli::Render;
 use crate::scene::cache::Cache;
 
 /// Than a cloud of points. Billows show their form only if they shade each other.
@@ -36,8 +36,8 @@ struct Moment {
     voxels: [f64; 2],
 }
 
-pub fn voxel_scene(cache: &Cache, arguments: &Render) -> Result<String> {
-    let (file, count) = (arguments.file.display(), cache.frames.len());
+pub fn voxel_scene(cache: &Cache, file: &Path, voxel: Option<f64>, aspect: f32) -> Result<String> {
+    let (file, count) = (file.display(), cache.frames.len());
     let (mut source, mut moments) = (cache.source, Vec::new());
     for moment in 0..count.min(MOMENTS) {
         let frame = cache.frame(moment * (count - 1) / (count.min(MOMENTS) - 1).max(1))?;
@@ -63,10 +63,10 @@ pub fn voxel_scene(cache: &Cache, arguments: &Render) -> Result<String> {
         (Sample::of(&[points]).ok_or_else(empty)?, framing::view_direction(&whole));
     let density =
         grid::Grid::pick(points, &sample, forward, Some(*radius), Some(*own_voxel)).density;
-    let camera = framing::fit_camera(&whole, forward, 2.0 * *radius as f32, arguments.aspect());
+    let camera = framing::fit_camera(&whole, forward, 2.0 * *radius as f32, aspect);
 
     let coarser = moments.iter().map(|it| it.voxels).filter(|[own, fitting]| fitting > own);
-    let voxel = arguments.voxel.or(coarser.map(|it| it[1]).reduce(f64::max));
+    let voxel = voxel.or(coarser.map(|it| it[1]).reduce(f64::max));
     let voxel = voxel.map_or(String::new(), |voxel| format!(" voxel={:?}", voxel as f32));
     let mut from = format!("{:?}", file.to_string());
     let (scale, [x, y, z]) = (source.scale[0], source.origin);
@@ -79,7 +79,7 @@ pub fn voxel_scene(cache: &Cache, arguments: &Render) -> Result<String> {
         "usva 1\nvolume \"cache\"{voxel} {{ from {from} }}\nfog \"cache\" density={}{grey} {LOOK}\nstage {{\n{}{}}}",
         short(THICKER * density),
         camera_line(&camera),
-        light_lines(forward, sample.is_land(), albedo)
+        light_lines(forward, sample.is_land(), albedo, 1.0)
     ))
 }
 

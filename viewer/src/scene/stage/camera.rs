@@ -1,11 +1,11 @@
 //! The `camera` node.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 use usva_runtime::document::Node;
 
 use super::timeline::{Keyed, Track};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
     pub target: Vec3,
@@ -27,10 +27,27 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
+    /// To its target.
+    pub fn distance(&self) -> f32 {
+        self.position.distance(self.target)
+    }
+
+    /// Metres from the bottom of the picture to its top.
+    pub fn height_at(&self, depth: f32) -> f32 {
+        2.0 * depth * (0.5 * self.fov.to_radians()).tan()
+    }
+
+    /// The way to a depth of one metre, through a place from 0 to 1 from the picture's top left.
+    pub fn ray(&self, place: Vec2, [width, height]: [u32; 2]) -> Vec3 {
+        let [right, up, forward] = Self::axes(self.target - self.position);
+        let slope = (place - 0.5) * self.height_at(1.0);
+        forward + slope.x * width as f32 / height as f32 * right - slope.y * up
+    }
+
     pub fn matrices(&self, [width, height]: [u32; 2]) -> usva_runtime::Camera {
         let [_, up, forward] = Self::axes(self.target - self.position);
         // Keys can carry the camera through its target.
-        let near = (1e-3 * self.position.distance(self.target)).max(1e-9);
+        let near = (1e-3 * self.distance()).max(1e-9);
         let projection = Mat4::perspective_infinite_reverse_rh(
             self.fov.to_radians(),
             width as f32 / height as f32,

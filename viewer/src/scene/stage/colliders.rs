@@ -42,7 +42,9 @@ impl Stage {
             Some(ground.material?.apply(Collider::plane(Vec3::Y * ground.height, Vec3::Y)))
         });
         let props = self.props.iter().filter_map(|it| Some(it.material?.apply(collider(it, step))));
-        ground.chain(props).collect()
+        let mut all: Vec<_> = ground.chain(props).collect();
+        all.extend(self.acts.collider(step).filter(|_| all.len() < MAX_COLLIDERS));
+        all
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `stage` node: everything around an effect, and the look of the picture.
 
+mod acts;
 mod air;
 mod camera;
 mod cast;
@@ -13,8 +14,9 @@ mod values;
 
 use glam::Vec3;
 use usva_runtime::document::{Document, Node, Value};
-use usva_runtime::{Effect, Lighting, Resolver, Sky};
+use usva_runtime::{Effect, Lighting, Problems, Resolver, Sky};
 
+pub use self::acts::{Acts, Ball, Shot};
 use self::air::Air;
 pub use self::camera::Camera;
 use self::camera::CameraPath;
@@ -28,8 +30,9 @@ pub use self::props::{Finish, Form, Prop};
 use self::stirring::Stirring;
 use self::timeline::{Keyed, Track};
 pub use self::timeline::{STEPS_PER_SECOND, seconds_at};
+use crate::cli::Quality;
 
-const PARTS: [&str; 19] = [
+const PARTS: [&str; 20] = [
     "camera",
     "sun",
     "point-light",
@@ -37,6 +40,7 @@ const PARTS: [&str; 19] = [
     "sky",
     "backdrop",
     "exposure",
+    "quality",
     "ground",
     "box",
     "sphere",
@@ -72,6 +76,8 @@ pub struct Stage {
     pub cast: Vec<Role>,
     pub gravity: Option<Track>,
     pub wind: Option<Track>,
+    pub quality: Option<Quality>,
+    pub acts: Acts,
     backdrop: Option<[Vec3; 2]>,
     exposure: Option<f32>,
 }
@@ -87,8 +93,46 @@ impl Stage {
         stage
     }
 
+    /// All that a document holds, or all its faults.
+    pub fn with_effect(
+        document: &Document,
+        resolver: &dyn Resolver,
+    ) -> Result<(Effect, Self), Problems> {
+        let mut stage = Self::read(document);
+        let effect = Effect::new(document, resolver)?;
+        stage.fit_to(&effect, document, resolver);
+        document.finish().map(|()| (effect, stage))
+    }
+
+    /// Takes from `other` what only the picture depends on.
+    pub fn relight(&mut self, other: Self) {
+        let Self { camera, lamps, sky, air, backdrop, exposure, .. } = other;
+        (self.camera, self.lamps, self.sky, self.air) = (camera, lamps, sky, air);
+        (self.backdrop, self.exposure) = (backdrop, exposure);
+    }
+
+    /// Gives the acts a fluid to stir, if there is none.
+    pub fn make_room_for_acts(&mut self) {
+        self.stirring.take_if(|stirring| stirring.is_for_acts && self.acts.is_empty());
+        if let Some(ball) = self.acts.first().filter(|_| self.stirring.is_none()) {
+            let floor = self.ground.as_ref().map(|ground| ground.height);
+            self.stirring = Some(Stirring::around(ball, floor));
+        }
+    }
+
+    /// The last time at which an instance starts, moves or is sent an event.
+    pub fn last_change(&self) -> f64 {
+        self.cast.iter().map(Role::last_change).max().unwrap_or(0) as f64 / STEPS_PER_SECOND
+    }
+
+    /// An instance's `effect` node, and its place in that node's grid.
+    pub fn find_instance(&self, number: usize) -> Option<(usize, usize)> {
+        let roles = self.cast.iter().enumerate();
+        roles.flat_map(|(role, it)| (0..it.offsets.len()).map(move |copy| (role, copy))).nth(number)
+    }
+
     /// Reads the rest, which depends on the document's effect or on other files.
-    pub fn fit_to(&mut self, effect: &Effect, document: &Document, resolver: &dyn Resolver) {
+    fn fit_to(&mut self, effect: &Effect, document: &Document, resolver: &dyn Resolver) {
         let parts =
             |name| stages(document).flat_map(Node::children).filter(move |it| it.name() == name);
         parts("effect").zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
@@ -177,6 +221,12 @@ impl Stage {
                 let exposure =
                     node.subject("exposure 1.5").and_then(|value| value.number(values::ANY_AMOUNT));
                 self.exposure = self.exposure.or(exposure);
+            }
+            "quality" => {
+                node.allow(1, &[]);
+                let tiers: Vec<_> = Quality::NAMES.into_iter().zip(Quality::ALL).collect();
+                let tier = node.subject("quality \"high\"");
+                self.quality = tier.and_then(|value| value.choice("quality", &tiers));
             }
             "ground" => self.ground = Some(Ground::read(node)),
             "box" => self.add_prop(node, Form::Box, has_fluid),

@@ -6,16 +6,18 @@ use glam::Vec3;
 use usva_runtime::document::Node;
 use usva_runtime::{FluidSettings, Stirrer};
 
-use super::Stage;
 use super::props::Prop;
 use super::timeline::{nearest_step, seconds_at};
 use super::values::{ANY_AMOUNT, LENGTH, SHARE, number};
+use super::{Ball, Stage};
 
 /// As many as the fluid takes in one step.
 const MAX_STIRRERS: usize = 64;
 
 pub struct Stirring {
     pub settings: FluidSettings,
+    /// Whether it was added for the acts, and starts with them.
+    pub is_for_acts: bool,
     leader: Leader,
     /// The window's centre, from the leader.
     offset: Vec3,
@@ -50,6 +52,7 @@ impl Stirring {
         settings.floor = stage.ground.as_ref().map(|ground| ground.height);
         let stirring = Self {
             settings,
+            is_for_acts: false,
             leader: read_leader(node, &stage.props).unwrap_or(Leader::Origin),
             offset: node.property("offset").and_then(|value| value.vector()).unwrap_or_default(),
             blasts: node.children().filter_map(Blast::read).collect(),
@@ -62,6 +65,20 @@ impl Stirring {
             );
         }
         stirring
+    }
+
+    /// Wide enough for about all that the picture showed when the window placed `ball`.
+    pub fn around(ball: Ball, floor: Option<f32>) -> Self {
+        let mut settings = FluidSettings::default();
+        (settings.cells, settings.floor) = ([56, 40, 56], floor);
+        settings.cell_size = (0.55 * ball.radius).clamp(1e-3, 1e3);
+        Self {
+            settings,
+            is_for_acts: true,
+            leader: Leader::Origin,
+            offset: ball.centre,
+            blasts: Vec::new(),
+        }
     }
 
     pub fn centre(&self, stage: &Stage, time: f32) -> Vec3 {
@@ -80,7 +97,9 @@ impl Stirring {
         let blasts =
             blasts.filter(|blast| blast.time < end && start <= blast.time + blast.duration);
         let props = stage.props.iter().filter_map(|prop| wake(prop, start, end));
-        props.chain(blasts.map(|blast| blast.stirrer)).collect()
+        let mut all: Vec<_> = props.chain(blasts.map(|blast| blast.stirrer)).collect();
+        all.extend(stage.acts.stirrers(step).take(MAX_STIRRERS.saturating_sub(all.len())));
+        all
     }
 
     /// A step with too many stirrers, and their count. One joins only at a blast or a key, though

@@ -36,7 +36,8 @@ fn every_step_of_the_tutorial_works() {
             "sh" => {
                 let expected =
                     blocks.next_if(|block| block.0 == "text").map_or("", |block| block.1);
-                for line in text.lines() {
+                // The window has tests of its own.
+                for line in text.lines().filter(|line| !line.starts_with("usva view")) {
                     let line = line.strip_prefix("usva ").unwrap();
                     let line =
                         line.replace("640x360", "64x36 --quality low").replace("0..72", "24..25");

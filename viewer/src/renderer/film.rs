@@ -1,0 +1,67 @@
+//! The textures in which pictures of one size are made.
+
+use glam::Vec2;
+use usva_runtime::{Inspection, View};
+use usva_shaders::{Resources, checked, storage_texture};
+use wgpu::TextureFormat::{R32Float, Rgba8Unorm};
+
+use super::plan::{Format, Plan};
+use super::scenery::SURFACES;
+use super::sitting::Sitting;
+use super::targets::{COLOR, DEPTH, target};
+use crate::Result;
+use crate::playback::Playback;
+use crate::scene::Scene;
+
+pub struct Film {
+    pub format: Format,
+    pub view: View,
+    pub(super) shifts: Vec<Vec2>,
+    /// Of the solids, if there are any.
+    pub(super) depth: Option<wgpu::TextureView>,
+    pub(super) resources: Resources,
+}
+
+impl Film {
+    pub(super) fn new(scene: &Scene, format: Format, has_solids: bool) -> Result<Self> {
+        let (device, size) = (&scene.playback.gpu.device, format.size);
+        let plan = Plan::new(scene, format, has_solids);
+        let view = View::new(device, plan.view)?;
+        let resources = checked(device, "the picture; lower --size", || {
+            let of_solids = if has_solids { size } else { [1, 1] };
+            let resources = Resources::new()
+                .with("solid_depth", target(device, "depth", of_solids, DEPTH))
+                .with("transmittance", view.transmittance().clone())
+                .with("fog_depth", view.depth().clone())
+                // Without lights it is bound, but never read.
+                .with("fog_shadow", view.surface_shadow().unwrap_or(view.transmittance()).clone())
+                .with("radiance", target(device, "radiance", size, COLOR))
+                .with("film", target(device, "film", size, COLOR))
+                .with("picture", storage_texture(device, "picture", size, Rgba8Unorm))
+                .with("nearest_depth", storage_texture(device, "nearest depth", size, R32Float));
+            let add = |all: Resources, name| all.with(name, target(device, name, of_solids, COLOR));
+            SURFACES.into_iter().fold(resources, add)
+        })?;
+        let depth = has_solids.then(|| resources.texture("solid_depth").clone());
+        Ok(Self { format, view, shifts: plan.shifts, depth, resources })
+    }
+
+    /// In the last exposure.
+    pub fn samples_per_ray(&self) -> f64 {
+        let [width, height] = self.format.size;
+        self.view.stats().samples as f64 / f64::from(width * height)
+    }
+
+    /// A number for each ray of the last exposure.
+    pub fn inspect(
+        &self,
+        scene: &mut Scene,
+        sitting: &Sitting,
+        what: Inspection,
+    ) -> Result<Vec<f32>> {
+        let Scene { playback: Playback { gpu, runtime, .. }, director, .. } = scene;
+        let frame = sitting.frame(self, director.fluid.as_ref());
+        let asked = gpu.run(|encoder| Ok(runtime.inspect(encoder, &self.view, &frame, what)?))?;
+        Ok(asked.finish().unwrap_or_default())
+    }
+}
