@@ -41,9 +41,9 @@ pub fn open(subject: Subject, wishes: Wishes) -> Result {
             style.visuals.slider_trailing_fill = true;
         });
         let studio = Studio::start(wishes, move || context.request_repaint());
-        let (viewport, documents) = Default::default();
+        let (viewport, documents, title) = Default::default();
         let first = Some(subject);
-        Ok(Box::new(Window { studio, first, viewport, documents, tab: Tab::Controls }) as _)
+        Ok(Box::new(Window { studio, first, viewport, documents, title, tab: Tab::Controls }) as _)
     };
     Ok(eframe::run_native("usva", options, Box::new(create)).map_err(|error| error.to_string())?)
 }
@@ -55,6 +55,7 @@ struct Window {
     viewport: Viewport,
     documents: Documents,
     tab: Tab,
+    title: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +97,7 @@ impl eframe::App for Window {
         self.lay_out(ui, &mut desk);
 
         let title = documents::title(&desk);
-        if ui.input(|input| input.viewport().title.as_ref() != Some(&title)) {
+        if std::mem::replace(&mut self.title, title.clone()) != title {
             ui.ctx().send_viewport_cmd(ViewportCommand::Title(title));
         }
         let requests = self.first.take().map(Request::Open).into_iter().chain(desk.requests);

@@ -17,7 +17,7 @@ const LOOK: &str = "usva 1\nfog \"v\" scattering=0 emission=4\n";
 const BALLS: &str = "x,y,z\n-1,0,0\n1,0,0\n";
 /// The corners of the picture's lower part, which no message covers.
 const PICTURE: [[usize; 2]; 2] = [[0, 180], [420, 440]];
-const SLIDER: [usize; 2] = [640, 88];
+const SLIDER: [usize; 2] = [610, 88];
 const ERROR_COLOR: [u8; 3] = [110, 20, 28];
 
 fn folder() -> Folder {
