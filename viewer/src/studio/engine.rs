@@ -239,7 +239,7 @@ impl Engine {
         let old = old.filter(|_| is_reload);
         match &old {
             Some(old) => {
-                wishes.edits = player.show.script.surviving(&wishes.edits, &old.show.script.knobs);
+                wishes.edits = player.show.script.surviving(&wishes.edits, &old.show.script);
                 // A camera that was picked would follow the data.
                 wishes.camera =
                     wishes.camera.or(catalog.picks.as_ref().map(|_| old.camera(wishes)));
@@ -303,6 +303,6 @@ impl Engine {
 
 fn earlier(player: &Player) -> Earlier {
     let show = &player.show;
-    let (knobs, acts) = (show.script.knobs.clone(), show.scene.stage.acts.clone());
-    Earlier { kept: show.kept.clone(), knobs, acts, time: player.goal }
+    let (script, acts) = (show.script.clone(), show.scene.stage.acts.clone());
+    Earlier { kept: show.kept.clone(), script, acts, time: player.goal }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 
+use super::Wishes;
 use super::files::{Subject, Trail};
 use super::player::Player;
+use super::script::Script;
 use super::show::{Kept, Show};
 use super::watch::located;
-use super::{Knob, Wishes};
 use crate::Result;
 use crate::scene::Acts;
 
@@ -24,7 +25,7 @@ pub struct Order {
 /// What a reload takes over.
 pub struct Earlier {
     pub kept: Kept,
-    pub knobs: Vec<Knob>,
+    pub script: Script,
     pub acts: Acts,
     pub time: f64,
 }
@@ -96,8 +97,8 @@ fn load(order: Order, trail: &Trail, cancel: &AtomicBool) -> Result<Box<Player>>
     let kept = earlier.as_ref().map(|it| it.kept.clone()).unwrap_or_default();
     let mut show = Show::open(subject, &wishes, kept, trail)?;
     let time = match earlier {
-        Some(Earlier { knobs, acts, time, .. }) => {
-            wishes.edits = show.script.surviving(&wishes.edits, &knobs);
+        Some(Earlier { script, acts, time, .. }) => {
+            wishes.edits = show.script.surviving(&wishes.edits, &script);
             show.scene.change_acts(|own| *own = acts);
             time
         }

@@ -119,9 +119,12 @@ impl Window {
             });
         });
         Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, desk));
-        Panel::right("panel").default_size(PANEL_WIDTH).show(ui, |ui| self.panel(ui, desk));
+        Panel::right("panel")
+            .default_size(PANEL_WIDTH)
+            .min_size(PANEL_WIDTH)
+            .show(ui, |ui| self.panel(ui, desk));
         if desk.wishes.inside.shows_sheet {
-            let panel = Panel::bottom("sheet").resizable(true).default_size(200.0);
+            let panel = Panel::bottom("sheet").resizable(true).default_size(200.0).min_size(120.0);
             panel.show(ui, |ui| sheet::show(ui, desk.report));
         }
         CentralPanel::no_frame().show(ui, |ui| {

@@ -74,7 +74,7 @@ fn bound_points_follow_a_cpu_skinning_of_a_clip_and_of_a_hosts_pose() {
     let points = world.points(playing);
     let at =
         |steps: f32| on_triangles(model, &placed(&model.pose(walk, steps / 60.0, true)), &points);
-    let (before, after) = (at(79.0), at(80.0));
+    let (before, after) = (at(80.0), at(81.0));
     let between: Vec<_> = before.iter().zip(&after).map(|(a, b)| a.midpoint(*b)).collect();
     let velocity: Vec<_> = before.iter().zip(&after).map(|(a, b)| (b - a) * 60.0).collect();
     let gap = largest_gap(&vectors(&points, "P"), &between);
@@ -135,7 +135,7 @@ fn spawn_motion() -> Effect {
     // Each step's extremes are kept, since only some steps are read back.
     let watchers = r#"
         points "watch" {
-            emit burst=4000
+            emit burst=6000
             attribute fastest 0.0; attribute nearest 9.0
             update {
                 set fastest="max(p.fastest, length(points.strands.at(p.id).v))"

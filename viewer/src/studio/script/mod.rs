@@ -24,25 +24,28 @@ pub struct Source {
     /// Nothing until it is saved.
     path: Option<PathBuf>,
     text: String,
-    /// What follows these bytes was picked, and is not in the file.
-    read_bytes: usize,
+    /// The end of the text, which is not in the file.
+    picked: String,
+    /// As it was last read or saved.
+    on_disk: String,
 }
 
 impl Source {
     pub fn read(path: PathBuf, text: String) -> Self {
-        Self { path: Some(path), read_bytes: text.len(), text }
+        Self { path: Some(path), ..Self::unsaved(text) }
     }
 
     pub fn unsaved(text: String) -> Self {
-        Self { path: None, read_bytes: text.len(), text }
+        Self { path: None, picked: String::new(), on_disk: text.clone(), text }
     }
 }
 
 /// The first source is the scene, and the others are its imports.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Script {
     sources: Vec<Source>,
     has_live_media: bool,
+    saved: Edits,
     pub knobs: Vec<Knob>,
 }
 
@@ -66,8 +69,9 @@ impl Script {
 
     /// Finds the other knobs, once it is known what the scene lacked.
     pub fn complete(&mut self, effect: &Effect, picked_stage: Option<&str>) {
-        let scene = &mut self.sources[0].text;
-        scene.extend(picked_stage.map(|stage| format!("\n{stage}\n")));
+        let scene = &mut self.sources[0];
+        scene.picked.extend(picked_stage.map(|stage| format!("\n{stage}\n")));
+        scene.text += &scene.picked;
         let is_medium = |name: &str| self.knobs.iter().any(|knob| knob.param() == Some(name));
         let params = effect.params().iter().filter(|param| !is_medium(&param.name));
         let texts: Vec<_> = self.sources.iter().map(|source| source.text.as_str()).collect();
@@ -92,9 +96,12 @@ impl Script {
         edited.map(|(knob, value)| (knob.id(), value.clone())).collect()
     }
 
-    /// The edits that outlast a reload: where the file has a new value, that wins.
-    pub fn surviving(&self, edits: &Edits, earlier: &[Knob]) -> Edits {
-        self.only(edits, |knob| earlier.iter().any(|old| old.is_like(knob)))
+    /// The edits that outlast a reload. Where one was saved, or the file has a new value, the file wins.
+    pub fn surviving(&self, edits: &Edits, earlier: &Self) -> Edits {
+        self.only(edits, |knob| {
+            let is_saved = earlier.saved.get(&knob.id()) == edits.get(&knob.id());
+            !is_saved && earlier.knobs.iter().any(|old| old.is_like(knob))
+        })
     }
 
     pub fn scene_text(&self, edits: &Edits) -> String {
@@ -102,22 +109,27 @@ impl Script {
     }
 
     /// Writes the edits into their files, and changes no other byte.
-    pub fn save(&self, edits: &Edits) -> Result {
+    pub fn save(&mut self, edits: &Edits) -> Result {
+        let texts: Vec<_> = (0..self.sources.len()).map(|it| self.text(it, edits)).collect();
         let mut changed = Vec::new();
-        for (number, source) in self.sources.iter().enumerate() {
-            let (mut text, (read, picked)) =
-                (self.text(number, edits), source.text.split_at(source.read_bytes));
+        for (source, text) in self.sources.iter_mut().zip(&texts) {
+            let Source { path, picked, on_disk, .. } = source;
             // What was picked is worth keeping only if it has been changed.
-            text.truncate(text.strip_suffix(picked).map_or(text.len(), str::len));
-            let Some(path) = source.path.as_ref().filter(|_| text != read) else { continue };
-            if std::fs::read_to_string(path).is_ok_and(|now| now != read) {
+            let text = text.strip_suffix(picked.as_str()).unwrap_or(text);
+            let Some(path) = path.as_ref().filter(|_| text != on_disk) else { continue };
+            if std::fs::read_to_string(path).is_ok_and(|now| now != *on_disk) {
                 let remedy = "Mend it, or let it load, and save again.";
                 let cause = "this has changed since it last loaded, so nothing was saved";
                 return Err(format!("{}: {cause}. {remedy}", path.display()).into());
             }
-            changed.push((path, text));
+            changed.push((path, text, on_disk));
         }
-        changed.iter().try_for_each(|(path, text)| write(path, text))
+        for (path, text, on_disk) in changed {
+            write(path, text)?;
+            text.clone_into(on_disk);
+        }
+        self.saved.clone_from(edits);
+        Ok(())
     }
 
     /// For a scene that has no file yet. Its data is named from `path`, if it lies below it.

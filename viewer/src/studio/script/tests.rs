@@ -53,7 +53,7 @@ fn edits(list: &[(&str, &[f32])]) -> Edits {
 #[test]
 fn saving_changes_only_the_values_and_puts_each_in_its_own_file() {
     let folder = folder_with(SCENE);
-    let script = open(folder.path(), None);
+    let mut script = open(folder.path(), None);
     let ids: Vec<_> = script.knobs.iter().map(Knob::id).collect();
     assert!(!ids.contains(&"fog v g1".into()) && !ids.contains(&"sun intensity".into()));
     let new = edits(&[
@@ -92,20 +92,21 @@ fn saving_changes_only_the_values_and_puts_each_in_its_own_file() {
     let saved = reopened.knobs.iter().filter(|it| new.get(&it.id()) == Some(&it.value));
     assert_eq!(saved.count(), new.len());
     let pending = edits(&[("param gust", &[3.0]), ("fog v blend", &[0.1])]);
-    assert_eq!(reopened.surviving(&pending, &script.knobs), edits(&[("fog v blend", &[0.1])]));
+    assert_eq!(reopened.surviving(&pending, &script), edits(&[("fog v blend", &[0.1])]));
 
+    std::fs::write(folder.path().join("scene.kdl"), "half").unwrap();
     let refusal = script.save(&pending).unwrap_err().to_string();
-    assert!(refusal.contains("changed since") && read("scene.kdl") == expected, "{refusal}");
+    assert!(refusal.contains("changed since") && read("scene.kdl") == "half", "{refusal}");
 }
 
 #[test]
 fn picked_lights_are_saved_only_once_they_are_changed() {
     let folder = folder_with("usva 1\nparam a 1");
-    let script = open(folder.path(), Some("stage { sky 0.5 }"));
+    let mut script = open(folder.path(), Some("stage { sky 0.5 }"));
     let read = || std::fs::read_to_string(folder.path().join("scene.kdl")).unwrap();
     script.save(&edits(&[("param a", &[2.0])])).unwrap();
     assert_eq!(read(), "usva 1\nparam a 2.0");
-    let script = open(folder.path(), Some("stage { sky 0.5 }"));
+    let mut script = open(folder.path(), Some("stage { sky 0.5 }"));
     script.save(&edits(&[("sky color", &[1.0]), ("stage exposure", &[2.0])])).unwrap();
     assert_eq!(read(), "usva 1\nparam a 2.0\nstage { exposure 2.0; sky 1.0 }\n");
 }
