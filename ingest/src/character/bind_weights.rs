@@ -11,7 +11,7 @@ use crate::{Pack, Skin};
 const MOST_NAMED: usize = 8;
 
 /// A name without its path, its namespace, Houdini's capture region, its case or its punctuation.
-fn last_part(name: &str) -> String {
+pub(super) fn last_part(name: &str) -> String {
     let mut parts = name.rsplit(['/', ':', '|']);
     let last = parts.find(|part| !part.is_empty() && !part.starts_with("cregion")).unwrap_or(name);
     last.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -1,13 +1,18 @@
 //! A pack's bones: their rest pose, their parts, and each point's weights.
 
+use std::collections::HashMap;
+
 use glam::{DMat4, DVec3, Mat4};
 
+use super::bind_weights::last_part;
 use super::{Bone, SkinVertex};
 use crate::error::quote;
-use crate::{Error, Pack, Result, Skin, Transform};
+use crate::{Class, Error, Pack, Result, Skin, Transform};
 
 /// The most bones that a message lists.
 const LISTED: usize = 40;
+/// Between a bone and its parent.
+const MOST_UNUSED_JOINTS: usize = 64;
 
 pub(super) struct Skeleton<'a> {
     skin: Option<Skin<'a>>,
@@ -31,6 +36,13 @@ impl<'a> Skeleton<'a> {
                 let rest = invertible(Mat4::from_cols_array(inverse).inverse());
                 let name = (*name).to_owned();
                 bones.push(Bone { part: name.clone(), name, parent: None, rest });
+            }
+        }
+        for (bone, parent) in captured_parents(pack, &bones).unwrap_or_default() {
+            // A loop would have no top.
+            let mut line = std::iter::successors(Some(parent), |&above| bones[above].parent);
+            if line.all(|above| above != bone) {
+                bones[bone].parent = Some(parent);
             }
         }
         if let Some(rig) = pack.rig() {
@@ -98,6 +110,21 @@ impl<'a> Skeleton<'a> {
         }
         Ok(bones)
     }
+}
+
+/// Bones with the nearest bone above each, from Houdini's list of all joints.
+fn captured_parents(pack: &Pack, bones: &[Bone]) -> Option<Vec<(usize, usize)>> {
+    let detail = |name| pack.first_frame().attribute(Class::Detail, name);
+    let (names, parents) = (detail("capt_names")?, detail("capt_parents")?.to_i32(0..1));
+    let known: HashMap<_, _> = bones.iter().map(|bone| last_part(&bone.name)).zip(0..).collect();
+    let bone_of = |name: &i32| known.get(&last_part(names.string(*name)?)).copied();
+    let joints: Vec<Option<usize>> = names.to_i32(0..1).iter().map(bone_of).collect();
+    let above = |joint: &usize| usize::try_from(*parents.get(*joint)?).ok();
+    let link = |joint: usize| {
+        let mut line = std::iter::successors(above(&joint), above).take(MOST_UNUSED_JOINTS);
+        Some((joints[joint]?, line.find_map(|joint| *joints.get(joint)?)?))
+    };
+    Some((0..joints.len()).filter_map(link).collect())
 }
 
 fn no_bone(name: &str, bones: &[Bone]) -> Error {

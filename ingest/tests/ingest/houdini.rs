@@ -4,7 +4,7 @@ mod writer;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use usva_ingest::{Class, ImportOptions, Pack, load};
+use usva_ingest::{Character, Class, ImportOptions, Pack, load};
 
 use self::writer::*;
 use crate::support::*;
@@ -229,6 +229,28 @@ fn bone_capture_becomes_the_skin() {
     assert_eq!((skin.bones, skin.weights), (&[1, -1, 0, 1][..], &[1.0, 0.0, 0.25, 0.75][..]));
     assert_eq!(skin.inverse_binds[1][12..15], [112.0, 113.0, 114.0]);
     assert_all_refused(&skinned(json!([[2, -1], [0, 1]])), &["`boneCapture`", "uses bone 2"]);
+
+    // The knee hangs from the hip by way of a joint that captures nothing.
+    let triangle = json!([[["type", "p_r"], ["s_v", 0, "n_p", 1, "r_v", [3, 1]]]]);
+    let corners = json!([[0, 0, 0], [1, 0, 0], [0, 1, 0]]);
+    let parents_with = |parents: Value| {
+        let names = json!(["size", 1, "strings", ["knee", "twist", "hip"], "indices", [[0, 1, 2]]]);
+        let parents = json!(["size", 1, "storage", "int32", "values", [parents]]);
+        let weights = json!({
+            "objectsets": [["entries", 2, "properties", properties]],
+            "entries": 1, "index": ["arrays", [[0, 1, 1]]], "value": [["arrays", [[1, 1, 1]]]],
+        });
+        let mut document = with_primitives(corners.clone(), 1, triangle.clone());
+        document["attributes"] = json!({
+            "pointattributes": [position(corners.clone()), attribute("indexpair", "boneCapture", weights)],
+            "globalattributes": [attribute("stringarray", "capt_names", names), attribute("arraydata", "capt_parents", parents)],
+        });
+        let character = Character::new(&twins(&document), &Default::default()).unwrap();
+        character.bones().iter().map(|bone| bone.parent).collect::<Vec<_>>()
+    };
+    assert_eq!(parents_with(json!([1, 2, -1])), [None, Some(0)]);
+    assert_eq!(parents_with(json!([1, 2, 0])), [None, Some(0)]);
+    assert_eq!(parents_with(json!([1, 1, 99])), [None, None]);
 }
 
 #[test]

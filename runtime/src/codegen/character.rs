@@ -1,10 +1,12 @@
 //! `character.NAME` in an expression, and what `effect/character` is told of each.
 
+use usva_ingest::Anchors;
+
 use super::Unit;
 use super::references::{Reference, Rewrite, text};
 use super::tokens::quoted;
 use crate::language::{POSE_VALUES, spelling};
-use crate::problem::suggest;
+use crate::problem::{Problem, suggest};
 
 /// Each with the member of `Character` that it is.
 const MEMBERS: [(&str, &str); 3] =
@@ -44,6 +46,9 @@ impl<'a> Unit<'_, 'a> {
             let remedy = format!("Write character.{name}.{member}({takes}).");
             return reference.fail(format!("a character's `{member}` takes ({takes})"), remedy);
         }
+        if member == "slide" {
+            self.check_on_triangles(number)?;
+        }
         self.draft.unfolds_skin |= ["chart", "slide"].contains(&member);
         let Some(bone) = quoted(tokens.word(open + 1)).filter(|_| member == "bone") else {
             return text(6, format!("skin_{member}({constant}, "));
@@ -56,6 +61,26 @@ impl<'a> Unit<'_, 'a> {
                 Err(Some(reference.span_of(open + 1).problem(cause, suggest(bone, bones()))))
             }
         }
+    }
+
+    /// Points that follow bones, or another skin, would all start from the same few triangles.
+    fn check_on_triangles(&self, character: usize) -> Result<(), Option<Problem>> {
+        let Some(system) = self.draft.point.map(|it| &self.effect().systems[it]) else {
+            return Ok(());
+        };
+        let name = &self.effect().cast.list[character].name;
+        let remedy = match &system.binding {
+            Some(it) if it.character != character => {
+                format!("Put them on `{name}`, or name their own character.")
+            }
+            Some(it) if matches!(*it.anchors, Anchors::Weighted(_)) => {
+                "Add bind-by=\"position\" to their `from` line.".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        let cause =
+            format!("these points are to flow over `{name}`, but do not lie on its triangles");
+        Err(Some(system.span.problem(cause, remedy)))
     }
 
     pub(super) fn write_characters(&mut self) {

@@ -104,6 +104,7 @@ fn mistakes_about_characters_are_named() {
         ("speed=2", "scatter hero count=9", "no clip to play"),
         ("", "scatter hreo count=9", "hero"),
         ("", "scatter hero count=9 part=tail", "upper_arm.L"),
+        ("", "from figure.glb bind=hero; update { surface-flow hero }", "bind-by=\"position\""),
         ("", "from splines.geo snap=#true", "not bound"),
         (
             "",

@@ -42,7 +42,8 @@ fn a_hit_removes_the_density_in_its_radius_and_heals() {
 
     // A ball, a smaller one inside it, and a tunnel away from the smoke.
     let hits = [(centre, radius, 0.0), (centre, 0.25, 0.0), (vec3(2.0, 0.0, 0.0), 0.4, 1.0)];
-    for (place, radius, length) in hits {
+    // The tunnel is shot eight times over, which must not stir eight times as hard.
+    for (place, radius, length) in hits.into_iter().chain([hits[2]; 7]) {
         let fields: [(&str, &[f32]); 4] = [
             ("P", &place.to_array()),
             ("v", &[0.0, 0.0, 50.0]),
@@ -57,7 +58,7 @@ fn a_hit_removes_the_density_in_its_radius_and_heals() {
     let depths = vec3(radius - vec3(0.15, 0.05, 0.05).length(), 0.4 - 0.05f32.hypot(0.05), 0.0);
     let (found, flow) = (vectors(&probe, "depths")[0], vectors(&probe, "flow")[0]);
     assert!(found.abs_diff_eq(depths, 2e-3), "{found} is not {depths}");
-    assert!(flow.length() > 0.2, "{flow}");
+    assert!((0.2..2.0).contains(&flow.length()), "{flow}");
 
     world.play(25, 60.0);
     let back = inside(voxels(&mut world, instance)) / whole;
