@@ -130,7 +130,6 @@ impl Engine {
             Request::ForgetActs => player.forget_acts(),
             Request::Save(None) => {
                 player.show.script.save(&wishes.edits)?;
-                self.reload = Some((Instant::now() + QUIET, false));
                 self.tell_saved(wishes, "Saved".to_owned());
             }
             Request::Save(Some(path)) => {
@@ -157,12 +156,12 @@ impl Engine {
     fn tell_saved(&self, wishes: Wishes, notice: String) {
         self.update(|board| {
             board.report.saved = Some((wishes.edits, wishes.scan));
-            board.report.notice = Some(notice);
+            board.report.notify(notice);
         });
     }
 
     fn tell_written(&self, path: &Path) {
-        self.update(|board| board.report.notice = Some(format!("Wrote {}", path.display())));
+        self.update(|board| board.report.notify(format!("Wrote {}", path.display())));
     }
 
     fn note_changes(&mut self, paths: &[PathBuf]) {
@@ -255,8 +254,8 @@ impl Engine {
         }
         wishes.keep_within(&catalog);
         (report.catalog, report.saved) = (Some(Arc::new(catalog)), None);
+        old.inspect(|old| player.take_over(old, wishes.is_playing));
         drop(board);
-        old.inspect(|old| player.take_over(old));
         self.player = Some(player);
     }
 

@@ -82,12 +82,13 @@ impl Player {
         }
     }
 
-    /// Carries on from the player that it replaces, which has played on meanwhile.
-    pub fn take_over(&mut self, old: &Self) {
+    /// Carries on from the player that it replaces, which has been used meanwhile. If that has only
+    /// played on, going back to the moment of the change is better than a wait.
+    pub fn take_over(&mut self, old: &Self, is_playing: bool) {
         let acts = &old.show.scene.stage.acts;
         self.is_mixed |= self.show.scene.stage.acts != *acts;
         self.show.scene.change_acts(|own| own.clone_from(acts));
-        self.seek(old.goal);
+        self.seek(if is_playing { old.goal.min(self.time) } else { old.goal });
     }
 
     /// Simulates one piece. True once it is at its goal.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use usva_ingest::Pack;
 
@@ -26,8 +26,14 @@ pub struct Report {
     pub error: Option<String>,
     /// What has been saved, until the file has loaded again.
     pub saved: Option<(Edits, Scan)>,
-    /// What was last written.
-    pub notice: Option<String>,
+    /// What was last done, and when.
+    pub notice: Option<(String, Instant)>,
+}
+
+impl Report {
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), Instant::now()));
+    }
 }
 
 /// What a loaded scene has.

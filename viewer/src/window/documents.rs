@@ -92,9 +92,7 @@ impl Documents {
             (Some(Item::Screenshot), Some(catalog)) => self.ask(Purpose::Screenshot, Some(catalog)),
             (Some(Item::Export), Some(catalog)) => match exports(catalog).next() {
                 Some((first, _)) => self.ask(first, Some(catalog)),
-                None => {
-                    desk.report.notice = Some("There are no points or volumes to export.".into())
-                }
+                None => desk.report.notify("There are no points or volumes to export."),
             },
             _ => {}
         }

@@ -116,6 +116,12 @@ impl Window {
                 ui.menu_button("Keys", navigation::help);
                 ui.separator();
                 self.viewport.tools(ui, desk);
+                if desk.report.picture.is_some()
+                    && !desk.report.is_settled
+                    && !desk.wishes.is_playing
+                {
+                    ui.weak("Refining…");
+                }
             });
         });
         Panel::bottom("timeline").show(ui, |ui| timeline::show(ui, desk));

@@ -1,5 +1,8 @@
 //! What is written over the picture: errors, warnings, progress and legends.
 
+use std::time::Duration;
+
+use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{self, Align, Color32, Layout, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 
 use super::viewport::place_in;
@@ -9,6 +12,7 @@ use crate::studio::{Legend, Picture, Report, heat};
 const ERROR: Color32 = Color32::from_rgb(110, 20, 28);
 const WARNING: Color32 = Color32::from_rgb(92, 70, 12);
 const PLAIN: Color32 = Color32::from_black_alpha(170);
+const NOTICE_TIME: Duration = Duration::from_secs(4);
 const LEGEND_STEPS: u32 = 48;
 
 pub fn show(ui: &mut Ui, area: Rect, desk: &mut Desk) {
@@ -18,14 +22,15 @@ pub fn show(ui: &mut Ui, area: Rect, desk: &mut Desk) {
     let report = &mut *desk.report;
     let top = &mut corner(ui, Layout::top_down(Align::Min));
     if let Some(error) = &report.error
-        && is_dismissed(top, ERROR, error, 0.5 * area.height())
+        && is_dismissed(top, error, 0.5 * area.height())
     {
         report.error = None;
     }
-    if let Some(notice) = &report.notice
-        && is_dismissed(top, PLAIN, notice, 0.2 * area.height())
+    if let Some((notice, since)) = &report.notice
+        && let Some(left) = NOTICE_TIME.checked_sub(since.elapsed())
     {
-        report.notice = None;
+        label(top, PLAIN, notice);
+        top.ctx().request_repaint_after(left);
     }
     progress(report).inspect(|text| label(top, PLAIN, text));
 
@@ -58,18 +63,36 @@ fn label(ui: &mut Ui, fill: Color32, text: &str) {
     card(fill).show(ui, |ui| ui.add(label));
 }
 
-/// In a fixed width, so that a mark stands under the word that it means.
-fn is_dismissed(ui: &mut Ui, fill: Color32, text: &str, tallest: f32) -> bool {
-    let shown = card(fill).show(ui, |ui| {
+fn is_dismissed(ui: &mut Ui, text: &str, tallest: f32) -> bool {
+    let shown = card(ERROR).show(ui, |ui| {
         ui.horizontal_top(|ui| {
             let is_closed = ui.small_button("×").clicked();
-            let text = egui::Label::new(RichText::new(text).monospace().color(Color32::WHITE));
-            let area = egui::ScrollArea::vertical().id_salt(fill).max_height(tallest);
+            let text = egui::Label::new(marked(text));
+            let area = egui::ScrollArea::vertical().max_height(tallest);
             area.show(ui, |ui| ui.add(text.wrap()));
             is_closed
         })
     });
     shown.inner.inner
+}
+
+/// A line of carets would part from its words when they wrap, so the words are lit instead.
+fn marked(text: &str) -> LayoutJob {
+    let plain = TextFormat::simple(egui::FontId::monospace(12.0), Color32::WHITE);
+    let lit = TextFormat { color: Color32::BLACK, background: Color32::GOLD, ..plain.clone() };
+    let (mut job, mut lines) = (LayoutJob::default(), text.lines().peekable());
+    while let Some(line) = lines.next() {
+        let is_carets =
+            |next: &&str| next.ends_with('^') && next.trim_start().chars().all(|it| it == '^');
+        let carets = lines.next_if(is_carets).unwrap_or_default();
+        let [start, end] = [carets.trim_end_matches('^'), carets]
+            .map(|lead| line.char_indices().nth(lead.len()).map_or(line.len(), |(at, _)| at));
+        job.append(&line[..start], 0.0, plain.clone());
+        job.append(&line[start..end], 0.0, lit.clone());
+        job.append(&line[end..], 0.0, plain.clone());
+        job.append(if lines.peek().is_some() { "\n" } else { "" }, 0.0, plain.clone());
+    }
+    job
 }
 
 fn legend(ui: &mut Ui, Legend { title, range }: &Legend) {
