@@ -245,12 +245,22 @@ pub struct Playing {
     /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
+    /// Whether it may be looked into, so that volumes must keep their velocity.
+    #[arg(skip)]
+    pub is_inspected: bool,
 }
 
 impl Playing {
-    /// For no one moment.
+    /// For the window, which shows no one moment.
     pub fn whole(seed: u32) -> Self {
-        Self { time: 0.0, frames: Some(0..=240), fps: 24.0, seed, set: Vec::new() }
+        Self {
+            time: 0.0,
+            frames: Some(0..=240),
+            fps: 24.0,
+            seed,
+            set: Vec::new(),
+            is_inspected: true,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The command's own device.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use usva_shaders::Latest;
 
@@ -20,11 +20,26 @@ pub struct Gpu {
     pub adapter: String,
     pub is_software: bool,
     fault: Latest<Option<String>>,
+    /// Counts its users.
+    lease: Arc<()>,
 }
 
+/// Those that have not failed. A driver may keep memory for each device that it has ever made.
+static DEVICES: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
+
 impl Gpu {
-    /// A new device on the [`adapter`].
+    /// A device on the [`adapter`] that nothing else uses.
     pub fn open() -> Result<Self> {
+        let mut devices = DEVICES.lock();
+        if let Some(idle) = devices.iter().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
+            return Ok(idle.clone());
+        }
+        let gpu = Self::create()?;
+        devices.push(gpu.clone());
+        Ok(gpu)
+    }
+
+    fn create() -> Result<Self> {
         let adapter = adapter()?;
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let (name, offered) = (adapter.get_info().name, adapter.limits());
@@ -43,10 +58,10 @@ impl Gpu {
         })?;
         let fault = Latest::<Option<String>>::default();
         let first = fault.clone();
-        device.on_uncaptured_error(std::sync::Arc::new(move |error| {
+        device.on_uncaptured_error(Arc::new(move |error| {
             first.lock().get_or_insert(error.to_string());
         }));
-        Ok(Self { device, queue, adapter: name, is_software, fault })
+        Ok(Self { device, queue, adapter: name, is_software, fault, lease: Arc::default() })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.
@@ -55,7 +70,11 @@ impl Gpu {
         let result = record(&mut encoder)?;
         self.queue.submit([encoder.finish()]);
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        match self.fault.lock().take().or(waited.err().map(|error| error.to_string())) {
+        let fault = self.fault.lock().take().or(waited.err().map(|error| error.to_string()));
+        if fault.is_some() {
+            DEVICES.lock().retain(|gpu| !Arc::ptr_eq(&gpu.lease, &self.lease));
+        }
+        match fault {
             Some(fault) => Err(format!(
                 "{} failed: {fault}\nTry a smaller --size or larger voxels.",
                 self.adapter

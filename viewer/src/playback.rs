@@ -23,6 +23,7 @@ pub struct Playback {
     spent_dispatches: u64,
     room: u32,
     pub quality: Quality,
+    keeps_velocity: bool,
     is_timed: bool,
     bricks: u32,
     triangles: u32,
@@ -32,16 +33,29 @@ pub struct Playback {
 
 impl Playback {
     /// With `room` for that many instances.
-    pub fn start(effect: &Effect, room: u32, quality: Quality) -> Result<Self> {
-        Self::on(Gpu::open()?, effect, room, quality)
+    pub fn start(
+        effect: &Effect,
+        room: u32,
+        quality: Quality,
+        keeps_velocity: bool,
+    ) -> Result<Self> {
+        Self::on(Gpu::open()?, effect, room, quality, keeps_velocity)
     }
 
     /// Starts again with a runtime that remembers nothing but the volumes' budgets.
     pub fn reset(&mut self) -> Result {
         let (volumes, grown) = (self.runtime.stats().volumes, std::mem::take(&mut self.grown));
         let is_timed = self.is_timed;
-        *self =
-            Self { grown, ..Self::on(self.gpu.clone(), &self.effect, self.room, self.quality)? };
+        *self = Self {
+            grown,
+            ..Self::on(
+                self.gpu.clone(),
+                &self.effect,
+                self.room,
+                self.quality,
+                self.keeps_velocity,
+            )?
+        };
         if is_timed {
             self.measure_time();
         }
@@ -51,8 +65,15 @@ impl Playback {
         Ok(())
     }
 
-    fn on(gpu: Gpu, effect: &Effect, room: u32, quality: Quality) -> Result<Self> {
+    fn on(
+        gpu: Gpu,
+        effect: &Effect,
+        room: u32,
+        quality: Quality,
+        keeps_velocity: bool,
+    ) -> Result<Self> {
         let mut settings = Settings::default();
+        settings.keeps_velocity = keeps_velocity;
         (settings.bricks, settings.triangles) = (FIRST_BRICKS, FIRST_TRIANGLES);
         let mut runtime = Runtime::new(&gpu.device, settings)?;
         runtime.set_quality(quality.into());
@@ -65,6 +86,7 @@ impl Playback {
             spent_dispatches: 0,
             room,
             quality,
+            keeps_velocity,
             is_timed: false,
             bricks: FIRST_BRICKS,
             triangles: FIRST_TRIANGLES,

@@ -43,6 +43,8 @@ pub struct Settings {
     pub max_steps: u32,
     /// The host's own lights and shadows, as [`Fog::with_lights`] describes. None by default.
     pub lights_wgsl: Option<String>,
+    /// Whether every advected volume stores its velocity for downloads, even if nothing reads it. Off by default.
+    pub keeps_velocity: bool,
 }
 
 impl Default for Settings {
@@ -53,6 +55,7 @@ impl Default for Settings {
             steps_per_second: 60.0,
             max_steps: 8,
             lights_wgsl: None,
+            keeps_velocity: false,
         }
     }
 }
@@ -93,7 +96,14 @@ impl Runtime {
     /// Compiles the shared passes and allocates the pool. The device needs no more than wgpu's
     /// default limits, and no optional feature.
     pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
-        let Settings { bricks, triangles, steps_per_second, max_steps, lights_wgsl } = settings;
+        let Settings {
+            bricks,
+            triangles,
+            steps_per_second,
+            max_steps,
+            lights_wgsl,
+            keeps_velocity,
+        } = settings;
         if !(1.0..=10_000.0).contains(&steps_per_second) || max_steps == 0 {
             return Err(Error::Request(
                 "steps_per_second must be from 1 to 10,000, and max_steps at least 1".into(),
@@ -107,7 +117,11 @@ impl Runtime {
             last_drawn: None,
             fog: lights_wgsl
                 .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
-            around: Surroundings::new(device, Clock::new(steps_per_second, max_steps))?,
+            around: Surroundings::new(
+                device,
+                Clock::new(steps_per_second, max_steps),
+                keeps_velocity,
+            )?,
             effects: BTreeMap::new(),
             placements: Vec::new(),
             is_exact: false,

@@ -35,6 +35,7 @@ impl LoadedGrid {
         (device, rasterizer): (&wgpu::Device, &Rasterizer),
         (program, own): (&Program, &GridProgram),
         (systems, room): (&[LoadedSystem], u32),
+        keeps_velocity: bool,
         effect: &mut Resources,
     ) -> Result<Self, Error> {
         let mut volume = program.volumes[own.volume];
@@ -45,7 +46,7 @@ impl LoadedGrid {
         let mut settings =
             GridSettings::new(volume, own.motion, bricks.min(Capacity::max_bricks(device)));
         (settings.copies, settings.regions) = (room, own.regions);
-        settings.keeps_velocity = own.keeps_velocity;
+        settings.keeps_velocity = own.keeps_velocity || keeps_velocity;
         settings.can_shift = program.simulation.in_world_space;
         let mut grid = Grid::new(rasterizer, settings, program.shader(own.shader))?;
         let meshes: Vec<_> = own.meshes.iter().map(|source| source.mesh()).collect();

@@ -17,6 +17,7 @@ pub(crate) struct Surroundings {
     pub wind: Vec3,
     pub air: Option<Air>,
     pub quality: Quality,
+    pub keeps_velocity: bool,
     pub colliders: Colliders,
     /// Those that the host has yet to take.
     pub reports: Latest<Vec<Event>>,
@@ -24,9 +25,10 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn new(device: &wgpu::Device, clock: Clock) -> Result<Self, Error> {
+    pub fn new(device: &wgpu::Device, clock: Clock, keeps_velocity: bool) -> Result<Self, Error> {
         Ok(Self {
             clock,
+            keeps_velocity,
             gravity: Vec3::NEG_Y * 9.81,
             wind: Vec3::ZERO,
             air: None,

@@ -59,7 +59,8 @@ impl Scene {
         quality: Option<Quality>,
     ) -> Result<Self> {
         let quality = quality.or(stage.quality).unwrap_or_default();
-        let mut playback = Playback::start(effect, stage.instances(), quality)?;
+        let mut playback =
+            Playback::start(effect, stage.instances(), quality, playing.is_inspected)?;
         let director = Director::new(&mut playback, &stage, playing)?;
         Ok(Self { playback, stage, director, time: 0.0, sequence: None })
     }
@@ -76,10 +77,12 @@ impl Scene {
         Ok(())
     }
 
-    /// Back to the start, with no compiling.
-    pub fn rewind(&mut self, seed: u32) {
+    /// Back to the start. It compiles only if losses must be forgotten.
+    pub fn rewind(&mut self, seed: u32) -> Result {
+        let has_lost = self.playback.runtime.stats().dropped() > 0;
         self.playback.runtime.clear();
         self.director.rewind(seed);
+        if has_lost { self.restart() } else { Ok(()) }
     }
 
     /// The stage's, as it is now.

@@ -43,7 +43,8 @@ pub struct Engine {
     /// Neither is tried twice: what did not build, and what could not be drawn.
     ordered: Option<Recipe>,
     stalled: Option<Wishes>,
-    screenshot: Option<PathBuf>,
+    /// It waits for the build that has the settings to be saved.
+    deferred: Option<Request>,
     watch: Watch,
     loader: Loader,
 }
@@ -61,7 +62,7 @@ impl Engine {
             reload: None,
             ordered: None,
             stalled: None,
-            screenshot: None,
+            deferred: None,
             watch: Watch::new(move |paths| drop(sender.send(Message::Changed(paths)))),
             loader: Loader::default(),
         }
@@ -112,11 +113,10 @@ impl Engine {
     }
 
     fn serve_player(&mut self, request: Request) -> Result {
-        let wishes = self.wishes();
+        let wishes = self.current_wishes();
         let Some(player) = &mut self.player else { return Ok(()) };
         match request {
             Request::Open(_) | Request::Reload => {}
-            Request::Seek(time) => player.seek(time),
             Request::Frame => {
                 let camera = player.camera(&wishes);
                 let framed = player.show.scene.framed(&camera, wishes.aspect())?;
@@ -128,6 +128,15 @@ impl Engine {
             }
             Request::Shoot(place) => player.shoot(place, wishes.event)?,
             Request::ForgetActs => player.forget_acts(),
+            Request::Save(Some(_)) | Request::Export(..) if !player.show.suits(&wishes) => {
+                if !self.loader.is_busy() && self.ordered == Some(Recipe::of(&wishes)) {
+                    return Err(
+                        "these settings did not build, so nothing was written. Choose others."
+                            .into(),
+                    );
+                }
+                self.deferred = Some(request);
+            }
             Request::Save(None) => {
                 player.show.script.save(&wishes.edits)?;
                 self.tell_saved(wishes, "Saved".to_owned());
@@ -142,7 +151,14 @@ impl Engine {
             }
             Request::Screenshot(path) => {
                 check_output(&path, &self.files)?;
-                self.screenshot = Some(path);
+                let refined = player.settle(&wishes)?.map(Arc::from);
+                let picture = refined.or_else(|| self.board.lock().report.picture.clone());
+                let picture = picture.ok_or("there is no picture yet")?;
+                write_png(&path, picture.size, &picture.texels)?;
+                self.update(|Board { report, .. }| {
+                    (report.picture, report.is_settled) = (Some(picture), true)
+                });
+                self.tell_written(&path);
             }
             Request::Export(what, name, path) => {
                 check_output(&path, &self.files)?;
@@ -229,6 +245,9 @@ impl Engine {
         let followed = self.files.iter().chain(self.refused.iter().flat_map(|(_, files)| files));
         let error = error.or(self.watch.follow(followed).err());
         self.update(|board| (board.report.loading, board.report.error) = (None, error));
+        if let Some(request) = self.deferred.take().filter(|_| is_reload) {
+            self.attempt(|engine| engine.serve(request));
+        }
     }
 
     fn install(&mut self, mut player: Box<Player>, is_reload: bool) {
@@ -261,7 +280,7 @@ impl Engine {
 
     /// Returns when there is more to do.
     fn play(&mut self) -> Option<Instant> {
-        let wishes = self.wishes();
+        let wishes = self.current_wishes();
         if wishes.size.contains(&0) || self.stalled.as_ref() == Some(&wishes) {
             return None;
         }
@@ -277,7 +296,7 @@ impl Engine {
         };
         if !matches!(progress, Progress::Waits(_)) {
             self.update(|Board { wishes, report }| {
-                (report.time, report.reached) = (player.goal, player.time);
+                (report.time, report.reached) = (wishes.seek.unwrap_or(player.goal), player.time);
                 report.is_settled = is_settled;
                 report.has_acts = !player.show.scene.stage.acts.is_empty();
                 wishes.is_playing &= wishes.loops || !has_ended;
@@ -286,17 +305,17 @@ impl Engine {
                 }
             });
         }
-        if let Some(path) = self.screenshot.take_if(|_| is_settled) {
-            self.attempt(|engine| engine.write_screenshot(&path));
-        }
         due
     }
 
-    fn write_screenshot(&self, path: &Path) -> Result {
-        let picture = self.board.lock().report.picture.clone().ok_or("there is no picture yet")?;
-        write_png(path, picture.size, &picture.texels)?;
-        self.tell_written(path);
-        Ok(())
+    /// The player first goes to the time that the user has asked for.
+    fn current_wishes(&mut self) -> Wishes {
+        let wishes = &mut self.board.lock().wishes;
+        if let Some((time, player)) = wishes.seek.take().zip(self.player.as_mut()) {
+            player.seek(time);
+            self.stalled = None;
+        }
+        wishes.clone()
     }
 }
 

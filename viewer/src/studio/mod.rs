@@ -45,7 +45,6 @@ pub struct Board {
 pub enum Request {
     Open(Subject),
     Reload,
-    Seek(f64),
     /// Fits the camera to the effect.
     Frame,
     /// Turns the camera to what lies there, and orbits about that.

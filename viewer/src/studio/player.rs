@@ -29,7 +29,8 @@ pub struct Player {
     playing: Playing,
     /// Whether a parameter changed on the way here, so that playing again would differ.
     is_mixed: bool,
-    /// Whether the runtime has yet to hear of a change, and to rasterize after one.
+    /// Whether the runtime has yet to go back to the start, to hear of a change, and to rasterize.
+    needs_rewind: bool,
     needs_pose: bool,
     needs_rasterizing: bool,
     /// Counts the changes to what is drawn.
@@ -62,6 +63,7 @@ impl Player {
             edits: wishes.edits.clone(),
             playing: Playing::whole(wishes.seed),
             is_mixed: false,
+            needs_rewind: false,
             needs_pose: true,
             needs_rasterizing: true,
             version: 0,
@@ -95,6 +97,9 @@ impl Player {
     pub fn catch_up(&mut self) -> Result<bool> {
         if self.time == self.goal && !self.needs_pose {
             return Ok(true);
+        }
+        if std::mem::take(&mut self.needs_rewind) {
+            self.show.scene.rewind(self.playing.seed)?;
         }
         let (start, scene) = (Instant::now(), &mut self.show.scene);
         let end_of_piece = (scene.director.step() as f64 + self.steps_in_piece) / STEPS_PER_SECOND;
@@ -146,6 +151,23 @@ impl Player {
         Ok(Progress::Drew(Box::new(picture)))
     }
 
+    /// Works until the picture is final. Nothing if it was already.
+    pub fn settle(&mut self, wishes: &Wishes) -> Result<Option<Box<Picture>>> {
+        let still =
+            Wishes { is_playing: false, is_adjusting: false, probe: None, ..wishes.clone() };
+        let mut last = None;
+        loop {
+            match self.work(&still)? {
+                Progress::CatchingUp => {}
+                Progress::Drew(picture) => last = Some(picture),
+                Progress::Waits(Some(due)) => {
+                    std::thread::sleep(due.saturating_duration_since(Instant::now()))
+                }
+                Progress::Waits(None) => return Ok(last),
+            }
+        }
+    }
+
     pub fn is_settled(&self) -> bool {
         self.time == self.goal && !self.needs_rasterizing && self.easel.next_work().is_none()
     }
@@ -161,6 +183,7 @@ impl Player {
     }
 
     pub fn shoot(&mut self, place: Vec2, event: Option<String>) -> Result {
+        self.catch_up()?;
         if let Some((camera, target)) = self.easel.hit(&mut self.show.scene, place)? {
             Hands::shoot(&mut self.show.scene, &camera, target, event);
         }
@@ -187,8 +210,7 @@ impl Player {
     }
 
     fn rewind(&mut self) {
-        self.show.scene.rewind(self.playing.seed);
-        (self.time, self.is_mixed, self.needs_pose) = (0.0, false, true);
+        (self.time, self.is_mixed, self.needs_rewind, self.needs_pose) = (0.0, false, true, true);
     }
 
     /// A new value acts at once. When it is let go in a pause, all is played again with it.

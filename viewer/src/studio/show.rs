@@ -149,7 +149,11 @@ impl Show {
             volumes: effect.volumes().map(str::to_owned).collect(),
             fogs: effect.fogs().map(str::to_owned).collect(),
             surfaces: effect.surfaces().map(str::to_owned).collect(),
-            fields: effect.fields().map(str::to_owned).collect(),
+            fields: effect
+                .fields()
+                .filter(|it| *it != "host" || stage.field.is_some())
+                .map(str::to_owned)
+                .collect(),
             events,
             instances: stage.instances(),
             has_atmosphere: stage.air.is_some(),

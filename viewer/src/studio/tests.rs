@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec2;
 
 use super::files::Trail;
-use super::player::{Player, Progress};
+use super::player::Player;
 use super::show::Show;
 use super::*;
 use crate::scene::auto::Mode;
@@ -26,13 +26,7 @@ fn paused() -> Wishes {
 
 /// The final picture.
 fn settle(player: &mut Player, wishes: &Wishes) -> Box<Picture> {
-    loop {
-        match player.work(wishes).unwrap() {
-            Progress::Drew(picture) if player.is_settled() => return picture,
-            Progress::Waits(due) => std::thread::sleep(due.unwrap() - std::time::Instant::now()),
-            _ => {}
-        }
-    }
+    player.settle(wishes).unwrap().unwrap()
 }
 
 fn middle<T: Copy>(pixels: &[T]) -> T {
@@ -72,7 +66,12 @@ fn scrubbing_lands_where_playing_did_with_shots_and_the_probe() {
         player.work(&wishes).unwrap();
     }
     (wishes.is_playing, wishes.probe) = (false, None);
+    // Draws anew, in case the last draft was final.
+    wishes.inside.attribute = "P".into();
     let played = state_at(&mut player, &wishes, 0.2);
+    wishes.inside.map = Map::Slice(Quantity::Velocity("v".into()));
+    assert!((middle(&settle(&mut player, &wishes).values) - 1.0).abs() < 0.01);
+    wishes.inside.map = Map::None;
     assert_eq!(played.0.len(), untouched.0.len() + 50);
     assert!(played.0[..20] != untouched.0[..20] && !player.show.scene.stage.acts.probe.is_empty());
     state_at(&mut player, &wishes, 0.1);

@@ -32,7 +32,7 @@ impl Watch {
             format!("changes on disk will not show: {error}. Reload from the File menu.")
         };
         let watcher = self.watcher.as_mut().map_err(|error| refusal(error))?;
-        let folders = files.filter_map(|file| file.parent()).filter(|folder| folder.is_dir());
+        let folders = files.filter_map(|file| file.ancestors().skip(1).find(|it| it.is_dir()));
         let folders: BTreeSet<_> = folders.map(Path::to_owned).collect();
         for folder in self.folders.difference(&folders) {
             let _ = watcher.unwatch(folder);
@@ -54,7 +54,7 @@ pub fn is_sequence(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.to_string_lossy().contains(FRAME_MARKS))
 }
 
-/// Whether `changed` is one of `files`, or a frame of one.
+/// Whether `changed` is one of `files`, a frame of one, or a folder above one.
 pub fn concerns(changed: &Path, files: &[PathBuf]) -> bool {
     let name = changed.file_name().unwrap_or_default().to_string_lossy();
     let is_frame_of = |file: &Path| {
@@ -63,7 +63,7 @@ pub fn concerns(changed: &Path, files: &[PathBuf]) -> bool {
         (file.parent(), file.extension()) == (changed.parent(), changed.extension())
             && start.is_some_and(|start| name.starts_with(start))
     };
-    files.iter().any(|file| file == changed || is_frame_of(file))
+    files.iter().any(|file| file.starts_with(changed) || is_frame_of(file))
 }
 
 #[test]
@@ -71,6 +71,6 @@ fn a_new_frame_concerns_its_sequence() {
     let files = ["/a/scene.kdl", "/a/geo/smoke.$F4.ply"].map(PathBuf::from);
     let is_seen = |name| concerns(Path::new(name), &files);
     assert!(is_seen("/a/scene.kdl") && is_seen("/a/geo/smoke.0031.ply"));
-    assert!(!is_seen("/a/shot.png") && !is_seen("/a/geo/fire.0031.ply"));
+    assert!(is_seen("/a/geo") && !is_seen("/a/shot.png") && !is_seen("/a/geo/fire.0031.ply"));
     assert!(!is_seen("/a/geo/smoke.0031.ply.tmp") && !is_seen("/a/smoke.0031.ply"));
 }

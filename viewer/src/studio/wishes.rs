@@ -20,6 +20,8 @@ pub struct Wishes {
     pub is_adjusting: bool,
     /// Where on the picture the probe is held.
     pub probe: Option<Vec2>,
+    /// A time to go to. The engine takes it.
+    pub seek: Option<f64>,
     /// In seconds. From here on, all is set anew when another file opens.
     pub end: f64,
     /// Nothing for the stage's own.

@@ -166,10 +166,19 @@ fn scan(ui: &mut Ui, picks: &Picks, scan: &mut Scan) {
     let size = f64::from(picks.size.max(picks.radius));
     rows(ui, "scan", |ui| {
         for (label, hint, chosen, picked, range) in [
-            ("radius", "Metres", &mut scan.radius, picks.radius, 3e-4 * size..=0.1 * size),
+            (
+                "radius",
+                "Metres. A dot has 0.4 of it",
+                &mut scan.radius,
+                picks.radius,
+                3e-4 * size..=0.3 * size,
+            ),
             ("voxel", "Metres", &mut scan.voxel, picks.voxel, 5e-4 * size..=0.05 * size),
             ("density", "Times what was picked", &mut scan.density, 1.0, 0.03..=30.0),
         ] {
+            if scan.mode == Mode::Points && label != "radius" {
+                continue;
+            }
             if name(ui, label, hint, chosen.is_some()) {
                 *chosen = None;
             }

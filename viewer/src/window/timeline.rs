@@ -5,7 +5,6 @@ use eframe::egui::{self, Align, DragValue, Key, Layout, Slider, Ui};
 use super::Desk;
 use crate::cli::MAX_SECONDS;
 use crate::scene::STEPS_PER_SECOND;
-use crate::studio::Request;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.add_space(4.0);
@@ -35,7 +34,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             desk.wishes.end = desk.wishes.end.max(time);
             desk.wishes.is_playing &= time == 0.0;
             desk.report.time = time;
-            desk.requests.push(Request::Seek(time));
+            desk.wishes.seek = Some(time);
         }
     });
     ui.add_space(2.0);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use glam::Mat4;
-use usva_rasterizer::{DrawnGrid, Points, Rasterizer, Volume};
+use usva_rasterizer::{DrawnGrid, GridMotion, Points, Rasterizer, Volume};
 use usva_shaders::{Commands, Groups, Kernel, Latest, Resources, storage_buffer, uniform_buffer};
 
 use self::clock::gpu;
@@ -114,7 +114,14 @@ impl LoadedEffect {
             ))
         });
         let grids = program.grids.iter().map(|grid| {
-            LoadedGrid::new((device, rasterizer), (program, grid), (&systems, room), &mut resources)
+            let keeps_velocity = around.keeps_velocity && grid.motion >= GridMotion::Advected;
+            LoadedGrid::new(
+                (device, rasterizer),
+                (program, grid),
+                (&systems, room),
+                keeps_velocity,
+                &mut resources,
+            )
         });
         let grids = grids.collect::<Result<_, _>>()?;
         if program.reads_air {

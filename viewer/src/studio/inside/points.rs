@@ -5,7 +5,7 @@ use usva_ingest::Pack;
 
 use super::canvas::{Canvas, Color};
 use super::colors;
-use crate::studio::{Inside, Legend, Picture};
+use crate::studio::{Inside, Legend, Map, Picture};
 
 /// Past this, only a share of them is drawn.
 const MOST_DOTS: usize = 2_000_000;
@@ -21,7 +21,7 @@ pub fn draw(inside: &Inside, file: Option<&Pack>, to_world: Mat4, picture: &mut 
     let is_sparse = 16 * count < picture.texels.len() / 4 && picture.size[1] > 300;
 
     let mut canvas = Canvas::on(picture);
-    if inside.shows_dots || inside.shows_curves {
+    if (inside.shows_dots || inside.shows_curves) && inside.map == Map::None {
         canvas.dim();
     }
     if inside.shows_curves {
