@@ -341,7 +341,7 @@ pub enum What {
 impl What {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Points => &["ply", "csv"],
+            Self::Points => &["csv", "ply"],
             Self::Fog => &["vdb"],
             Self::Surface => &["ply", "obj", "glb"],
         }

@@ -3,6 +3,7 @@
 mod depth_view;
 mod film;
 mod mesh;
+mod passes;
 mod plan;
 mod scenery;
 mod shadows;
@@ -11,16 +12,17 @@ mod solids;
 mod targets;
 mod uniforms;
 
-use usva_shaders::{
-    Commands, Composer, Groups, Kernel, Latest, Recorder, Resources, ScreenPass, uniform_buffer,
-};
+use std::sync::Arc;
+
+use usva_shaders::{Commands, Groups, Latest, Recorder, Resources, uniform_buffer};
 
 pub use self::depth_view::DepthView;
 pub use self::film::Film;
+use self::passes::Passes;
 pub use self::plan::Format;
 use self::scenery::Scenery;
 pub use self::sitting::{Output, Sitting};
-use self::targets::{COLOR, clear};
+use self::targets::clear;
 use self::uniforms::{Lamp, Shot};
 use crate::Result;
 use crate::playback::Playback;
@@ -30,10 +32,7 @@ use crate::scene::{Camera, MAX_LAMPS, Scene};
 pub struct Renderer {
     scenery: Option<Scenery>,
     recorder: Recorder,
-    expose_toned: ScreenPass,
-    expose_linear: ScreenPass,
-    develop: Kernel,
-    find_nearest: Kernel,
+    passes: Arc<Passes>,
     uniforms: Resources,
 }
 
@@ -43,26 +42,12 @@ pub type Texels = Vec<u8>;
 impl Renderer {
     pub fn new(scene: &Scene) -> Result<Self> {
         let device = &scene.playback.gpu.device;
-        let composer = Composer::new()
-            .with("shot", include_str!("shot.wgsl"))
-            .with("shade", include_str!("shade.wgsl"))
-            .with("develop", include_str!("develop.wgsl"));
+        let passes = Passes::of(device)?;
         let has_solids = scene.stage.has_solids() || scene.playback.effect.has_solids();
-        let shader = composer.compose("develop")?;
-        let add = wgpu::BlendComponent {
-            dst_factor: wgpu::BlendFactor::One,
-            ..wgpu::BlendComponent::REPLACE
-        };
-        let blend = Some(wgpu::BlendState { color: add, alpha: add });
-        let film = wgpu::ColorTargetState { blend, ..COLOR.into() };
-        let expose = |entry| ScreenPass::new(device, &shader, entry, film.clone(), 1);
         Ok(Self {
-            scenery: has_solids.then(|| Scenery::new(scene, &composer)).transpose()?,
+            scenery: has_solids.then(|| Scenery::new(scene, Arc::clone(&passes))).transpose()?,
+            passes,
             recorder: Recorder::new(device),
-            expose_toned: expose("expose_toned")?,
-            expose_linear: expose("expose_linear")?,
-            develop: Kernel::new(device, &shader, "develop")?,
-            find_nearest: Kernel::new(device, &shader, "find_nearest")?,
             uniforms: Resources::new()
                 .with("shot", uniform_buffer::<Shot>(device, "shot"))
                 .with("lamps", uniform_buffer::<[Lamp; MAX_LAMPS]>(device, "lamps")),
@@ -70,7 +55,7 @@ impl Renderer {
     }
 
     pub fn film(&self, scene: &Scene, format: Format) -> Result<Film> {
-        Film::new(scene, format, self.scenery.is_some())
+        Film::new(scene, &self.passes.view, format, self.scenery.is_some())
     }
 
     /// Clears the film, and draws the shadow maps.
@@ -105,8 +90,8 @@ impl Renderer {
             ([&film.resources, &self.uniforms], film.resources.texture("radiance"));
         let solids = self.scenery.as_ref().zip(sitting.mesh.as_ref()).zip(frame.depth);
         let add_to_film = match sitting.output {
-            Output::Picture => &self.expose_toned,
-            Output::Layers => &self.expose_linear,
+            Output::Picture => &self.passes.expose_toned,
+            Output::Layers => &self.passes.expose_linear,
         };
         gpu.run(|encoder| {
             match solids {
@@ -151,8 +136,8 @@ impl Renderer {
     ) -> Result<[Texels; N]> {
         let [across, down] = film.format.size.map(|side| side.div_ceil(8));
         let finish = match output {
-            Output::Picture => &self.develop,
-            Output::Layers => &self.find_nearest,
+            Output::Picture => &self.passes.develop,
+            Output::Layers => &self.passes.find_nearest,
         };
         let textures = scene.playback.gpu.run(|encoder| {
             let mut commands = self.recorder.record(encoder);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use usva_shaders::Latest;
 
-use super::loader::{Delivery, Earlier, Loader, Order, guarded};
+use super::loader::{Delivery, Earlier, Loader, Order, guarded, release_freed_memory};
 use super::player::{Player, Progress};
 use super::show::Recipe;
 use super::watch::{Watch, concerns, located};
@@ -242,6 +242,7 @@ impl Engine {
                 Some(error)
             }
         };
+        release_freed_memory();
         let followed = self.files.iter().chain(self.refused.iter().flat_map(|(_, files)| files));
         let error = error.or(self.watch.follow(followed).err());
         self.update(|board| (board.report.loading, board.report.error) = (None, error));

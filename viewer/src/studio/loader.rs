@@ -84,6 +84,19 @@ impl Drop for Loader {
     }
 }
 
+/// Each loader's thread gets another of glibc's arenas, which would all keep their freed pages.
+pub fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: it takes a number, and may be called from any thread at any time.
+        #[expect(unsafe_code)]
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 /// A panic becomes an error, so that the window and its unsaved values live on.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> std::result::Result<T, String> {
     let fault = "Usva failed by a fault of its own, which the terminal names. Reload to go on.";

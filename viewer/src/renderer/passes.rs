@@ -1,0 +1,62 @@
+//! The pipelines that every scene shares.
+
+use std::sync::{Arc, LazyLock};
+
+use usva_runtime::{View, ViewSettings};
+use usva_shaders::{Composer, Kernel, Latest, ScreenPass};
+
+use super::solids::Solids;
+use super::targets::COLOR;
+use crate::Result;
+
+/// Each device's are made once, since Mesa 22 never frees a fragment shader that has run.
+static KNOWN: LazyLock<Latest<Vec<Arc<Passes>>>> = LazyLock::new(Latest::default);
+
+pub struct Passes {
+    device: wgpu::Device,
+    /// Films share its pipelines.
+    pub view: View,
+    pub solids: Solids,
+    pub shade: ScreenPass,
+    pub expose_toned: ScreenPass,
+    pub expose_linear: ScreenPass,
+    pub develop: Kernel,
+    pub find_nearest: Kernel,
+}
+
+impl Passes {
+    pub fn of(device: &wgpu::Device) -> Result<Arc<Self>> {
+        let mut known = KNOWN.lock();
+        if let Some(passes) = known.iter().find(|passes| passes.device == *device) {
+            return Ok(Arc::clone(passes));
+        }
+        let passes = Arc::new(Self::new(device)?);
+        known.push(Arc::clone(&passes));
+        Ok(passes)
+    }
+
+    fn new(device: &wgpu::Device) -> Result<Self> {
+        let composer = Composer::new()
+            .with("shot", include_str!("shot.wgsl"))
+            .with("shade", include_str!("shade.wgsl"))
+            .with("develop", include_str!("develop.wgsl"));
+        let shader = composer.compose("develop")?;
+        let add = wgpu::BlendComponent {
+            dst_factor: wgpu::BlendFactor::One,
+            ..wgpu::BlendComponent::REPLACE
+        };
+        let blend = Some(wgpu::BlendState { color: add, alpha: add });
+        let film = wgpu::ColorTargetState { blend, ..COLOR.into() };
+        let expose = |entry| ScreenPass::new(device, &shader, entry, film.clone(), 1);
+        Ok(Self {
+            device: device.clone(),
+            view: View::new(device, ViewSettings::new(1, 1))?,
+            solids: Solids::new(device)?,
+            shade: ScreenPass::new(device, &composer.compose("shade")?, "shade", COLOR.into(), 1)?,
+            expose_toned: expose("expose_toned")?,
+            expose_linear: expose("expose_linear")?,
+            develop: Kernel::new(device, &shader, "develop")?,
+            find_nearest: Kernel::new(device, &shader, "find_nearest")?,
+        })
+    }
+}
