@@ -39,6 +39,7 @@ pub fn open(subject: Subject, wishes: Wishes) -> Result {
         context.all_styles_mut(|style| {
             style.animation_time = 0.0;
             style.visuals.slider_trailing_fill = true;
+            style.visuals.text_cursor.blink = false;
         });
         let studio = Studio::start(wishes, move || context.request_repaint());
         let (viewport, documents, title) = Default::default();

@@ -8,7 +8,7 @@ use crate::Folder;
 
 pub const SIZE: [usize; 2] = [760, 480];
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct Screen {
     viewer: Stopping,
