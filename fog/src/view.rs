@@ -1,7 +1,5 @@
 //! What one camera's fog is drawn into.
 
-use std::sync::Arc;
-
 use usva_shaders::{
     Commands, Composer, Latest, Resources, ScreenPass, checked, shared_struct, storage_buffer,
     storage_texture,
@@ -119,12 +117,18 @@ pub struct View {
     pub(crate) resources: Resources,
     pub(crate) stats: Latest<MarchStats>,
     pub(crate) froxels: Option<Grid>,
-    composite: Arc<[ScreenPass; 2]>,
+    composite: [ScreenPass; 2],
 }
 
 impl View {
     /// Allocates the view's textures.
     pub fn new(device: &wgpu::Device, settings: ViewSettings) -> Result<Self, Error> {
+        settings.validate(&device.limits())?;
+        let (resources, froxels) = checked(device, "a view's textures; lower its size", || {
+            let mut resources = textures(device, &settings);
+            let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
+            (resources, froxels)
+        })?;
         let shader = Composer::new().compose("fog/composite")?;
         let pass = |entry, color, alpha| {
             let blend = Some(wgpu::BlendState { color, alpha });
@@ -141,34 +145,6 @@ impl View {
             pass("dim", blend(Zero, Src), blend(Zero, SrcAlpha))?,
             pass("glow", blend(One, One), blend(One, One))?,
         ];
-        Self::allocate(device, settings, composite.into())
-    }
-
-    /// Another view, as for a window that has been resized. It compiles nothing if its target has
-    /// the same format and samples.
-    pub fn with_settings(
-        &self,
-        device: &wgpu::Device,
-        settings: ViewSettings,
-    ) -> Result<Self, Error> {
-        let target = |it: ViewSettings| (it.target_format, it.target_samples);
-        if target(settings) != target(self.settings) {
-            return Self::new(device, settings);
-        }
-        Self::allocate(device, settings, Arc::clone(&self.composite))
-    }
-
-    fn allocate(
-        device: &wgpu::Device,
-        settings: ViewSettings,
-        composite: Arc<[ScreenPass; 2]>,
-    ) -> Result<Self, Error> {
-        settings.validate(&device.limits())?;
-        let (resources, froxels) = checked(device, "a view's textures; lower its size", || {
-            let mut resources = textures(device, &settings);
-            let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
-            (resources, froxels)
-        })?;
         Ok(Self { settings, resources, stats: Latest::default(), froxels, composite })
     }
 

@@ -2,11 +2,12 @@
 
 use std::slice::from_ref;
 
+use crate::cache::cached;
 use crate::layout::Layout;
 use crate::{Error, Resources, Shader, checked};
 
 /// One compute entry point, ready for [`Commands::dispatch`](crate::Commands::dispatch).
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Kernel {
     pub(crate) layout: Layout,
     pub(crate) pipeline: wgpu::ComputePipeline,
@@ -15,6 +16,10 @@ pub struct Kernel {
 impl Kernel {
     /// Compiles the entry point `entry` of `shader`.
     pub fn new(device: &wgpu::Device, shader: &Shader, entry: &str) -> Result<Self, Error> {
+        cached(device, (&shader.source, entry), || Self::compile(device, shader, entry))
+    }
+
+    fn compile(device: &wgpu::Device, shader: &Shader, entry: &str) -> Result<Self, Error> {
         checked(device, &shader.name, || {
             let layout = Layout::reflect(device, shader, entry, wgpu::ShaderStages::COMPUTE)?;
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -37,7 +42,7 @@ impl Kernel {
 
 /// A fragment shader over a whole target, for [`Commands::cover`](crate::Commands::cover).
 /// Its shader imports `core/screen`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ScreenPass {
     pub(crate) layout: Layout,
     pub(crate) pipeline: wgpu::RenderPipeline,
@@ -46,6 +51,17 @@ pub struct ScreenPass {
 impl ScreenPass {
     /// Compiles the fragment entry point `entry` for targets with `samples` samples a pixel.
     pub fn new(
+        device: &wgpu::Device,
+        shader: &Shader,
+        entry: &str,
+        target: wgpu::ColorTargetState,
+        samples: u32,
+    ) -> Result<Self, Error> {
+        let key = (&shader.source, entry, target.clone(), samples);
+        cached(device, key, || Self::compile(device, shader, entry, target, samples))
+    }
+
+    fn compile(
         device: &wgpu::Device,
         shader: &Shader,
         entry: &str,

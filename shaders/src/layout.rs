@@ -5,7 +5,7 @@ use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimensi
 
 use crate::{Error, Shader};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Layout {
     pub label: String,
     /// The number and WGSL name of each resource that the entry point uses.

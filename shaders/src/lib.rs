@@ -18,6 +18,7 @@
 //! ```
 
 mod allocate;
+mod cache;
 mod commands;
 mod composer;
 mod error;
@@ -32,6 +33,7 @@ mod timer;
 mod triangles;
 
 pub use allocate::{checked, linear_sampler, storage_buffer, storage_texture, uniform_buffer};
+pub use cache::PipelineCache;
 pub use commands::{Commands, Groups, Recorder};
 pub use composer::{Composer, Shader, module_names};
 pub use error::{Error, Place};

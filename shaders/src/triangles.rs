@@ -2,6 +2,7 @@
 
 use wgpu::ShaderStages;
 
+use crate::cache::cached;
 use crate::kernel::module;
 use crate::layout::Layout;
 use crate::{Error, Resources, Shader, checked};
@@ -18,7 +19,7 @@ pub struct Output {
 }
 
 /// Two-sided triangles with no vertex buffers, for [`Commands::draw`](crate::Commands::draw).
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct TrianglePass {
     /// One for each stage.
     pub(crate) layouts: Vec<Layout>,
@@ -44,6 +45,18 @@ impl TrianglePass {
     /// Each stage is a shader and an entry point in it. The shaders may differ, so that a generated
     /// vertex stage shares no names with a fixed fragment stage.
     pub fn new(
+        device: &wgpu::Device,
+        vertex: (&Shader, &str),
+        fragment: Option<(&Shader, &str)>,
+        output: &Output,
+    ) -> Result<Self, Error> {
+        let stages =
+            [Some(vertex), fragment].map(|it| it.map(|(shader, entry)| (&shader.source, entry)));
+        let key = (stages, &output.color, &output.depth, output.samples);
+        cached(device, key, || Self::compile(device, vertex, fragment, output))
+    }
+
+    fn compile(
         device: &wgpu::Device,
         vertex: (&Shader, &str),
         fragment: Option<(&Shader, &str)>,

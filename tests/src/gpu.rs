@@ -1,6 +1,8 @@
 //! A device with default limits and no optional feature.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use usva_shaders::{Latest, PipelineCache};
 
 /// A device and its queue. Any validation error panics.
 #[derive(Debug, Clone)]
@@ -9,6 +11,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
+    /// Counts its users.
+    lease: Arc<PipelineCache>,
 }
 
 impl Gpu {
@@ -31,7 +35,7 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .expect("the adapter has default limits");
-        Self { device, queue }
+        Self { lease: PipelineCache::new(&device).into(), device, queue }
     }
 
     /// Records, submits and waits.
@@ -45,7 +49,15 @@ impl Gpu {
 }
 
 impl Default for Gpu {
+    /// One that no other test is using, with the pipelines that earlier ones have compiled.
     fn default() -> Self {
-        Self::new(wgpu::Limits::default())
+        static ALL: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
+        let mut all = ALL.lock();
+        if let Some(idle) = all.iter().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
+            return idle.clone();
+        }
+        let gpu = Self::new(wgpu::Limits::default());
+        all.push(gpu.clone());
+        gpu
     }
 }

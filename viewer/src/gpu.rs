@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use usva_shaders::Latest;
+use usva_shaders::{Latest, PipelineCache};
 
 use crate::Result;
 
@@ -21,10 +21,11 @@ pub struct Gpu {
     pub is_software: bool,
     fault: Latest<Option<String>>,
     /// Counts its users.
-    lease: Arc<()>,
+    lease: Arc<PipelineCache>,
 }
 
-/// Those that have not failed. A driver may keep memory for each device that it has ever made.
+/// Those that have not failed. They keep their pipelines, so a reload compiles only what has changed.
+/// That bounds memory too, since Mesa 22 keeps some for each pipeline that it has ever made.
 static DEVICES: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
 
 impl Gpu {
@@ -61,7 +62,8 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error| {
             first.lock().get_or_insert(error.to_string());
         }));
-        Ok(Self { device, queue, adapter: name, is_software, fault, lease: Arc::default() })
+        let lease = Arc::new(PipelineCache::new(&device));
+        Ok(Self { device, queue, adapter: name, is_software, fault, lease })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.

@@ -23,15 +23,10 @@ pub struct Film {
 }
 
 impl Film {
-    pub(super) fn new(
-        scene: &Scene,
-        model: &View,
-        format: Format,
-        has_solids: bool,
-    ) -> Result<Self> {
+    pub(super) fn new(scene: &Scene, format: Format, has_solids: bool) -> Result<Self> {
         let (device, size) = (&scene.playback.gpu.device, format.size);
         let plan = Plan::new(scene, format, has_solids);
-        let view = model.with_settings(device, plan.view)?;
+        let view = View::new(device, plan.view)?;
         let resources = checked(device, "the picture; lower --size", || {
             let of_solids = if has_solids { size } else { [1, 1] };
             let resources = Resources::new()

@@ -55,7 +55,7 @@ impl Renderer {
     }
 
     pub fn film(&self, scene: &Scene, format: Format) -> Result<Film> {
-        Film::new(scene, &self.passes.view, format, self.scenery.is_some())
+        Film::new(scene, format, self.scenery.is_some())
     }
 
     /// Clears the film, and draws the shadow maps.

@@ -2,20 +2,17 @@
 
 use std::sync::{Arc, LazyLock};
 
-use usva_runtime::{View, ViewSettings};
 use usva_shaders::{Composer, Kernel, Latest, ScreenPass};
 
 use super::solids::Solids;
 use super::targets::COLOR;
 use crate::Result;
 
-/// Each device's are made once, since Mesa 22 never frees a fragment shader that has run.
+/// Each device's are made once, as its cached pipelines are.
 static KNOWN: LazyLock<Latest<Vec<Arc<Passes>>>> = LazyLock::new(Latest::default);
 
 pub struct Passes {
     device: wgpu::Device,
-    /// Films share its pipelines.
-    pub view: View,
     pub solids: Solids,
     pub shade: ScreenPass,
     pub expose_toned: ScreenPass,
@@ -50,7 +47,6 @@ impl Passes {
         let expose = |entry| ScreenPass::new(device, &shader, entry, film.clone(), 1);
         Ok(Self {
             device: device.clone(),
-            view: View::new(device, ViewSettings::new(1, 1))?,
             solids: Solids::new(device)?,
             shade: ScreenPass::new(device, &composer.compose("shade")?, "shade", COLOR.into(), 1)?,
             expose_toned: expose("expose_toned")?,
