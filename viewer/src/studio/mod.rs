@@ -1,7 +1,9 @@
 //! What the window shows, made on other threads and on devices of their own, so that it never waits.
 //!
-//!     window ──wishes, requests──▶ engine ──orders──▶ loader
-//!            ◀───────report───────        ◀──shows───
+//! ```text
+//! window ──wishes, requests──▶ engine ──orders──▶ loader
+//!        ◀───────report───────        ◀──shows───
+//! ```
 
 mod easel;
 mod engine;
