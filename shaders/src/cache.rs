@@ -17,13 +17,19 @@ static SHELVES: LazyLock<Latest<Vec<Weak<Shelf>>>> = LazyLock::new(Latest::defau
 /// wgpu cannot tell the devices of different `Instance`s apart, so a process with several must not make one.
 #[derive(Debug, Clone)]
 pub struct PipelineCache {
-    _shelf: Arc<Shelf>,
+    shelf: Arc<Shelf>,
 }
 
 #[derive(Debug)]
 struct Shelf {
     device: wgpu::Device,
-    pipelines: Latest<HashMap<u64, Box<dyn Any + Send>>>,
+    pipelines: Latest<HashMap<u64, Kept>>,
+}
+
+#[derive(Debug)]
+struct Kept {
+    pipeline: Box<dyn Any + Send>,
+    was_asked_for: bool,
 }
 
 impl PipelineCache {
@@ -33,7 +39,12 @@ impl PipelineCache {
         let mut shelves = SHELVES.lock();
         shelves.retain(|shelf| shelf.strong_count() > 0);
         shelves.push(Arc::downgrade(&shelf));
-        Self { _shelf: shelf }
+        Self { shelf }
+    }
+
+    /// Forgets those that have not been asked for since the last call.
+    pub fn forget_unused(&self) {
+        self.shelf.pipelines.lock().retain(|_, kept| std::mem::take(&mut kept.was_asked_for));
     }
 }
 
@@ -48,7 +59,10 @@ pub(crate) fn cached<T: Any + Clone + Send>(
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
     let key = hasher.finish();
-    if let Some(known) = shelf.pipelines.lock().get(&key).and_then(|it| it.downcast_ref::<T>()) {
+    if let Some(kept) = shelf.pipelines.lock().get_mut(&key)
+        && let Some(known) = kept.pipeline.downcast_ref::<T>()
+    {
+        kept.was_asked_for = true;
         return Ok(known.clone());
     }
     let compiled = compile()?;
@@ -56,6 +70,6 @@ pub(crate) fn cached<T: Any + Clone + Send>(
     if pipelines.len() >= MOST_PIPELINES {
         pipelines.clear();
     }
-    pipelines.insert(key, Box::new(compiled.clone()));
+    pipelines.insert(key, Kept { pipeline: Box::new(compiled.clone()), was_asked_for: true });
     Ok(compiled)
 }

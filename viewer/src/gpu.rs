@@ -33,6 +33,7 @@ impl Gpu {
     pub fn open() -> Result<Self> {
         let mut devices = DEVICES.lock();
         if let Some(idle) = devices.iter().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
+            idle.lease.forget_unused();
             return Ok(idle.clone());
         }
         let gpu = Self::create()?;
