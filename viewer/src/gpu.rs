@@ -25,7 +25,6 @@ pub struct Gpu {
 }
 
 /// Those that have not failed. They keep their pipelines, so a reload compiles only what has changed.
-/// That bounds memory too, since Mesa 22 keeps some for each pipeline that it has ever made.
 static DEVICES: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
 
 impl Gpu {
