@@ -36,12 +36,10 @@ pub struct Atmosphere {
 pub struct HeightFog {
     /// At and below the base. Zero or more.
     pub density: f32,
-    /// Metres along `up`.
+    /// Metres along the world's up.
     pub base: f32,
     /// Metres over which it falls to 37%. Above zero.
     pub falloff: f32,
-    /// The world's up.
-    pub up: Vec3,
 }
 
 /// Three octaves of noise. They lift and lower height fog, and thicken and thin the rest.
@@ -87,7 +85,7 @@ impl Atmosphere {
         Self {
             medium,
             density: 0.0,
-            height: HeightFog { density: 0.0, base: 0.0, falloff: 1.0, up: Vec3::Y },
+            height: HeightFog { density: 0.0, base: 0.0, falloff: 1.0 },
             noise: Noise { amount: 0.0, scale: 1.0, offset: Vec3::ZERO },
             shapes: Vec::new(),
             distance: 50.0,
@@ -110,7 +108,6 @@ impl Atmosphere {
             ("height density", height.density, 0.0, ANY),
             ("height base", height.base, -ANY, ANY),
             ("height falloff", height.falloff, 1e-6, ANY),
-            ("up's length", height.up.length(), 1e-6, ANY),
             ("noise amount", noise.amount, 0.0, 100.0),
             ("noise scale", noise.scale, 1e-6, ANY),
             ("noise offset's length", noise.offset.length(), 0.0, ANY),

@@ -10,16 +10,33 @@ use crate::Error;
 pub struct Camera {
     /// Rotation and translation only, so that view space is in metres.
     pub view_from_world: Mat4,
-    /// Perspective or orthographic, with depth from 0 to 1: standard, reversed or infinite.
+    /// Perspective or orthographic, centred or not, with any jitter. Depth runs from 0 to 1: standard,
+    /// reversed or infinite.
     pub clip_from_view: Mat4,
     /// Multiplies all light, to keep it within the range of `f16`. 1 by default.
     pub exposure: f32,
+    /// Left, top, width and height of the pixels that it draws, in its colour and depth targets. All by default.
+    pub viewport: Option<[u32; 4]>,
 }
 
 impl Camera {
     /// A camera with an exposure of 1.
     pub fn new(view_from_world: Mat4, clip_from_view: Mat4) -> Self {
-        Self { view_from_world, clip_from_view, exposure: 1.0 }
+        Self { view_from_world, clip_from_view, exposure: 1.0, viewport: None }
+    }
+
+    /// Its viewport, or else the whole of `target`. It is an error if it does not fit.
+    pub fn viewport_in(&self, target: &wgpu::TextureView) -> Result<[u32; 4], Error> {
+        let (across, down) = (target.texture().width(), target.texture().height());
+        let viewport @ [left, top, width, height] = self.viewport.unwrap_or([0, 0, across, down]);
+        let fits =
+            |start: u32, length: u32, room| length > 0 && start.saturating_add(length) <= room;
+        Error::unless(fits(left, width, across) && fits(top, height, down), || {
+            format!(
+                "the viewport {viewport:?} must have an area, and lie within its {across}x{down} target"
+            )
+        })?;
+        Ok(viewport)
     }
 
     /// Whether depth is 1 at the near plane and falls away from it.

@@ -1,5 +1,7 @@
 //! The light pool, and the order of the passes.
 
+use std::sync::Arc;
+
 use glam::Mat4;
 use usva_rasterizer::{MAX_VOLUMES, Rasterizer};
 use usva_shaders::{Commands, Composer, Resources, checked};
@@ -7,8 +9,11 @@ use usva_shaders::{storage_buffer, storage_texture, uniform_buffer};
 
 use crate::inspection::{Inspected, Inspection, Inspector};
 use crate::passes::{Kernels, Passes, Sets};
+use crate::region::Region;
 use crate::uniforms::{self, FogVolume, Placement, view_uniform};
-use crate::{Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, View, froxels, lighting};
+use crate::{
+    Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, Veil, View, ViewSettings, froxels, lighting,
+};
 
 const SKY_TEXELS: u32 = 3;
 /// As in `fog/eye_grid`.
@@ -21,7 +26,7 @@ const GROUPS_BYTES: u64 = 4 * MAX_VOLUMES as u64 + 32 * 584;
 #[derive(Debug)]
 pub struct Fog {
     device: wgpu::Device,
-    kernels: Kernels,
+    kernels: Arc<Kernels>,
     inspector: Inspector,
     /// Whether the host has replaced the lights, so that any of them may be local.
     has_own_lights: bool,
@@ -91,8 +96,7 @@ impl Fog {
             .with("volume_groups_out", groups)
             .with("light_groups", storage_buffer(device, "light groups", 2 * 16))
             // These stand in for what a frame or a view leaves out.
-            .with("shadow_maps", blank.texture().create_view(&layers))
-            .with("scene_depth", blank);
+            .with("shadow_maps", blank.texture().create_view(&layers));
         let blank = storage_texture(device, "blank", [1; 3], wgpu::TextureFormat::Rgba16Float);
         for name in [
             "fluid_history",
@@ -105,7 +109,7 @@ impl Fog {
         }
         Ok(Self {
             device: device.clone(),
-            kernels: Kernels::new(device, composer)?,
+            kernels: Kernels::new(device, composer)?.into(),
             inspector: Inspector::default(),
             has_own_lights,
             resources,
@@ -136,6 +140,30 @@ impl Fog {
             .concat()
     }
 
+    /// What compiles all the passes that such a view may need, on any thread. Without it, each is
+    /// compiled when a frame first needs it.
+    pub fn preparation(
+        &self,
+        view: ViewSettings,
+    ) -> impl FnOnce() -> Result<(), Error> + Send + use<> {
+        let kernels = Arc::clone(&self.kernels);
+        move || kernels.choose(&view, view.froxels.is_some(), true).map(drop)
+    }
+
+    /// The bind group for the WGSL of `veil`. It holds from the view's [`draw`](Self::draw) until the
+    /// next of any view.
+    pub fn bind_veil(
+        &self,
+        veil: &Veil,
+        rasterizer: &Rasterizer,
+        view: &View,
+    ) -> Result<wgpu::BindGroup, Error> {
+        Error::unless(view.settings.slices.is_some(), || {
+            "transparents need a view whose settings have `slices`".into()
+        })?;
+        Ok(veil.0.bind(&self.resources(rasterizer, view))?)
+    }
+
     /// GPU memory held by the light pool and the tables.
     pub fn gpu_bytes(&self) -> u64 {
         self.resources.bytes()
@@ -155,21 +183,29 @@ impl Fog {
             "an atmosphere needs a view whose settings have `froxels`".into()
         })?;
         self.fit_light_pool(rasterizer, view)?;
-        let has_fog = frame.atmosphere.is_some() || rasterizer.volumes().iter().any(|it| it.is_fog);
+        let has_fog = frame.atmosphere.is_some() || has_foggy_volume(rasterizer);
         let has_glow = has_fog && (self.has_own_lights || frame.lighting.has_local_light());
         let passes = self.kernels.choose(&view.settings, frame.atmosphere.is_some(), has_glow)?;
 
         let mut of_frame = Resources::new();
-        for (name, texture) in
-            [("scene_depth", frame.depth), ("shadow_maps", frame.lighting.shadow_maps.as_ref())]
-        {
-            texture.inspect(|texture| of_frame.set(name, (*texture).clone()));
-        }
+        frame
+            .lighting
+            .shadow_maps
+            .iter()
+            .for_each(|maps| of_frame.set("shadow_maps", maps.clone()));
+        let depth = frame.depth.map(|depth| -> Result<_, Error> {
+            Ok((Region::new(&frame.camera, depth)?, view.depth_views.bind(depth)?))
+        });
+        let depth = depth.transpose()?;
         let sets = self.sets(rasterizer, view, frame, &of_frame, &passes);
         passes.check(&sets)?;
 
         commands.stage("light");
         self.upload(commands, rasterizer, world_from_volume, view, frame, has_glow)?;
+        if let Some((region, depth)) = depth {
+            commands.write(view.resources.buffer("region"), 0, &[region]);
+            passes.gather_depth(commands, view, &depth);
+        }
         passes.place(commands, &sets, world_from_volume.len());
         if !frame.is_repeat {
             passes.atmosphere(commands, &sets, view, frame);
@@ -236,7 +272,7 @@ impl Fog {
         })?;
         let view_from_world = frame.camera.view_from_world.as_dmat4();
         // With no fog among them, no ray need look for the volumes. Mist needs their places, though.
-        let are_needed = !frame.mist.is_empty() || volumes.iter().any(|volume| volume.is_fog);
+        let are_needed = !frame.mist.is_empty() || has_foggy_volume(rasterizer);
         let sought = if are_needed { placed } else { 0 };
         let uniform = view_uniform(&view.settings, frame, sought, has_glow)?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
@@ -282,4 +318,8 @@ impl Fog {
         view.resources.forget_bind_groups();
         Ok(())
     }
+}
+
+fn has_foggy_volume(rasterizer: &Rasterizer) -> bool {
+    rasterizer.volumes().iter().any(|volume| volume.is_fog && !volume.is_hidden)
 }

@@ -1,9 +1,10 @@
 //! What a view is drawn with.
 
+use glam::DMat4;
 use usva_rasterizer::Points;
 use usva_shaders::Resources;
 
-use crate::{Atmosphere, Camera, Fluid, Lighting};
+use crate::{Atmosphere, Camera, Fluid, Lighting, Space};
 
 /// What a view is drawn with, each frame.
 #[derive(Debug, Clone, Copy)]
@@ -13,7 +14,8 @@ pub struct Frame<'a> {
     pub camera: Camera,
     /// The built-in lights.
     pub lighting: &'a Lighting,
-    /// The host's depth buffer, with one sample a pixel, at which rays stop. None by default.
+    /// The host's depth buffer, at which rays stop. It needs the usage `TEXTURE_BINDING`, and may have
+    /// a stencil and several samples. None by default.
     pub depth: Option<&'a wgpu::TextureView>,
     /// What the host's own lights module binds, if it has one.
     pub light_resources: Option<&'a Resources>,
@@ -24,6 +26,8 @@ pub struct Frame<'a> {
     /// Points that add their density straight to the atmosphere. Each is placed by the volume that
     /// it names. The runtime fills this in from its effects.
     pub mist: &'a [&'a Points],
+    /// How the world lies. The runtime fills this in too.
+    pub space: Space,
     /// Whether the camera has jumped, so that the view's history must go. False by default.
     pub is_cut: bool,
     /// Whether nothing but the camera's jitter has changed since the last draw of any view, which was
@@ -42,8 +46,13 @@ impl<'a> Frame<'a> {
             atmosphere: None,
             fluid: None,
             mist: &[],
+            space: Space::default(),
             is_cut: false,
             is_repeat: false,
         }
+    }
+
+    pub(crate) fn view_from_fixed(&self) -> DMat4 {
+        self.camera.view_from_world.as_dmat4() * self.space.fixed_from_world().inverse()
     }
 }

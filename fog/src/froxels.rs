@@ -2,9 +2,9 @@
 
 use glam::{DMat4, DVec3, DVec4};
 use usva_shaders::{
-    Commands, Composer, Groups, Kernel, Latest, Resources, storage_buffer, storage_texture,
+    Commands, Composer, Groups, Kernel, Latest, Resources, filled_buffer, storage_buffer,
+    storage_texture,
 };
-use wgpu::util::DeviceExt;
 
 use crate::{Atmosphere, Camera, Error, Frame, Quality, blue_noise};
 
@@ -66,8 +66,8 @@ pub(crate) struct Grid {
 #[derive(Debug, Default)]
 struct Past {
     frames: u32,
-    /// The camera and the reach of the last frame, if it had an atmosphere.
-    last: Option<(Camera, f32)>,
+    /// The last frame's camera, its matrix from the fixed world and its reach, if it had an atmosphere.
+    last: Option<(Camera, DMat4, f32)>,
 }
 
 impl Grid {
@@ -123,7 +123,7 @@ impl Grid {
         let mut past = self.past.lock();
         *past = Past {
             frames: past.frames.wrapping_add(1),
-            last: frame.atmosphere.map(|air| (frame.camera, air.distance)),
+            last: frame.atmosphere.map(|air| (frame.camera, frame.view_from_fixed(), air.distance)),
         };
     }
 
@@ -139,13 +139,19 @@ impl Grid {
         let world_from_view = camera.view_from_world.as_dmat4().inverse();
         let matrix = |from_world: DMat4| (from_world * world_from_view).as_mat4().to_cols_array();
         let plane = |in_world: DVec4| (world_from_view.transpose() * in_world).as_vec4().to_array();
+        let fixed_from_world = frame.space.fixed_from_world();
         let onto = |corner: DVec3, size: DVec3| {
-            matrix(DMat4::from_scale(size.recip()) * DMat4::from_translation(-corner))
+            matrix(
+                DMat4::from_scale(size.recip())
+                    * DMat4::from_translation(-corner)
+                    * fixed_from_world,
+            )
         };
 
-        let last = past.last.filter(|(last, _)| !frame.is_cut && last.exposure > 0.0);
-        let (last_camera, last_far) = last.unwrap_or((camera, air.distance));
-        let last_view = last_camera.view_from_world.as_dmat4();
+        let last = past.last.filter(|(last, ..)| !frame.is_cut && last.exposure > 0.0);
+        let (last_camera, last_from_fixed, last_far) =
+            last.unwrap_or((camera, frame.view_from_fixed(), air.distance));
+        let last_view = last_from_fixed * fixed_from_world;
         let has_detail = air.noise.amount > 0.0 || frame.fluid.is_some() || !frame.mist.is_empty();
         let shapes = air.shapes.iter().map(|shape| gpu::Shape {
             shape_from_view: matrix(shape.world_from_shape.as_dmat4().inverse()),
@@ -170,10 +176,10 @@ impl Grid {
             ),
             depth_plane: camera.depth_plane()?.as_vec4().to_array(),
             height_plane: plane(
-                air.height.up.as_dvec3().normalize().extend(-f64::from(air.height.base)),
+                frame.space.up.direction().as_dvec3().extend(-f64::from(air.height.base)),
             ),
             noise_from_view: onto(
-                air.noise.offset.as_dvec3(),
+                fixed_from_world.transform_vector3(air.noise.offset.as_dvec3()),
                 DVec3::splat(air.noise.scale.into()),
             ),
             fluid_from_view: window.map_or([0.0; 16], |(corner, size)| onto(corner, size)),
@@ -186,7 +192,7 @@ impl Grid {
             shadow_distance: air.shadow_distance,
             shape_count: shapes.len() as u32,
             history: last.map_or(0.0, |_| air.history),
-            history_gain: last.map_or(0.0, |(last, _)| camera.exposure / last.exposure),
+            history_gain: last.map_or(0.0, |(last, ..)| camera.exposure / last.exposure),
             frame: past.frames,
             enabled: 1,
             has_mist: (!frame.mist.is_empty()).into(),
@@ -211,11 +217,8 @@ pub(crate) struct Passes {
 impl Passes {
     pub fn new(device: &wgpu::Device, composer: &Composer) -> Result<Self, usva_shaders::Error> {
         let kernel = |module, entry| Kernel::new(device, &composer.compose(module)?, entry);
-        let blue_noise = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("blue noise"),
-            contents: bytemuck::cast_slice(&blue_noise::tile()),
-            usage: wgpu::BufferUsages::STORAGE,
-        });
+        let blue_noise =
+            filled_buffer(device, "blue noise", &blue_noise::tile(), wgpu::BufferUsages::STORAGE);
         Ok(Self {
             splat_mist: kernel("froxels/mist", "splat_mist")?,
             fill: kernel("froxels/fill", "fill")?,

@@ -90,10 +90,9 @@ impl Inspector {
 
         let [width, height] = view.settings.rays();
         let buffer = storage_buffer(device, "inspected", 4 * u64::from(width * height));
-        let mut own = Resources::new()
+        let own = Resources::new()
             .with("inspected", uniform_buffer::<gpu::Inspected>(device, "inspection"))
             .with("inspected_values", buffer.clone());
-        frame.depth.inspect(|depth| own.set("scene_depth", (*depth).clone()));
         commands.stage("inspect");
         commands.write(own.buffer("inspected"), 0, &[uniform]);
         let groups = Groups::Grid(width.div_ceil(8), height.div_ceil(8));

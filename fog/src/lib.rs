@@ -7,6 +7,7 @@
 mod atmosphere;
 mod blue_noise;
 mod camera;
+mod composite;
 mod error;
 mod fluid;
 mod fog;
@@ -17,7 +18,10 @@ mod lighting;
 mod medium;
 mod passes;
 mod quality;
+mod region;
+mod space;
 mod uniforms;
+mod veil;
 mod view;
 
 pub use atmosphere::{Atmosphere, HeightFog, MAX_SHAPES, Noise, Shape};
@@ -30,4 +34,6 @@ pub use inspection::{Inspected, Inspection};
 pub use lighting::{Light, Lighting, MAX_LIGHTS, ShadowMap, Sky, Source};
 pub use medium::Medium;
 pub use quality::Quality;
+pub use space::{Space, Up};
+pub use veil::Veil;
 pub use view::{MarchStats, Slices, View, ViewSettings};

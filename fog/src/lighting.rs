@@ -116,13 +116,13 @@ impl Light {
 /// Light from all around, in W/(m² sr). It is never seen directly. Dark by default.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Sky {
-    /// Real spherical harmonics in the world's axes, orthonormal and with no alternating sign, in
+    /// Real spherical harmonics in the world's axes as they are with Y up, orthonormal and with no alternating sign, in
     /// the order 1, y, z, x, xy, yz, 3z² - 1, xz, x² - y².
     pub harmonics: [Vec3; 9],
 }
 
 impl Sky {
-    /// A sky that blends from `nadir` below to `zenith` above, with Y up.
+    /// A sky that blends from `nadir` below to `zenith` above.
     pub fn new(zenith: Vec3, nadir: Vec3) -> Self {
         let mut harmonics = [Vec3::ZERO; 9];
         harmonics[0] = (zenith + nadir) * PI.sqrt();

@@ -22,6 +22,8 @@ pub(crate) struct Kernels {
     device: wgpu::Device,
     composer: Composer,
     place: Kernel,
+    /// From one sample a pixel, and from several.
+    gather_depth: [Kernel; 2],
     grouping: [Kernel; 3],
     light_from_sky: Kernel,
     light_from_lights: Kernel,
@@ -38,9 +40,12 @@ impl Kernels {
     pub fn new(device: &wgpu::Device, composer: Composer) -> Result<Self, Error> {
         let light = composer.compose("fog/light")?;
         let grouping = composer.compose("fog/grouping")?;
+        let depth = composer.compose("fog/gather_depth")?;
+        let gather = |entry| Kernel::new(device, &depth, entry);
         let group = |entry| Kernel::new(device, &grouping, entry);
         Ok(Self {
             device: device.clone(),
+            gather_depth: [gather("gather_pixels")?, gather("gather_samples")?],
             grouping: [group("box_volumes")?, group("order_volumes")?, group("box_groups")?],
             place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
             light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
@@ -124,6 +129,13 @@ impl<'a> Passes<'a> {
             .flatten()
             .chain([&self.always.light_from_sky, &self.always.light_from_lights])
             .try_for_each(|kernel| kernel.check(&sets.lit))
+    }
+
+    /// `depth` is what `fog/gather_depth` binds of the host's.
+    pub fn gather_depth(&self, commands: &mut Commands, view: &View, depth: &Resources) {
+        let is_multisampled = depth.texture("depth_samples").texture().sample_count() > 1;
+        let kernel = &self.always.gather_depth[usize::from(is_multisampled)];
+        cover(commands, Some(kernel), &[&view.resources, depth], view.settings.size);
     }
 
     pub fn place(&self, commands: &mut Commands, sets: &Sets, volumes: usize) {

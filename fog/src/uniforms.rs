@@ -27,6 +27,8 @@ shared_struct! {
         glow_readings: f32,
         froxel_sky_directions: u32,
         view_from_world: [f32; 12],
+        corner: [f32; 2],
+        _padding: [u32; 2],
     }
 }
 
@@ -74,7 +76,8 @@ pub(crate) fn view_uniform(
 ) -> Result<View, Error> {
     let (view_from_clip, near_depth) = frame.camera.unprojection()?;
     let effort = settings.quality.effort();
-    let rotation = frame.camera.view_from_world.to_cols_array();
+    let rotation = frame.view_from_fixed().as_mat4().to_cols_array();
+    let [left, top, ..] = frame.camera.viewport.unwrap_or_default();
     Ok(View {
         view_from_clip: view_from_clip.as_mat4().to_cols_array(),
         size: settings.rays(),
@@ -96,5 +99,7 @@ pub(crate) fn view_uniform(
         glow_readings: effort.glow_readings,
         froxel_sky_directions: effort.froxel_sky_directions,
         view_from_world: std::array::from_fn(|index| rotation[index]),
+        corner: [left as f32, top as f32],
+        _padding: [0; 2],
     })
 }

@@ -1,12 +1,13 @@
 //! What one camera's fog is drawn into.
 
 use usva_shaders::{
-    Commands, Composer, Latest, Resources, ScreenPass, checked, shared_struct, storage_buffer,
-    storage_texture,
+    Latest, Resources, checked, shared_struct, storage_buffer, storage_texture, uniform_buffer,
 };
 use wgpu::TextureFormat::{R32Float, Rgba16Float};
 
+use crate::composite::Composite;
 use crate::froxels::Grid;
+use crate::region::{DepthViews, Region};
 use crate::{Error, Quality};
 
 /// A coarse record of the fog by depth, with which sprites and other transparents are fogged.
@@ -25,11 +26,11 @@ pub struct Slices {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct ViewSettings {
-    /// Width and height in pixels.
+    /// Width and height in pixels: those of the viewport, if the camera has one.
     pub size: [u32; 2],
     /// [`Quality::Medium`] by default.
     pub quality: Quality,
-    /// The format that [`View::composite`] draws into. `Rgba16Float` by default.
+    /// The format that [`View::composite`] draws into: any that the device can blend. `Rgba16Float` by default.
     pub target_format: wgpu::TextureFormat,
     /// That target's samples a pixel. 1 by default.
     pub target_samples: u32,
@@ -117,7 +118,8 @@ pub struct View {
     pub(crate) resources: Resources,
     pub(crate) stats: Latest<MarchStats>,
     pub(crate) froxels: Option<Grid>,
-    composite: [ScreenPass; 2],
+    pub(crate) composite: Composite,
+    pub(crate) depth_views: DepthViews,
 }
 
 impl View {
@@ -129,23 +131,8 @@ impl View {
             let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
             (resources, froxels)
         })?;
-        let shader = Composer::new().compose("fog/composite")?;
-        let pass = |entry, color, alpha| {
-            let blend = Some(wgpu::BlendState { color, alpha });
-            let target = wgpu::ColorTargetState { blend, ..settings.target_format.into() };
-            ScreenPass::new(device, &shader, entry, target, settings.target_samples)
-        };
-        use wgpu::BlendFactor::{One, Src, SrcAlpha, Zero};
-        let blend = |src_factor, dst_factor| wgpu::BlendComponent {
-            src_factor,
-            dst_factor,
-            operation: Default::default(),
-        };
-        let composite = [
-            pass("dim", blend(Zero, Src), blend(Zero, SrcAlpha))?,
-            pass("glow", blend(One, One), blend(One, One))?,
-        ];
-        Ok(Self { settings, resources, stats: Latest::default(), froxels, composite })
+        let (composite, depth_views) = (Composite::new(device, &settings)?, DepthViews::default());
+        Ok(Self { settings, resources, stats: Latest::default(), froxels, composite, depth_views })
     }
 
     /// The settings that it was made with.
@@ -169,6 +156,11 @@ impl View {
         self.resources.texture("depth_out")
     }
 
+    /// `R32Float`: its viewport of the last depth that it was drawn with, at each pixel's farthest sample.
+    pub fn scene_depth(&self) -> &wgpu::TextureView {
+        self.resources.texture("scene_depth")
+    }
+
     /// `Rgba16Float`: the share of [`ViewSettings::shadow_light`] that all fog lets through to the
     /// host's geometry in each pixel, in each channel. Draw the fog after a depth pass and before shading.
     pub fn surface_shadow(&self) -> Option<&wgpu::TextureView> {
@@ -189,18 +181,16 @@ impl View {
     pub fn gpu_bytes(&self) -> u64 {
         self.resources.bytes() + self.froxels.as_ref().map_or(0, Grid::gpu_bytes)
     }
-
-    /// Puts the fog over `target`, which has the view's size and holds linear, premultiplied colour.
-    pub fn composite(&self, commands: &mut Commands, target: &wgpu::TextureView) {
-        commands.stage("composite");
-        commands.cover(&self.composite.each_ref(), &[&self.resources], target);
-    }
 }
 
-const SLICES: [&str; 2] = ["inscatter_slices_out", "transmittance_slices_out"];
+const SLICES: [&str; 2] = ["inscatter_slices", "transmittance_slices"];
 
 fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
+    let scene_depth = storage_texture(device, "scene depth", settings.size, R32Float);
     let mut resources = Resources::new()
+        .with("region", uniform_buffer::<Region>(device, "region"))
+        .with("scene_depth", scene_depth.clone())
+        .with("scene_depth_out", scene_depth)
         .with("depth_out", storage_texture(device, "fog depth", settings.rays(), R32Float))
         .with(
             "march_counts",
@@ -228,7 +218,9 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
     }
     if let Some(slices) = settings.slices {
         for name in SLICES {
-            resources.set(name, storage_texture(device, name, slices.size, Rgba16Float));
+            let texture = storage_texture(device, name, slices.size, Rgba16Float);
+            resources.set(name, texture.clone());
+            resources.set(&format!("{name}_out"), texture);
         }
         let glow = storage_texture(device, "glow slices", slices.size, Rgba16Float);
         resources.set("glow_slices", glow.clone());

@@ -56,7 +56,7 @@ pub use character::{
 pub use distance::{Bake, DistanceField};
 pub use error::{Error, Result};
 pub use export::{PointTable, TriangleMesh};
-pub use import::{ImportOptions, InputsAs, import, load};
+pub use import::{ImportOptions, InputsAs, import, load, load_bytes};
 pub use output::write_atomically;
 pub use pack::{
     Attribute, ClipSummary, Corner, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks,

@@ -1,9 +1,12 @@
 //! The passes that fill a pool, in their order.
 
+use std::sync::OnceLock;
+
 use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
 
 use crate::error::require;
 use crate::pool::{Pool, PoolSettings};
+use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
 use crate::{Error, Points, Volume};
 
@@ -19,8 +22,11 @@ const COVERING_CROWDED_BRICKS: u32 = 10;
 const OVER_POINTS: u32 = 0;
 const OVER_WIDE_POINTS: u32 = 1;
 
+/// The compiled passes that a [`Rasterizer`](crate::Rasterizer) shares with its grids.
 #[derive(Debug)]
-pub(crate) struct Kernels {
+pub struct Kernels {
+    pub(crate) device: wgpu::Device,
+    smoother: OnceLock<Result<Smoother, Error>>,
     clear_nodes: Kernel,
     plan_points: Kernel,
     survey: Kernel,
@@ -44,7 +50,16 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(device: &wgpu::Device) -> Result<Self, Error> {
+    /// Compiles the pass for [`Volume::smoothing`], which is otherwise done on first use.
+    pub fn prepare_smoothing(&self) -> Result<(), Error> {
+        self.smoother().map(drop)
+    }
+
+    pub(crate) fn smoother(&self) -> Result<&Smoother, Error> {
+        self.smoother.get_or_init(|| Smoother::new(&self.device)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn new(device: &wgpu::Device) -> Result<Self, Error> {
         let [mark, allocate, budget, scatter, thin, publish] =
             ["mark", "allocate", "budget", "scatter", "thin", "publish"]
                 .map(|name| Composer::new().compose(&format!("rasterizer/{name}")));
@@ -52,6 +67,8 @@ impl Kernels {
         let (budget, thin) = (&budget?, &thin?);
         let kernel = |shader, entry| Kernel::new(device, shader, entry);
         Ok(Self {
+            device: device.clone(),
+            smoother: OnceLock::new(),
             clear_nodes: kernel(allocate, "clear_nodes")?,
             plan_points: kernel(mark, "plan_points")?,
             survey: kernel(mark, "survey")?,

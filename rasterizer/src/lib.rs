@@ -19,6 +19,7 @@ mod stats;
 mod voxels;
 
 pub use error::Error;
+pub use fill::Kernels;
 pub use grid::{DrawnGrid, Grid, GridMesh, GridMotion, GridSettings, GridStats, GridVelocity};
 pub use mesher::{Mesh, MeshBuffers, MeshStats, MeshVertex, Mesher, PendingMesh};
 pub use points::{Column, Count, Field, PointLayout, Points};

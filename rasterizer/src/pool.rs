@@ -1,9 +1,9 @@
 //! The memory that all volumes share. `bricks/layout.wgsl` draws its layout.
 
 use usva_shaders::{
-    Resources, checked, shared_struct, storage_buffer, storage_texture, uniform_buffer,
+    Resources, checked, filled_buffer, shared_struct, storage_buffer, storage_texture,
+    uniform_buffer,
 };
-use wgpu::util::DeviceExt;
 
 use crate::error::require;
 use crate::stats::PoolCounts;
@@ -216,11 +216,8 @@ pub(crate) fn describe(bricks: u32) -> String {
 
 /// A plane for each component, since three together would pass the limit on a binding.
 fn vector_planes(device: &wgpu::Device, channel: Channels, bricks: u64) -> Resources {
-    let selector = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some("vector_channel"),
-        contents: bytemuck::bytes_of(&[channel.bits(); 4]),
-        usage: wgpu::BufferUsages::UNIFORM,
-    });
+    let selector =
+        filled_buffer(device, "vector_channel", &[channel.bits(); 4], wgpu::BufferUsages::UNIFORM);
     AXES.into_iter().fold(Resources::new().with("vector_channel", selector), |planes, name| {
         planes.with(name, storage_buffer(device, name, bricks * PLANE_BYTES_PER_BRICK))
     })

@@ -7,7 +7,6 @@ use usva_shaders::{Commands, Latest, Resources};
 use crate::error::require;
 use crate::fill::{Filler, Kernels};
 use crate::pool::{Pool, VolumeSettings};
-use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
 use crate::{
     Capacity, Channels, DrawnGrid, Error, MAX_SMOOTHING, MAX_VOLUMES, Points, Stats, Voxels,
@@ -36,6 +35,8 @@ pub struct Volume {
     /// Whether its points' `velocity` is their outward normal, and its surface the one sheet through
     /// them. It then holds no velocity, and its points must be balls. False by default.
     pub is_oriented: bool,
+    /// Whether it stays empty, whatever is put into it. False by default.
+    pub is_hidden: bool,
 }
 
 impl Volume {
@@ -48,6 +49,7 @@ impl Volume {
             smoothing: 0.0,
             is_fog: true,
             is_oriented: false,
+            is_hidden: false,
         }
     }
 
@@ -57,7 +59,7 @@ impl Volume {
     }
 
     pub(crate) fn settings(&self, pool: Channels) -> Result<VolumeSettings, Error> {
-        let Self { voxel, threshold, smoothing, is_fog, is_oriented, .. } = *self;
+        let Self { voxel, threshold, smoothing, is_fog, is_oriented, is_hidden, .. } = *self;
         let channels = self.pool_channels();
         require(voxel.is_normal() && voxel > 0.0, || {
             format!("the voxel size is {voxel}, but must be above zero")
@@ -71,7 +73,8 @@ impl Volume {
         require((0.0..=MAX_SMOOTHING).contains(&smoothing), || {
             format!("the smoothing is {smoothing}, but must be from 0 to {MAX_SMOOTHING} voxels")
         })?;
-        let channels = channels.bits() | u32::from(is_fog) << 2 | u32::from(is_oriented) << 3;
+        let flags = u32::from(is_fog) | u32::from(is_oriented) << 1 | u32::from(is_hidden) << 2;
+        let channels = channels.bits() | flags << 2;
         Ok(VolumeSettings { voxel, threshold, channels, smoothing })
     }
 }
@@ -79,10 +82,9 @@ impl Volume {
 /// The brick pool and the passes that fill it.
 #[derive(Debug)]
 pub struct Rasterizer {
-    pub(crate) device: wgpu::Device,
+    device: wgpu::Device,
     pub(crate) kernels: Arc<Kernels>,
     pub(crate) pool: Pool,
-    smoother: Option<Smoother>,
     volumes: Vec<Volume>,
     stats: Latest<Stats>,
 }
@@ -94,7 +96,6 @@ impl Rasterizer {
             device: device.clone(),
             pool: Pool::drawn(device, capacity, FIRST_VOLUMES)?,
             kernels: Arc::new(Kernels::new(device)?),
-            smoother: None,
             volumes: Vec::new(),
             stats: Latest::default(),
         })
@@ -125,12 +126,9 @@ impl Rasterizer {
         Ok(())
     }
 
-    /// Compiles the pass for [`Volume::smoothing`]. [`rasterize`](Self::rasterize) does this when it must.
-    pub fn prepare_smoothing(&mut self) -> Result<(), Error> {
-        if self.smoother.is_none() {
-            self.smoother = Some(Smoother::new(&self.device)?);
-        }
-        Ok(())
+    /// Its compiled passes, which any thread may make a [`Grid`](crate::Grid) with.
+    pub fn kernels(&self) -> &Arc<Kernels> {
+        &self.kernels
     }
 
     /// Replaces the contents of the pool with `points`, each in the one of `volumes` that it names.
@@ -152,9 +150,8 @@ impl Rasterizer {
         grids: &[DrawnGrid],
     ) -> Result<(), Error> {
         self.reserve_volumes(volumes.len())?;
-        if volumes.iter().any(|volume| volume.smoothing > 0.0) {
-            self.prepare_smoothing()?;
-        }
+        let is_smoothed = volumes.iter().any(|volume| volume.smoothing > 0.0);
+        let smoother = is_smoothed.then(|| self.kernels.smoother()).transpose()?;
         let filler = Filler { kernels: &self.kernels, pool: &self.pool };
         let shared = &self.pool.shared;
         commands.stage("allocate");
@@ -169,7 +166,7 @@ impl Rasterizer {
         let has_velocity = volumes.iter().any(|volume| volume.pool_channels().velocity);
         filler.splat(commands, points, has_velocity);
         grids.iter().for_each(|grid| grid.pour(commands, &self.pool, volumes));
-        self.smoother.iter().for_each(|smoother| smoother.run(commands, &filler, volumes));
+        smoother.inspect(|smoother| smoother.run(commands, &filler, volumes));
         filler.thin(commands, has_velocity);
 
         commands.stage("publish");

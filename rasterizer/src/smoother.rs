@@ -22,12 +22,9 @@ impl Smoother {
     }
 
     pub fn run(&self, commands: &mut Commands, filler: &Filler, volumes: &[Volume]) {
-        let smoothed = || volumes.iter().filter(|volume| volume.smoothing > 0.0);
-        if smoothed().next().is_none() {
-            return;
-        }
+        let mut smoothed = volumes.iter().filter(|volume| volume.smoothing > 0.0);
         commands.stage("smooth");
-        let has_velocity = smoothed().any(|volume| volume.pool_channels().velocity);
+        let has_velocity = smoothed.any(|volume| volume.pool_channels().velocity);
         let (shared, velocity) = (&filler.pool.shared, &filler.pool.velocity);
         for axis in 0..3_u32 {
             commands.write(self.resources.buffer("smoothing_axis"), 0, &[axis]);

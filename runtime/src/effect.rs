@@ -1,83 +1,21 @@
 //! An effect, read and checked, before it meets a GPU.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
-use usva_ingest::{DistanceField, ImportOptions, Pack, Transform};
+use usva_ingest::{DistanceField, Pack, Transform};
 use usva_rasterizer::{Channels, GridMotion, Volume};
 use usva_shaders::Shader;
 
+use crate::assets::Assets;
 use crate::codegen::{
     BodyProgram, Compiler, DrawingProgram, GridProgram, Linked, ShaderId, SplatPass,
     SurfaceProgram, SurveyProgram, SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
 use crate::language::{Character, CharacterTexels, Description, Role, Simulation, Sources, Table};
-use crate::{Error, Param, Problem, Problems};
-
-/// Finds the files that an effect names.
-pub trait Resolver {
-    /// The points of `from "name"`.
-    fn points(
-        &self,
-        name: &str,
-        options: &ImportOptions,
-    ) -> Result<Pack, Box<dyn std::error::Error>>;
-
-    /// The contents of any other file, such as an import. By default there are none.
-    fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-        Err(format!("The host offers no file `{name}`.").into())
-    }
-
-    /// The files of a volume's `from "name"`, in order, each with how many frames it lies after the
-    /// first. By default a name is one file.
-    fn frames(&self, name: &str) -> Result<Vec<(f64, String)>, Box<dyn std::error::Error>> {
-        Ok(vec![(0.0, name.to_owned())])
-    }
-}
-
-/// Finds files on disk, relative to this folder.
-#[derive(Debug, Clone)]
-pub struct Folder(pub PathBuf);
-
-impl Folder {
-    /// The folder that holds `file`.
-    pub fn of(file: &Path) -> Self {
-        Self(file.parent().map(Path::to_owned).unwrap_or_default())
-    }
-}
-
-impl Resolver for Folder {
-    fn points(
-        &self,
-        name: &str,
-        options: &ImportOptions,
-    ) -> Result<Pack, Box<dyn std::error::Error>> {
-        Ok(usva_ingest::load(&self.0.join(name), options)?)
-    }
-
-    fn bytes(&self, name: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-        let path = self.0.join(name);
-        let remedy = "A name is relative to the file that it stands in.";
-        Ok(std::fs::read(&path)
-            .map_err(|error| format!("{}: {error}. {remedy}", path.display()))?)
-    }
-
-    fn frames(&self, name: &str) -> Result<Vec<(f64, String)>, Box<dyn std::error::Error>> {
-        let beside =
-            |path: PathBuf| Path::new(name).with_file_name(path.file_name().unwrap_or_default());
-        let frames = usva_ingest::vdb::frames(&self.0.join(name))?.into_iter();
-        Ok(frames.map(|(frame, path)| (frame, beside(path).display().to_string())).collect())
-    }
-}
-
-/// A pack stands for every name.
-impl Resolver for Pack {
-    fn points(&self, _: &str, _: &ImportOptions) -> Result<Pack, Box<dyn std::error::Error>> {
-        Ok(self.clone())
-    }
-}
+use crate::{Error, Folder, Param, Problem, Problems, Resolver};
 
 /// An effect with its data and its validated shaders. Making one needs no GPU; cloning is cheap.
 #[derive(Debug, Clone)]
@@ -217,8 +155,20 @@ impl Effect {
 
     /// Reads the effect in `document`. The error also has any faults reported to it earlier.
     pub fn new(document: &Document, resolver: &dyn Resolver) -> Result<Self, Problems> {
-        let sources = Sources::open(document, resolver);
-        let program = Program::compile(&Description::read(&sources, resolver), document.name())
+        Self::with_assets(document, &Assets::new(document, resolver))
+    }
+
+    /// The same from the contents of a file, which messages call `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8], resolver: &dyn Resolver) -> Result<Self, Error> {
+        let text = str::from_utf8(bytes).map_err(|error| {
+            Error::Request(format!("{name}: {error}. An effect is UTF-8 text."))
+        })?;
+        Ok(Self::new(&Document::parse(name, text)?, resolver)?)
+    }
+
+    pub(crate) fn with_assets(document: &Document, assets: &Assets) -> Result<Self, Problems> {
+        let sources = Sources::open(document, assets);
+        let program = Program::compile(&Description::read(&sources, assets), document.name())
             .map_err(|problems| problems.into_iter().for_each(|problem| document.report(problem)));
         sources.finish()?;
         Ok(Self(Arc::new(program.expect("a program fails only with a fault"))))

@@ -17,11 +17,43 @@ pub enum Error {
     Points(#[from] usva_ingest::Error),
     /// The brick pool refused.
     #[error(transparent)]
-    Rasterizer(#[from] usva_rasterizer::Error),
+    Rasterizer(usva_rasterizer::Error),
     /// The fog refused.
     #[error(transparent)]
-    Fog(#[from] usva_fog::Error),
+    Fog(usva_fog::Error),
     /// The device refused a pipeline or a buffer.
     #[error(transparent)]
-    Gpu(#[from] usva_shaders::Error),
+    Gpu(usva_shaders::Error),
+    /// The device is lost. An [`Effect`](crate::Effect) outlives it, but all that was on the device does not.
+    #[error(
+        "the graphics device is lost; request another, make a new runtime and views, and load the effects again"
+    )]
+    DeviceLost,
+}
+
+impl From<usva_shaders::Error> for Error {
+    fn from(error: usva_shaders::Error) -> Self {
+        match error {
+            usva_shaders::Error::Lost => Self::DeviceLost,
+            error => Self::Gpu(error),
+        }
+    }
+}
+
+impl From<usva_rasterizer::Error> for Error {
+    fn from(error: usva_rasterizer::Error) -> Self {
+        match error {
+            usva_rasterizer::Error::Gpu(error) => error.into(),
+            error => Self::Rasterizer(error),
+        }
+    }
+}
+
+impl From<usva_fog::Error> for Error {
+    fn from(error: usva_fog::Error) -> Self {
+        match error {
+            usva_fog::Error::Gpu(error) => error.into(),
+            error => Self::Fog(error),
+        }
+    }
 }

@@ -17,11 +17,11 @@
 //! runtime.set_param(instance, "thickness", &[1.5])?;
 //! runtime.simulate(encoder, 1.0 / 144.0)?;
 //! runtime.rasterize(encoder)?;
-//! runtime.draw(encoder, &view, &Frame::new(camera, &lighting))?;
-//! runtime.composite(encoder, &view, target);
+//! runtime.draw(encoder, &view, &Frame::new(camera, &lighting), target)?;
 //! # Ok(()) }
 //! ```
 
+mod assets;
 mod codegen;
 pub mod document;
 mod draw;
@@ -34,11 +34,13 @@ mod runtime;
 mod simulation;
 mod stats;
 
-pub use effect::{Effect, Folder, Resolver};
+pub use assets::{Build, Folder, Resolver};
+pub use draw::{Motion, Targets};
+pub use effect::Effect;
 pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
-pub use runtime::{EffectId, InstanceId, Runtime, Settings};
+pub use runtime::{EffectId, InstanceId, Preparation, Runtime, Settings};
 pub use runtime::{PendingDistances, PendingSurface, PendingVolume};
 pub use simulation::{Collider, Event, FieldPlacement, PendingPoints};
 pub use stats::{Loss, Stats, VolumeStats};
@@ -46,5 +48,8 @@ pub use usva_fog::{
     Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Inspected, Inspection, Light,
     Lighting, MarchStats, Medium, Noise,
 };
-pub use usva_fog::{Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, View, ViewSettings};
+pub use usva_fog::{
+    Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, Up, Veil, View, ViewSettings,
+};
 pub use usva_rasterizer::{GridStats, MeshBuffers, MeshStats, MeshVertex, Voxel, Voxels};
+pub use usva_shaders::Resources;

@@ -8,6 +8,12 @@ use crate::EffectId;
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
+    /// Of all effects.
+    pub instances: u32,
+    /// Those of them that are not drawn, because they are out of sight.
+    pub hidden_instances: u32,
+    /// Those of these that sleep.
+    pub sleeping_instances: u32,
     /// Points in all instances, with those that died in the newest step.
     pub points: u64,
     /// What each `points` and `event` has lost for want of room, since its effect was loaded.

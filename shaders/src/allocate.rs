@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use wgpu::BufferUsages as Usage;
+use wgpu::util::DeviceExt;
 
 use crate::Error;
 
@@ -13,6 +14,23 @@ pub fn checked<T>(
     what: &str,
     create: impl FnOnce() -> T,
 ) -> Result<T, Error> {
+    check_device(device)?;
+    catching(device, what, create)
+}
+
+/// Fails if the device is lost, after which wgpu panics at any mapped buffer.
+pub fn check_device(device: &wgpu::Device) -> Result<(), Error> {
+    // The callback for a loss is the host's. But only a lost device is silent about a bad request.
+    let impossible = wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() };
+    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    drop(device.create_sampler(&impossible));
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(None) => Err(Error::Lost),
+        _ => Ok(()),
+    }
+}
+
+fn catching<T>(device: &wgpu::Device, what: &str, create: impl FnOnce() -> T) -> Result<T, Error> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let created = create();
@@ -40,6 +58,17 @@ fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: Usage) -> wgpu::
 /// A zeroed storage buffer that can also be copied and can drive indirect work.
 pub fn storage_buffer(device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
     buffer(device, label, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::INDIRECT)
+}
+
+/// A buffer that starts with these values.
+pub fn filled_buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    label: &str,
+    values: &[T],
+    usage: Usage,
+) -> wgpu::Buffer {
+    let (label, contents) = (Some(label), bytemuck::cast_slice(values));
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage })
 }
 
 /// A zeroed uniform buffer that holds one `T`.

@@ -33,6 +33,23 @@ impl Groups<'_> {
     }
 }
 
+/// What a render pass draws into, on top of what it holds.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Canvas<'a> {
+    /// The colour target, if there is one.
+    pub color: Option<&'a wgpu::TextureView>,
+    /// The depth target, if there is one.
+    pub depth: Option<&'a wgpu::TextureView>,
+    /// Left, top, width and height in pixels, or else the whole.
+    pub viewport: Option<[u32; 4]>,
+}
+
+impl<'a> From<&'a wgpu::TextureView> for Canvas<'a> {
+    fn from(color: &'a wgpu::TextureView) -> Self {
+        Self { color: Some(color), ..Self::default() }
+    }
+}
+
 /// What recording keeps between frames: staging buffers and timers. It never submits or waits.
 #[derive(Debug)]
 pub struct Recorder {
@@ -166,17 +183,17 @@ impl Commands<'_> {
         self.recorder.dispatches += 1;
     }
 
-    /// Draws `passes` over the whole of `target`, in order, on top of what it holds.
+    /// Draws `passes` over the whole of `canvas`, in order.
     ///
     /// # Panics
     /// If a resource is missing from `sets`.
-    pub fn cover(
+    pub fn cover<'c>(
         &mut self,
         passes: &[&ScreenPass],
         sets: &[&Resources],
-        target: &wgpu::TextureView,
+        canvas: impl Into<Canvas<'c>>,
     ) {
-        let mut render = self.begin_render_pass(Some(target), None);
+        let mut render = self.begin_render_pass(canvas.into());
         for pass in passes {
             render.set_pipeline(&pass.pipeline);
             render.set_bind_group(
@@ -189,20 +206,15 @@ impl Commands<'_> {
         self.recorder.dispatches += passes.len() as u64;
     }
 
-    /// Draws in order, on top of what `color` and `depth` hold.
+    /// Draws in order.
     ///
     /// # Panics
     /// If a resource is missing; [`TrianglePass::check`](crate::TrianglePass::check) says so beforehand.
-    pub fn draw(
-        &mut self,
-        draws: &[Draws],
-        color: Option<&wgpu::TextureView>,
-        depth: Option<&wgpu::TextureView>,
-    ) {
+    pub fn draw(&mut self, draws: &[Draws], canvas: Canvas) {
         if draws.is_empty() {
             return;
         }
-        let mut render = self.begin_render_pass(color, depth);
+        let mut render = self.begin_render_pass(canvas);
         for Draws { pass, sets, indices, arguments, count } in draws {
             render.set_pipeline(&pass.pipeline);
             for (layout, group) in pass.layouts.iter().zip(0..) {
@@ -218,8 +230,7 @@ impl Commands<'_> {
 
     fn begin_render_pass(
         &mut self,
-        color: Option<&wgpu::TextureView>,
-        depth: Option<&wgpu::TextureView>,
+        Canvas { color, depth, viewport }: Canvas,
     ) -> wgpu::RenderPass<'static> {
         fn keep<T>() -> wgpu::Operations<T> {
             wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
@@ -246,7 +257,12 @@ impl Commands<'_> {
             }),
             ..Default::default()
         };
-        self.encoder.begin_render_pass(&descriptor).forget_lifetime()
+        let mut pass = self.encoder.begin_render_pass(&descriptor).forget_lifetime();
+        if let Some([left, top, width, height]) = viewport {
+            pass.set_viewport(left as f32, top as f32, width as f32, height as f32, 0.0, 1.0);
+            pass.set_scissor_rect(left, top, width, height);
+        }
+        pass
     }
 
     fn download_target(

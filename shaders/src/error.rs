@@ -30,6 +30,9 @@ pub enum Error {
         /// The device's own words.
         cause: String,
     },
+    /// The device has been lost or destroyed.
+    #[error("the graphics device is lost; request another, and make everything on it again")]
+    Lost,
 }
 
 /// A stretch of one WGSL module's own text.

@@ -24,6 +24,7 @@ mod composer;
 mod error;
 mod kernel;
 mod layout;
+mod lent;
 mod mismatch;
 mod resources;
 mod shared_struct;
@@ -32,12 +33,16 @@ mod staging;
 mod timer;
 mod triangles;
 
-pub use allocate::{checked, linear_sampler, storage_buffer, storage_texture, uniform_buffer};
+pub use allocate::{
+    check_device, checked, filled_buffer, linear_sampler, storage_buffer, storage_texture,
+    uniform_buffer,
+};
 pub use cache::PipelineCache;
-pub use commands::{Commands, Groups, Recorder};
+pub use commands::{Canvas, Commands, Groups, Recorder};
 pub use composer::{Composer, Shader, module_names};
 pub use error::{Error, Place};
 pub use kernel::{Kernel, ScreenPass};
+pub use lent::LentShader;
 pub use resources::{Resource, Resources};
 #[doc(hidden)]
 pub use shared_struct::assert_same_layout;

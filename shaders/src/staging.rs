@@ -77,9 +77,9 @@ impl Staging {
         receive: impl FnOnce(&[u8]) + Send + 'static,
     ) -> wgpu::Buffer {
         let buffer = obtain(device, &self.free_downloads, size, MapMode::Read);
-        let (filled, free) = (buffer.clone(), self.free_downloads.clone());
+        let (filled, free, device) = (buffer.clone(), self.free_downloads.clone(), device.clone());
         encoder.map_buffer_on_submit(&buffer, MapMode::Read, .., move |mapped| {
-            if mapped.is_ok() {
+            if mapped.is_ok() && crate::check_device(&device).is_ok() {
                 receive(&filled.get_mapped_range(..)[..size as usize]);
                 filled.unmap();
                 free.lock().extend((filled.size() == CHUNK_BYTES).then_some(filled));

@@ -10,6 +10,10 @@ pub mod reference;
 mod splat;
 mod studio;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+mod embedding_guide {}
+
 pub use gpu::Gpu;
 pub use image::Image;
 pub use mesh::closed_volume;

@@ -41,6 +41,17 @@ pub enum Command {
     Render(Render),
     /// Write the simulated points, fog as OpenVDB, or a surface as a mesh
     Export(Export),
+    /// Resolve all that an effect needs into a folder that a game ships
+    Build(Build),
+}
+
+#[derive(Debug, Args)]
+pub struct Build {
+    /// A .kdl file
+    pub effect: PathBuf,
+    /// Where to write it and its packs; it is created if need be
+    #[arg(short, long, value_name = "FOLDER")]
+    pub output: PathBuf,
 }
 
 #[derive(Debug, Args)]

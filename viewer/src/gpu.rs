@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use usva_runtime::Runtime;
 use usva_shaders::{Latest, PipelineCache};
 
 use crate::Result;
@@ -43,15 +44,10 @@ impl Gpu {
     fn create() -> Result<Self> {
         let adapter = adapter()?;
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let (name, offered) = (adapter.get_info().name, adapter.limits());
+        let name = adapter.get_info().name;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            // Larger bindings allow more bricks.
-            required_limits: wgpu::Limits {
-                max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
-                max_buffer_size: offered.max_buffer_size,
-                ..Default::default()
-            },
+            required_features: Runtime::helpful_features(adapter),
+            required_limits: Runtime::helpful_limits(adapter),
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {

@@ -8,7 +8,7 @@ mod stirrer;
 use glam::{DVec3, I64Vec3, UVec3, Vec3};
 use usva_shaders::{Commands, Groups, Resources, checked};
 
-use crate::Error;
+use crate::{Error, Space};
 use passes::{FluidStep, Passes};
 pub use settings::FluidSettings;
 use stirrer::MAX_STIRRERS;
@@ -25,6 +25,7 @@ const CONFINEMENT: f32 = 2.0;
 #[derive(Debug)]
 pub struct Fluid {
     settings: FluidSettings,
+    space: Space,
     /// The window's lowest cell, counted from the settings' origin.
     corner: I64Vec3,
     /// Cells that the window has moved since its first step.
@@ -43,8 +44,21 @@ impl Fluid {
         for name in ["fluid_history", "fluid_velocity"] {
             shared.set(name, passes.resources.texture(name).clone());
         }
-        let corner = corner_around(Vec3::ZERO, settings);
-        Ok(Self { settings, corner, moved: I64Vec3::ZERO, steps: 0, passes, shared })
+        let corner = corner_around(DVec3::ZERO, settings);
+        Ok(Self {
+            settings,
+            space: Space::default(),
+            corner,
+            moved: I64Vec3::ZERO,
+            steps: 0,
+            passes,
+            shared,
+        })
+    }
+
+    /// Says how the world of its next steps lies. The runtime does this itself.
+    pub fn set_space(&mut self, space: Space) {
+        self.space = space;
     }
 
     /// Moves the window to `centre`, by whole cells, and the air on by `seconds`, stirred by at most
@@ -67,7 +81,8 @@ impl Fluid {
         stirrers.iter().try_for_each(Stirrer::validate)?;
 
         let FluidSettings { cells, cell_size, refill, vorticity, drag, piling, .. } = self.settings;
-        let corner = corner_around(centre, self.settings);
+        let to_fixed = self.space.fixed_from_world();
+        let corner = corner_around(to_fixed.transform_point3(centre.into()), self.settings);
         // After a longer jump, too, nothing of the old window is left.
         let longest = I64Vec3::splat(1 << 16);
         let shift = (corner - self.corner).clamp(-longest, longest);
@@ -95,12 +110,13 @@ impl Fluid {
             moved: self.moved.as_vec3().to_array(),
             piling,
         };
-        let in_window = |stirrer: &Stirrer| stirrer.in_window(self.window(), cell_size.into());
+        let in_window =
+            |stirrer: &Stirrer| stirrer.in_window(&to_fixed, self.window(), cell_size.into());
         self.passes.run(commands, step, &stirrers.iter().map(in_window).collect::<Vec<_>>());
         Ok(())
     }
 
-    /// The window's lowest corner and its size, in the world.
+    /// The window's lowest corner and its size, in the [fixed world](Space).
     pub fn window(&self) -> (DVec3, DVec3) {
         let cell_size = f64::from(self.settings.cell_size);
         let cells = UVec3::from(self.settings.cells);
@@ -132,8 +148,8 @@ impl Fluid {
     }
 }
 
-fn corner_around(centre: Vec3, settings: FluidSettings) -> I64Vec3 {
-    let middle = (centre.as_dvec3() - settings.origin()) / f64::from(settings.cell_size);
+fn corner_around(centre: DVec3, settings: FluidSettings) -> I64Vec3 {
+    let middle = (centre - settings.origin()) / f64::from(settings.cell_size);
     let corner = middle.round().as_i64vec3() - (UVec3::from(settings.cells) / 2).as_i64vec3();
     if settings.floor.is_some() { corner.with_y(corner.y.max(0)) } else { corner }
 }

@@ -9,7 +9,7 @@ use crate::Error;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct FluidSettings {
-    /// Cells along the world's axes, from 8 to 256. 64 each by default.
+    /// Cells along the axes of the [fixed world](crate::Space), whose Y is up, from 8 to 256. 64 each by default.
     pub cells: [u32; 3],
     /// Metres across a cell. 0.25 by default.
     pub cell_size: f32,
@@ -22,7 +22,7 @@ pub struct FluidSettings {
     /// How strongly fog piles up where the air slows down, as at the rim of a blast, from 0 to 10.
     /// 1 by default. At 0 it is only carried.
     pub piling: f32,
-    /// The Y of a level, solid floor. The window never sinks below it. None by default.
+    /// The height of a level, solid floor in that world. The window never sinks below it. None by default.
     pub floor: Option<f32>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat4, DVec3, Vec3};
 
 use super::{FAR, check_ranges};
 use crate::Error;
@@ -66,8 +66,14 @@ impl Stirrer {
     }
 
     /// In the cells of a window with this corner and size, both in metres.
-    pub(super) fn in_window(&self, (corner, size): (DVec3, DVec3), cell_size: f64) -> Capsule {
-        let [from, to] = [self.from, self.to].map(|end| (end.as_dvec3() - corner) / cell_size);
+    pub(super) fn in_window(
+        &self,
+        to_fixed: &DMat4,
+        (corner, size): (DVec3, DVec3),
+        cell_size: f64,
+    ) -> Capsule {
+        let [from, to] = [self.from, self.to]
+            .map(|end| (to_fixed.transform_point3(end.into()) - corner) / cell_size);
         let (direction, length) = ((to - from).normalize_or_zero(), from.distance(to));
         let true_radius = f64::from(self.radius) / cell_size;
         let radius = true_radius.max(THINNEST);
@@ -88,7 +94,7 @@ impl Stirrer {
             radius: radius as f32,
             axis: (end - start).as_vec3().to_array(),
             clearing: self.clearing,
-            velocity: self.velocity.to_array(),
+            velocity: to_fixed.transform_vector3(self.velocity.into()).as_vec3().to_array(),
             grip: grip as f32,
             expansion: (burst * surface / (volume * cell_size)) as f32,
             burst: self.burst,

@@ -4,7 +4,7 @@
 //! would count as our memory.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -19,6 +19,8 @@ pub(crate) struct Input {
     packed_len: Option<u64>,
     head: Vec<u8>,
     path: PathBuf,
+    /// Whether the path leads to it, and so to the files beside it.
+    is_on_disk: bool,
 }
 
 impl Input {
@@ -38,14 +40,22 @@ impl Input {
         Self::over(file, len, None, path)
     }
 
+    /// Bytes that go by the name `path`.
+    pub(crate) fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let file = tempfile::tempfile().and_then(|mut file| file.write_all(bytes).map(|()| file));
+        let input = Self::over(file.map_err(Error::writing)?, bytes.len() as u64, None, path)?;
+        Ok(Self { is_on_disk: false, ..input })
+    }
+
     /// The contents of this container, which have been unpacked into `file`.
     pub(crate) fn with_contents(&self, file: File, len: u64) -> Result<Self> {
-        Self::over(file, len, Some(self.stored_len()), &self.path)
+        let input = Self::over(file, len, Some(self.stored_len()), &self.path)?;
+        Ok(Self { is_on_disk: self.is_on_disk, ..input })
     }
 
     fn over(file: File, len: u64, packed_len: Option<u64>, path: &Path) -> Result<Self> {
         let (file, path) = (Mutex::new(file), path.to_owned());
-        let mut input = Self { file, len, packed_len, head: Vec::new(), path };
+        let mut input = Self { file, len, packed_len, head: Vec::new(), path, is_on_disk: true };
         input.head = input.read_at(0, len.min(HEAD_SIZE), "its start")?;
         Ok(input)
     }
@@ -61,6 +71,10 @@ impl Input {
     }
 
     /// For formats that keep data in files beside this one.
+    pub(crate) fn beside(&self, name: &str) -> Option<PathBuf> {
+        Some(self.path.with_file_name("").join(name)).filter(|it| self.is_on_disk && it.exists())
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -86,7 +100,7 @@ impl Input {
         let mut bytes = Vec::with_capacity(len as usize);
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(offset))
-            .and_then(|_| file.by_ref().take(len).read_to_end(&mut bytes))
+            .and_then(|_| (&mut *file).take(len).read_to_end(&mut bytes))
             .map_err(|error| Error::reading(error).at_byte(offset))?;
         if bytes.len() as u64 == len { Ok(bytes) } else { Err(too_short()) }
     }

@@ -110,10 +110,17 @@ impl ImportOptions {
         }
     }
 
-    fn agrees_with(&self, pack: &Pack) -> bool {
-        *self == Self { up: self.up, scale: self.scale, ..Self::default() }
+    /// `pack`, unless they would have made it otherwise.
+    fn accept(&self, pack: Pack) -> Result<Pack> {
+        let agrees = *self == Self { up: self.up, scale: self.scale, ..Self::default() }
             && self.up.is_none_or(|up| up == pack.transform().up)
-            && self.scale.is_none_or(|scale| [scale; 3] == pack.transform().scale)
+            && self.scale.is_none_or(|scale| [scale; 3] == pack.transform().scale);
+        agrees.then_some(pack).ok_or_else(|| {
+            Error::new(
+                "a pack's axes, scale and points are fixed when it is imported",
+                "Leave the import options out, or import its source again with them",
+            )
+        })
     }
 }
 
@@ -127,20 +134,31 @@ pub fn load(path: &Path, options: &ImportOptions) -> Result<Pack> {
         if let [Member { path, .. }] = &members[..]
             && Input::open(path)?.head().starts_with(MAGIC)
         {
-            let pack = Pack::open(path)?;
-            return options.agrees_with(&pack).then_some(pack).ok_or_else(|| {
-                Error::new(
-                    "a pack's axes, scale and points are fixed when it is imported",
-                    "Leave the import options out, or import its source again with them",
-                )
-            });
+            return options.accept(Pack::open(path)?);
         }
-        let drafts = read_all(&members, Job::new(options, None), &mut |_| {})?;
-        let (facts, columns) = merge::merge(drafts, options, None, &mut |_| {})?;
-        let columns = columns.into_iter().map(|column| column.map(Store::into_blob)).collect();
-        Pack::new(facts, columns, Some(path))
+        in_memory(read_all(&members, Job::new(options, None), &mut |_| {})?, options, Some(path))
     };
     load().map_err(|error| error.in_file(path))
+}
+
+/// As [`load`], for the contents of one file called `name`. No other file is read.
+pub fn load_bytes(name: &str, bytes: Vec<u8>, options: &ImportOptions) -> Result<Pack> {
+    let load = || {
+        options.check()?;
+        if bytes.starts_with(MAGIC) {
+            return options.accept(Pack::from_bytes(bytes)?);
+        }
+        let (job, mut progress) = (Job::new(options, None), |_: f64| {});
+        let mut sink = Sink::new(&job, &mut progress);
+        formats::read(&Input::of_bytes(name.as_ref(), &bytes)?, &mut sink)?;
+        in_memory(vec![sink.finish()?], options, None)
+    };
+    load().map_err(|error| error.in_file(name.as_ref()))
+}
+
+fn in_memory(drafts: Vec<Draft>, options: &ImportOptions, path: Option<&Path>) -> Result<Pack> {
+    let (facts, columns) = merge::merge(drafts, options, None, &mut |_| {})?;
+    Pack::new(facts, columns.into_iter().map(|column| column.map(Store::into_blob)).collect(), path)
 }
 
 /// Imports geometry that comes from no file.
@@ -149,8 +167,7 @@ pub(crate) fn pack_of(geometry: Geometry) -> Result<Pack> {
     let (job, mut progress) = (Job::new(&options, None), |_: f64| {});
     let mut sink = Sink::new(&job, &mut progress);
     geometry.finish(&mut sink)?;
-    let (facts, columns) = merge::merge(vec![sink.finish()?], &options, None, &mut |_| {})?;
-    Pack::new(facts, columns.into_iter().map(|column| column.map(Store::into_blob)).collect(), None)
+    in_memory(vec![sink.finish()?], &options, None)
 }
 
 /// Merges `inputs` into one pack, saves it as `output` and opens it. Inputs may be patterns, as for

@@ -163,11 +163,22 @@ impl Pack {
     /// Writes the pack, whole or not at all. The same pack always gives the same bytes.
     pub fn save(&self, path: &Path) -> Result<()> {
         protect_inputs(path, &self.source_files())?;
-        // Fresh checksums would hide damage.
-        if self.0.stored.is_some() {
-            self.verify()?;
-        }
+        self.verify_stored()?;
         write_atomically(path, |out| write_pack(out, &self.0.facts, &self.0.columns, &mut |_| {}))
+    }
+
+    /// What [`Self::save`] would write.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.verify_stored()?;
+        let mut out = std::io::Cursor::new(Vec::new());
+        write_pack(&mut out, &self.0.facts, &self.0.columns, &mut |_| {})
+            .map_err(Error::writing)?;
+        Ok(out.into_inner())
+    }
+
+    /// Fresh checksums would hide damage.
+    fn verify_stored(&self) -> Result<()> {
+        if self.0.stored.is_some() { self.verify() } else { Ok(()) }
     }
 
     /// The number of frames: 1 for geometry that does not change.

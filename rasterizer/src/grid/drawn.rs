@@ -51,7 +51,7 @@ impl DrawnGrid<'_> {
             let pouring = Pouring { first, stride, copies, share };
             commands.write(state.as_old.buffer("pouring"), 0, &[pouring]);
             let groups = state.groups(PerBrick::One);
-            commands.dispatch(&grid.passes.claim_poured, &[&state.as_old], groups);
+            commands.dispatch(&grid.passes.claim_poured, &[&state.as_old, &pool.shared], groups);
             if let Some(kernel) = self.flow_survey(volumes) {
                 let sets = &[&state.as_old, &pool.shared];
                 commands.dispatch(kernel, sets, state.groups(PerBrick::FlowNodes));

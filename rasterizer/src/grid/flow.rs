@@ -1,7 +1,8 @@
 //! The passes that leave a grid's velocity field.
 
-use usva_shaders::{Commands, Composer, Kernel, Resources, Shader, shared_struct, storage_buffer};
-use wgpu::util::DeviceExt;
+use usva_shaders::{
+    Commands, Composer, Kernel, Resources, Shader, filled_buffer, shared_struct, storage_buffer,
+};
 
 use super::state::{PerBrick, State};
 use super::{GridMotion, GridSettings};
@@ -76,11 +77,12 @@ impl Solver {
     fn new(device: &wgpu::Device, shader: &Shader) -> Result<Self, Error> {
         let kernel = |entry| Kernel::new(device, shader, entry);
         let level = |across, parity| {
-            let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("pressure level"),
-                contents: bytemuck::bytes_of(&[PressureLevel { across, parity }; 2]),
-                usage: wgpu::BufferUsages::UNIFORM,
-            });
+            let buffer = filled_buffer(
+                device,
+                "pressure level",
+                &[PressureLevel { across, parity }; 2],
+                wgpu::BufferUsages::UNIFORM,
+            );
             Resources::new().with("level", buffer)
         };
         Ok(Self {

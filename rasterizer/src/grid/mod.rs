@@ -18,13 +18,13 @@ use std::sync::Arc;
 
 use glam::IVec3;
 use usva_shaders::{
-    Commands, Groups, Latest, Resources, Shader, checked, storage_buffer, uniform_buffer,
+    Commands, Groups, Kernel, Latest, Resources, Shader, checked, storage_buffer, uniform_buffer,
 };
 
 use crate::error::require;
 use crate::fill::{Claims, Filler, Kernels};
 use crate::pool::{Pool, describe};
-use crate::{Error, MAX_VOLUMES, Points, Rasterizer, Volume};
+use crate::{Error, MAX_VOLUMES, Points, Volume};
 pub use download::GridVelocity;
 pub use drawn::DrawnGrid;
 use flow::Flow;
@@ -70,11 +70,11 @@ impl Grid {
 
     /// Compiles the passes that the settings need, and allocates an empty grid.
     pub fn new(
-        rasterizer: &Rasterizer,
+        kernels: &Arc<Kernels>,
         settings: GridSettings,
         program: &Shader,
     ) -> Result<Self, Error> {
-        let (device, GridSettings { copies, regions, volume, .. }) = (&rasterizer.device, settings);
+        let (device, GridSettings { copies, regions, volume, .. }) = (&kernels.device, settings);
         volume.settings(volume.channels)?;
         let has_room = copies.saturating_mul(regions) <= MAX_REGIONS;
         require((1..=MAX_VOLUMES).contains(&(copies as usize)) && has_room, || {
@@ -93,7 +93,7 @@ impl Grid {
         Ok(Self {
             device: device.clone(),
             settings,
-            kernels: Arc::clone(&rasterizer.kernels),
+            kernels: Arc::clone(kernels),
             passes: Passes::new(device, &settings, program)?,
             pool,
             states,
@@ -224,6 +224,13 @@ impl Grid {
             resources.set(&format!("{name}_{part}"), texture.clone());
         }
         resources.set("grid_sampler", self.sampler.clone());
+    }
+
+    /// Runs a kernel of the program once for each of `old_bricks`, which are those of the newest step.
+    pub fn visit_bricks(&self, commands: &mut Commands, kernel: &Kernel, resources: &Resources) {
+        let newest = &self.states[0];
+        let sets = &[&newest.as_old, &self.shared, resources];
+        commands.dispatch(kernel, sets, newest.groups(PerBrick::One));
     }
 
     /// Asks for the counts that [`stats`](Self::stats) will have once the GPU has run this.

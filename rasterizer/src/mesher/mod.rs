@@ -3,10 +3,9 @@
 mod cases;
 mod mesh;
 
-use usva_shaders::{Commands, Composer, Groups, Kernel, Latest, Resources};
+use usva_shaders::{Commands, Composer, Groups, Kernel, Latest, Resources, filled_buffer};
 use usva_shaders::{checked, storage_buffer};
 use wgpu::BufferUsages as Usage;
-use wgpu::util::DeviceExt;
 
 use self::mesh::MeshCounts;
 pub use self::mesh::{Mesh, MeshBuffers, MeshStats, MeshVertex, PendingMesh};
@@ -51,11 +50,7 @@ impl Mesher {
         let march = &Composer::new().compose("mesher/march")?;
         let vertices = &Composer::new().compose("mesher/vertices")?;
         let sheets = &Composer::new().compose("mesher/sheets")?;
-        let cases = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("cube_cases"),
-            contents: bytemuck::cast_slice(&cases::table()),
-            usage: Usage::STORAGE,
-        });
+        let cases = filled_buffer(device, "cube_cases", &cases::table(), Usage::STORAGE);
         let mut resources = Resources::new().with("cube_cases", cases);
         for (name, bytes) in [
             ("iso_levels", 4 * MAX_VOLUMES as u64),

@@ -23,6 +23,7 @@ impl DrawingProgram {
             drawing.is_solid(),
             drawing.has_strands()
         );
+        writeln!(unit, "const POSE_REACH = {:?};", drawing.reach());
         writeln!(unit, "fn pose_point() -> Placed {{ return {}; }}", pose(drawing));
         writeln!(unit, "fn describe_point() {{");
         let mut varying = Vec::new();

@@ -103,6 +103,10 @@ impl Document {
         &self.source.name
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.source.text
+    }
+
     fn problems(&self) -> MutexGuard<'_, Vec<Problem>> {
         self.problems.lock().unwrap_or_else(PoisonError::into_inner)
     }

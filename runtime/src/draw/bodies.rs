@@ -1,10 +1,12 @@
 //! A character's skin on the GPU: one draw for all instances, which skins each vertex as it goes.
 
-use usva_shaders::{Commands, Draws, Groups, Kernel, Resources, Shader, uniform_buffer};
+use usva_shaders::{
+    Commands, Composer, Draws, Groups, Kernel, Resources, Shader, filled_buffer, uniform_buffer,
+};
 use wgpu::BufferUsages as Usage;
 
 use super::passes::Passes;
-use super::{Eye, Painter, Pass, Purpose, filled_buffer, pipelines};
+use super::{Eye, Painter, Pass, Purpose, pipelines};
 use crate::Error;
 use crate::codegen::BodyProgram;
 
@@ -80,17 +82,19 @@ impl BodySubject<'_> {
         }
     }
 
-    pub fn prepare(
+    pub fn compile(
         &mut self,
-        commands: &mut Commands,
-        painter: &Painter,
-        pass: &Pass,
+        (device, lights): (&wgpu::Device, &Composer),
+        purpose: Purpose,
     ) -> Result<(), Error> {
-        let (device, lights, is_cut) = (&painter.device, &painter.lights, self.program.is_cut);
-        let compile = || pipelines::compile_body(device, lights, self.shader, is_cut, pass.purpose);
-        self.loaded.passes.prepare(pass.purpose, pass.view, compile)?;
+        let is_cut = self.program.is_cut;
+        let compile = || pipelines::compile_body(device, lights, self.shader, is_cut, purpose);
+        Ok(self.loaded.passes.compile(purpose, compile)?)
+    }
+
+    pub fn prepare(&mut self, commands: &mut Commands, pass: &Pass) {
+        self.loaded.passes.admit(pass.view);
         commands.write(self.loaded.resources.buffer("eye"), 0, &[pass.eye]);
-        Ok(())
     }
 
     /// Nothing, unless it has been prepared for the pass.

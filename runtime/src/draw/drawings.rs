@@ -3,7 +3,7 @@
 use usva_shaders::{Commands, Groups, Kernel, Resources};
 
 use super::{BodySubject, LoadedBody, LoadedDrawing, Painter, Subject, Subjects};
-use crate::simulation::LoadedSystem;
+use crate::simulation::{Instances, LoadedSystem};
 use crate::{Effect, Error};
 
 #[derive(Debug)]
@@ -15,6 +15,11 @@ pub(crate) struct Drawings {
 }
 
 impl Drawings {
+    /// What stands in until they are made.
+    pub fn none(effect: &Effect) -> Self {
+        Self { effect: effect.clone(), loaded: Vec::new(), bodies: Vec::new(), surfaces: None }
+    }
+
     pub fn new(
         device: &wgpu::Device,
         effect: &Effect,
@@ -45,14 +50,18 @@ impl Drawings {
         painter: &Painter,
         resources: &Resources,
         systems: &[LoadedSystem],
-        instances: u32,
+        instances: &Instances,
     ) {
+        let (is_shown, instances) = (instances.any_shown(), instances.slots());
         if let Some((kernel, all)) = self.surfaces.as_ref().zip(painter.surfaces.as_ref()) {
             commands.dispatch(kernel, &[resources, &all.described], Groups::covering(instances));
         }
         for (loaded, program) in self.loaded.iter_mut().zip(&self.effect.0.drawings) {
             let points = systems[program.drawing.system].groups();
-            loaded.record(commands, painter, program, resources, points);
+            loaded.record(commands, resources, points);
+            if is_shown {
+                loaded.link(commands, painter, program);
+            }
         }
         self.bodies
             .iter_mut()

@@ -1,6 +1,6 @@
 //! A camera or a light, as the drawing shaders read it.
 
-use glam::{DMat4, Mat3, Mat4, Vec2, Vec3};
+use glam::{DMat4, Mat3, Mat4, Vec2, Vec3, Vec4};
 use usva_fog::{Camera, ShadowMap};
 use usva_shaders::shared_struct;
 
@@ -16,6 +16,8 @@ shared_struct! {
         pixels: Vec2,
         pixel_size: f32,
         _padding: u32,
+        corner: Vec2,
+        depth_range: Vec2,
     }
 }
 
@@ -24,7 +26,12 @@ impl Eye {
     pub fn of_camera(camera: &Camera, target: &wgpu::TextureView) -> Result<Self, Error> {
         let depth_plane = camera.depth_plane()?.as_vec4().to_array();
         let turn = Mat3::from_mat4(camera.view_from_world);
-        let eye = Self::new(camera.clip_from_view, turn, position(camera).as_vec3(), target);
+        let eye = Self::new(
+            camera.clip_from_view,
+            turn,
+            position(camera).as_vec3(),
+            camera.viewport_in(target)?,
+        );
         Ok(Self { depth_plane, ..eye })
     }
 
@@ -42,12 +49,17 @@ impl Eye {
                 "the matrices of a shadow map and its camera must be finite".into(),
             ));
         }
-        Ok(Self::new(clip_from_view.as_mat4(), Mat3::IDENTITY, position, target))
+        let viewport = [0, 0, target.texture().width(), target.texture().height()];
+        let mut eye = Self::new(clip_from_view.as_mat4(), Mat3::IDENTITY, position, viewport);
+        if map.clip_from_world.row(3) == Vec4::W {
+            eye.depth_range[usize::from(map.is_reversed)] = map.is_reversed.into();
+        }
+        Ok(eye)
     }
 
-    fn new(clip_from_view: Mat4, turn: Mat3, position: Vec3, target: &wgpu::TextureView) -> Self {
-        let size = target.texture().size();
-        let pixels = Vec2::new(size.width as f32, size.height as f32);
+    fn new(clip_from_view: Mat4, turn: Mat3, position: Vec3, viewport: [u32; 4]) -> Self {
+        let [left, top, width, height] = viewport.map(|pixels| pixels as f32);
+        let pixels = Vec2::new(width, height);
         let (matrix, turn) =
             (clip_from_view.to_cols_array(), Mat4::from_mat3(turn).to_cols_array());
         Self {
@@ -56,6 +68,8 @@ impl Eye {
             position,
             jitter: matrix.iter().fold(0, |hash: u32, term| hash.rotate_left(5) ^ term.to_bits()),
             pixels,
+            corner: Vec2::new(left, top),
+            depth_range: Vec2::new(f32::MIN, f32::MAX),
             pixel_size: 2.0 / (pixels.y * clip_from_view.row(1).truncate().length()),
             ..Self::default()
         }

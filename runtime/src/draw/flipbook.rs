@@ -1,7 +1,7 @@
 //! A PNG as a texture with one layer for each frame, so that no frame bleeds into its neighbours.
 
 use glam::Vec4;
-use usva_shaders::Commands;
+use usva_shaders::{Commands, filled_buffer};
 
 /// wgpu's default limits.
 const MAX_SIDE: u32 = 8192;
@@ -68,7 +68,7 @@ impl Flipbook {
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let view =
             texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-        (view, super::filled_buffer(device, "flipbook", &self.bytes, wgpu::BufferUsages::COPY_SRC))
+        (view, filled_buffer(device, "flipbook", &self.bytes, wgpu::BufferUsages::COPY_SRC))
     }
 }
 

@@ -1,20 +1,20 @@
 //! One drawing on the GPU: its records, its order for the last eye, and its pipelines.
 
 use usva_shaders::{Commands, Draws, Groups, Kernel, Pairs, Resources, Shader};
-use usva_shaders::{storage_buffer, uniform_buffer};
+use usva_shaders::{Composer, filled_buffer, storage_buffer, uniform_buffer};
 use wgpu::BufferUsages as Usage;
 
 use super::eye::Eye;
 use super::passes::Passes;
-use super::pipelines::{self, Purpose};
 use super::plan::{Geometry, MAX_LEVELS};
-use super::{Painter, filled_buffer, flipbook, strands};
+use super::{Painter, Pass, Purpose, flipbook, pipelines, strands};
 use crate::Error;
 use crate::codegen::DrawingProgram;
 use crate::language::Form;
 
 /// The size of a pose, of a look and of a `LevelDraw` in the shaders.
 const RECORD_BYTES: u64 = 32;
+const TRAVEL_BYTES: u64 = 16;
 
 #[derive(Debug)]
 pub(super) struct LoadedDrawing {
@@ -64,10 +64,17 @@ impl LoadedDrawing {
             .with("level_draws", draws.clone())
             .with("level_draws_out", draws)
             .with("joints", storage_buffer(device, "no joints", strands::JOINT_BYTES));
-        for (name, count) in
-            [("point_poses", capacity), ("point_looks", capacity), ("record_count", 1)]
-        {
-            let buffer = storage_buffer(device, name, RECORD_BYTES * u64::from(count));
+        let records = RECORD_BYTES * u64::from(capacity);
+        for (name, bytes) in [
+            ("point_poses", records),
+            ("point_looks", records),
+            (
+                "point_travels",
+                if drawing.is_solid() { TRAVEL_BYTES * u64::from(capacity) } else { 0 },
+            ),
+            ("record_count", RECORD_BYTES),
+        ] {
+            let buffer = storage_buffer(device, name, bytes);
             resources.set(&format!("{name}_out"), buffer.clone());
             resources.set(name, buffer);
         }
@@ -96,14 +103,7 @@ impl LoadedDrawing {
     }
 
     /// Evaluates the author's expressions for every point of the effect whose resources are given.
-    pub fn record(
-        &mut self,
-        commands: &mut Commands,
-        painter: &Painter,
-        program: &DrawingProgram,
-        effect: &Resources,
-        points: Groups,
-    ) {
+    pub fn record(&mut self, commands: &mut Commands, effect: &Resources, points: Groups) {
         if let Some(texels) = self.texels.take() {
             flipbook::upload(commands, &texels, self.resources.texture("frames").texture());
         }
@@ -112,6 +112,10 @@ impl LoadedDrawing {
         // With no points, nothing runs that would write the count.
         commands.encoder().clear_buffer(self.resources.buffer("record_count"), 0, None);
         commands.dispatch(&self.record, &[&self.resources, effect], points);
+    }
+
+    /// Joins the records into strands, and adds them to the bounds of all solids.
+    pub fn link(&self, commands: &mut Commands, painter: &Painter, program: &DrawingProgram) {
         if let Some(pairs) = &self.strands {
             painter.linker.run(commands, &painter.sort, pairs, &self.resources);
         }
@@ -124,22 +128,21 @@ impl LoadedDrawing {
         }
     }
 
-    /// Compiles what `purpose` needs, and makes room for the bind groups of `view`.
-    pub fn prepare(
+    pub fn compile(
         &mut self,
-        painter: &Painter,
+        (device, lights): (&wgpu::Device, &Composer),
         (program, deformer): (&DrawingProgram, Option<&Shader>),
         purpose: Purpose,
-        view: Option<&wgpu::TextureView>,
     ) -> Result<(), Error> {
-        let (device, lights) = (&painter.device, &painter.lights);
         let DrawingProgram { drawing, is_opaque, .. } = program;
         let compile = || pipelines::compile(device, lights, drawing, deformer, *is_opaque, purpose);
-        Ok(self.passes.prepare(purpose, view, compile)?)
+        Ok(self.passes.compile(purpose, compile)?)
     }
 
     /// Culls and sorts the elements, unless they were last arranged for the same eye.
-    pub fn arrange(&mut self, commands: &mut Commands, painter: &Painter, eye: &Eye) {
+    pub fn arrange(&mut self, commands: &mut Commands, painter: &Painter, pass: &Pass) {
+        let eye = &pass.eye;
+        self.passes.admit(pass.view);
         if self.arranged_for.replace(*eye) != Some(*eye) {
             commands.write(self.resources.buffer("eye"), 0, &[*eye]);
             commands.dispatch(&painter.key, &[&self.resources], self.elements());

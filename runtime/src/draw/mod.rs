@@ -9,18 +9,19 @@ mod eye;
 mod flipbook;
 mod loaded;
 mod mesh;
+mod motion;
 mod passes;
 mod pipelines;
 mod plan;
+mod purpose;
 mod shapes;
 mod strands;
 mod surfaces;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use usva_rasterizer::{Mesher, Rasterizer};
-use usva_shaders::{Commands, Composer, Kernel, Latest, Resources, Shader, Sort};
-use usva_shaders::{storage_buffer, storage_texture};
-use wgpu::util::DeviceExt;
+use usva_shaders::{Canvas, Commands, Composer, Kernel, Latest, Resources, Shader, Sort};
+use usva_shaders::{storage_buffer, storage_texture, uniform_buffer};
 
 use self::bodies::{BodySubject, LoadedBody};
 pub(crate) use self::drawings::Drawings;
@@ -28,30 +29,35 @@ pub(crate) use self::eye::Eye;
 pub(crate) use self::flipbook::{Flipbook, MAX_FRAMES};
 use self::loaded::LoadedDrawing;
 pub(crate) use self::mesh::Mesh;
-pub(crate) use self::pipelines::Purpose;
+pub use self::motion::Motion;
+use self::motion::MotionCameras;
 pub(crate) use self::plan::{MAX_LEVELS, MAX_VERTICES};
+pub(crate) use self::purpose::Purpose;
+pub use self::purpose::Targets;
 pub(crate) use self::shapes::SHAPES;
 use self::strands::Linker;
 pub(crate) use self::surfaces::{Meshed, Surfaces};
 use crate::Error;
 use crate::codegen::DrawingProgram;
+use crate::simulation::decode_box;
 
 /// The kernels that all drawings share.
 #[derive(Debug)]
 pub(crate) struct Painter {
     device: wgpu::Device,
-    lights: Composer,
+    pub lights: Composer,
     sort: Sort,
     linker: Linker,
     key: Kernel,
     plan: Kernel,
     bound: Kernel,
     resources: Resources,
-    bounds: Latest<[u32; 6]>,
+    /// With the host's origin at the time.
+    bounds: Latest<(Option<[Vec3; 2]>, DVec3)>,
     /// Only while something needs them.
     pub surfaces: Option<Surfaces>,
     /// Their budget.
-    triangles: u32,
+    pub triangles: u32,
 }
 
 /// What the running effects have to draw, apart from their surfaces.
@@ -59,6 +65,23 @@ pub(crate) struct Painter {
 pub(crate) struct Subjects<'a> {
     drawings: Vec<Subject<'a>>,
     bodies: Vec<BodySubject<'a>>,
+}
+
+impl Subjects<'_> {
+    /// Those that `purpose` draws, with their pipelines for it.
+    pub fn compiled(
+        mut self,
+        compiler: (&wgpu::Device, &Composer),
+        purpose: Purpose,
+    ) -> Result<Self, Error> {
+        self.bodies.retain(|body| body.is_in(purpose));
+        self.drawings.retain(|subject| purpose.includes(&subject.program.drawing));
+        for Subject { loaded, program, deformer, .. } in &mut self.drawings {
+            loaded.compile(compiler, (program, *deformer), purpose)?;
+        }
+        self.bodies.iter_mut().try_for_each(|body| body.compile(compiler, purpose))?;
+        Ok(self)
+    }
 }
 
 /// A drawing, with what it needs of its effect.
@@ -74,8 +97,7 @@ struct Subject<'a> {
 pub(crate) struct Pass<'a> {
     pub purpose: Purpose,
     pub eye: Eye,
-    pub color: Option<&'a wgpu::TextureView>,
-    pub depth: Option<&'a wgpu::TextureView>,
+    pub canvas: Canvas<'a>,
     /// A texture that tells the view from others, and the view's fog and lights.
     pub view: Option<&'a wgpu::TextureView>,
     pub sets: &'a [&'a Resources],
@@ -101,6 +123,7 @@ impl Painter {
             bound: Kernel::new(device, &arrange, "bound_elements")?,
             resources: Resources::new()
                 .with("solid_bounds", storage_buffer(device, "bounds", 24))
+                .with("motion_cameras", uniform_buffer::<MotionCameras>(device, "motion"))
                 // Bound, but never read, by a drawing with no texture.
                 .with("frames", blank.texture().create_view(&layers))
                 .with("frame_sampler", device.create_sampler(&Default::default())),
@@ -114,6 +137,15 @@ impl Painter {
         let existing = self.surfaces.take();
         let surfaces = existing.map_or_else(|| Surfaces::new(&self.device, self.triangles), Ok)?;
         Ok(self.surfaces.insert(surfaces))
+    }
+
+    /// Takes those that were made ahead, unless it has some by now.
+    pub fn adopt_surfaces(&mut self, made: Option<Surfaces>) -> Result<(), Error> {
+        if let Some(mut made) = made.filter(|_| self.surfaces.is_none()) {
+            made.resize(self.triangles)?;
+            self.surfaces = Some(made);
+        }
+        self.need_surfaces().map(drop)
     }
 
     pub fn set_triangles(&mut self, triangles: u32) -> Result<(), Error> {
@@ -133,41 +165,41 @@ impl Painter {
         &mut self,
         commands: &mut Commands,
         volumes: Option<&Rasterizer>,
+        origin: DVec3,
     ) -> Result<(), Error> {
         if let Some((surfaces, volumes)) = self.surfaces.as_mut().zip(volumes) {
             surfaces.extract(commands, volumes, &self.resources)?;
         }
         let (buffer, bounds) = (self.resources.buffer("solid_bounds"), self.bounds.clone());
         commands.download(buffer, 0..24, move |bytes| {
-            *bounds.lock() = bytemuck::pod_read_unaligned(bytes)
+            *bounds.lock() = (decode_box(bytemuck::pod_read_unaligned(bytes)), origin)
         });
         commands.encoder().clear_buffer(buffer, 0, None);
         Ok(())
     }
 
     /// The lowest and the highest corner of a box around the solids of the newest finished frame.
-    pub fn solid_bounds(&self) -> Option<[Vec3; 2]> {
-        let sortable = *self.bounds.lock();
-        let sides = sortable
-            .map(|bits| f32::from_bits(if bits >> 31 == 1 { bits ^ 1 << 31 } else { !bits }));
-        (sortable[0] != 0).then(|| [-Vec3::from_slice(&sides[3..]), Vec3::from_slice(&sides)])
+    pub fn solid_bounds(&self, origin: DVec3) -> Option<[Vec3; 2]> {
+        let (corners, then) = *self.bounds.lock();
+        Some(corners?.map(|corner| corner - (origin - then).as_vec3()))
+    }
+
+    pub fn set_motion(&self, commands: &mut Commands, cameras: MotionCameras) {
+        commands.write(self.resources.buffer("motion_cameras"), 0, &[cameras]);
     }
 
     /// Draws the subjects that the pass is for, in order, and then the surfaces.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        Subjects { mut drawings, mut bodies }: Subjects,
+        subjects: Subjects,
         pass: &Pass,
     ) -> Result<(), Error> {
-        bodies.retain(|body| body.is_in(pass.purpose));
-        drawings.retain(|subject| pass.purpose.includes(&subject.program.drawing));
+        let Subjects { mut drawings, mut bodies } =
+            subjects.compiled((&self.device, &self.lights), pass.purpose)?;
         commands.stage("sort");
-        for Subject { loaded, program, deformer, .. } in &mut drawings {
-            loaded.prepare(self, (program, *deformer), pass.purpose, pass.view)?;
-            loaded.arrange(commands, self, &pass.eye);
-        }
-        bodies.iter_mut().try_for_each(|body| body.prepare(commands, self, pass))?;
+        drawings.iter_mut().for_each(|subject| subject.loaded.arrange(commands, self, pass));
+        bodies.iter_mut().for_each(|body| body.prepare(commands, pass));
         if let Some(surfaces) = &mut self.surfaces {
             surfaces.prepare(commands, (&self.device, &self.lights), pass)?;
         }
@@ -182,21 +214,7 @@ impl Painter {
             Purpose::Transparent { .. } => "transparents",
             _ => "solids",
         });
-        commands.draw(&draws, pass.color, pass.depth);
+        commands.draw(&draws, pass.canvas);
         Ok(())
     }
-}
-
-fn filled_buffer<T: bytemuck::Pod>(
-    device: &wgpu::Device,
-    label: &str,
-    values: &[T],
-    usage: wgpu::BufferUsages,
-) -> wgpu::Buffer {
-    let contents = bytemuck::cast_slice(values);
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: Some(label),
-        contents,
-        usage,
-    })
 }

@@ -2,7 +2,7 @@
 
 use usva_shaders::{Resources, TrianglePass};
 
-use super::pipelines::Purpose;
+use super::Purpose;
 
 #[derive(Debug, Default)]
 pub(super) struct Passes {
@@ -29,16 +29,20 @@ impl Passes {
         self.views.clear();
     }
 
-    /// Compiles what `purpose` needs, and makes room for the bind groups of `view`.
-    pub fn prepare(
+    /// Calls `compile` unless `purpose` is known.
+    pub fn compile(
         &mut self,
         purpose: Purpose,
-        view: Option<&wgpu::TextureView>,
         compile: impl FnOnce() -> Result<TrianglePass, usva_shaders::Error>,
     ) -> Result<(), usva_shaders::Error> {
         if !self.compiled.iter().any(|(known, _)| *known == purpose) {
             self.compiled.push((purpose, compile()?));
         }
+        Ok(())
+    }
+
+    /// Makes room for the bind groups of `view`.
+    pub fn admit(&mut self, view: Option<&wgpu::TextureView>) {
         match self.views.iter_mut().find(|bindings| bindings.view.as_ref() == view) {
             Some(bindings) => bindings.is_used = true,
             None => self.views.push(ViewBindings {
@@ -47,7 +51,6 @@ impl Passes {
                 is_used: true,
             }),
         }
-        Ok(())
     }
 
     /// The pipeline, and the set that keeps its bind groups, if they have been prepared.

@@ -1,80 +1,13 @@
 //! A drawing's render pipelines, compiled for each kind of target that it meets.
 
-use usva_shaders::{Composer, Output, Shader, TrianglePass};
-use wgpu::{CompareFunction, TextureFormat};
+use usva_shaders::{Composer, Shader, TrianglePass};
 
+use super::Purpose;
 use crate::codegen::beside;
 use crate::language::{Drawing, Form};
 
 /// `draw/options` for a lit solid with no texture.
 const PLAIN_OPTIONS: &str = "const IS_LIT = true; const HAS_TEXTURE = false;";
-
-/// What a pass draws, and into what.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    /// The solids' depth, for a camera or for a light.
-    Depth {
-        format: TextureFormat,
-        samples: u32,
-        is_reversed: bool,
-        is_shadow: bool,
-    },
-    /// The solids' colour, where their depth is the one that was kept.
-    Solid {
-        format: TextureFormat,
-        samples: u32,
-        depth: TextureFormat,
-    },
-    Transparent {
-        format: TextureFormat,
-        samples: u32,
-    },
-}
-
-impl Purpose {
-    pub(super) fn includes(self, drawing: &Drawing) -> bool {
-        match self {
-            Self::Depth { is_shadow, .. } => {
-                drawing.is_solid() && (drawing.casts_shadows || !is_shadow)
-            }
-            Self::Solid { .. } => drawing.is_solid(),
-            Self::Transparent { .. } => !drawing.is_solid(),
-        }
-    }
-
-    fn output(self) -> Output {
-        let test = |format, writes, compare| wgpu::DepthStencilState {
-            format,
-            depth_write_enabled: Some(writes),
-            depth_compare: Some(compare),
-            stencil: Default::default(),
-            bias: Default::default(),
-        };
-        match self {
-            Self::Depth { format, samples, is_reversed, is_shadow } => {
-                let (nearer, away) = match is_reversed {
-                    true => (CompareFunction::Greater, -1),
-                    false => (CompareFunction::Less, 1),
-                };
-                let mut depth = test(format, true, nearer);
-                if is_shadow {
-                    // The lights compare without a bias of their own, over four texels.
-                    (depth.bias.constant, depth.bias.slope_scale) = (4 * away, 2.5 * away as f32);
-                }
-                Output { color: None, depth: Some(depth), samples }
-            }
-            Self::Solid { format, samples, depth } => {
-                let depth = Some(test(depth, false, CompareFunction::Equal));
-                Output { color: Some(format.into()), depth, samples }
-            }
-            Self::Transparent { format, samples } => {
-                let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-                let color = Some(wgpu::ColorTargetState { blend, ..format.into() });
-                Output { color, depth: None, samples }
-            }
-        }
-    }
-}
 
 /// `lights` has the host's own lights, if there are any. `deformer` is a generated vertex stage.
 pub(super) fn compile(
@@ -100,6 +33,7 @@ pub(super) fn compile(
             return TrianglePass::new(device, vertex, None, &purpose.output());
         }
         Purpose::Depth { .. } => ("draw/solid", "cut_out"),
+        Purpose::Solid { is_motion: true, .. } => ("draw/motion", "solid_motion"),
         Purpose::Solid { .. } => ("draw/solid", "shade_solid"),
         Purpose::Transparent { .. } => ("draw/transparent", "shade_sheet"),
     };
@@ -116,9 +50,12 @@ pub(super) fn compile_marched(
     let (entry, shading) = match purpose {
         Purpose::Depth { is_shadow: true, .. } => ("place_marched_caster", None),
         Purpose::Depth { .. } => ("place_marched", None),
-        _ => ("place_marched", Some(composer.compose("draw/solid")?)),
+        Purpose::Solid { is_motion: true, .. } => {
+            ("place_marched", Some((composer.compose("draw/motion")?, "solid_motion")))
+        }
+        _ => ("place_marched", Some((composer.compose("draw/solid")?, "shade_solid"))),
     };
-    let fragment = shading.as_ref().map(|shader| (shader, "shade_solid"));
+    let fragment = shading.as_ref().map(|(shader, entry)| (shader, *entry));
     TrianglePass::new(
         device,
         (&composer.compose("draw/marched")?, entry),
@@ -139,6 +76,15 @@ pub(super) fn compile_body(
     if matches!(purpose, Purpose::Depth { .. }) {
         let fragment = is_cut.then_some((generated, "cut_body"));
         return TrianglePass::new(device, vertex, fragment, &purpose.output());
+    }
+    if matches!(purpose, Purpose::Solid { is_motion: true, .. }) {
+        let motion = Composer::new().compose("draw/motion")?;
+        return TrianglePass::new(
+            device,
+            vertex,
+            Some((&motion, "body_motion")),
+            &purpose.output(),
+        );
     }
     let composer = lights.clone().with("draw/options", PLAIN_OPTIONS);
     let look = beside(generated, &composer.compose("draw/solid")?);

@@ -48,10 +48,9 @@ impl Geometry {
         let mut geometry = Self::default();
         geometry.plan.sorts_by_depth = drawing.sorts_by_depth().into();
         geometry.plan.has_strands = drawing.has_strands().into();
-        geometry.plan.reach = 1.0;
+        geometry.plan.reach = drawing.reach();
         match &drawing.form {
-            Form::Meshes { levels, reach, .. } => {
-                geometry.plan.reach = *reach;
+            Form::Meshes { levels, .. } => {
                 for (distance, mesh) in levels {
                     geometry.add(*distance, mesh.vertices.len() as u32, &mesh.indices);
                     geometry.vertices.extend(&mesh.vertices);
@@ -59,8 +58,6 @@ impl Geometry {
             }
             Form::Tubes { sides } => geometry.add(0.0, 4 * (sides + 1), &tube(*sides)),
             Form::Sprites | Form::Ribbons | Form::Lines => {
-                // A corner is at most the sum of the three axes away.
-                geometry.plan.reach = 3_f32.sqrt();
                 geometry.add(0.0, 4, &[0, 1, 2, 2, 1, 3]);
             }
         }

@@ -12,6 +12,8 @@ use crate::Error;
 shared_struct! {
     struct SurfaceFinish in "draw/finish" {
         to_world: [f32; 16],
+        drift: [f32; 16],
+        travel_from_velocity: [f32; 12],
         color: Vec3,
         roughness: f32,
         emission: Vec3,
@@ -50,7 +52,7 @@ pub(crate) struct Surfaces {
 }
 
 impl Surfaces {
-    pub(super) fn new(device: &wgpu::Device, triangles: u32) -> Result<Self, Error> {
+    pub fn new(device: &wgpu::Device, triangles: u32) -> Result<Self, Error> {
         let mesher = Mesher::new(device, triangles)?;
         let finishes =
             storage_buffer(device, "finishes", size_of::<[SurfaceFinish; MAX_VOLUMES]>() as u64);
@@ -97,16 +99,27 @@ impl Surfaces {
         Ok(())
     }
 
+    pub fn compile(
+        &mut self,
+        (device, lights): (&wgpu::Device, &Composer),
+        purpose: Purpose,
+    ) -> Result<(), Error> {
+        if !matches!(purpose, Purpose::Transparent { .. }) {
+            self.passes.compile(purpose, || pipelines::compile_marched(device, lights, purpose))?;
+        }
+        Ok(())
+    }
+
     /// Readies the draw, if the pass has one.
     pub(super) fn prepare(
         &mut self,
         commands: &mut Commands,
-        (device, lights): (&wgpu::Device, &Composer),
+        compiler: (&wgpu::Device, &Composer),
         pass: &Pass,
     ) -> Result<(), Error> {
         if self.meshed == Meshed::Surfaces && !matches!(pass.purpose, Purpose::Transparent { .. }) {
-            let compile = || pipelines::compile_marched(device, lights, pass.purpose);
-            self.passes.prepare(pass.purpose, pass.view, compile)?;
+            self.compile(compiler, pass.purpose)?;
+            self.passes.admit(pass.view);
             commands.write(self.own.buffer("eye"), 0, &[pass.eye]);
         }
         Ok(())
@@ -139,5 +152,6 @@ fn borrow(mesher: &Mesher) -> Resources {
     Resources::new()
         .with("marched_vertices", mesh.vertices.clone())
         .with("marched_colors", mesh.colors.clone())
+        .with("marched_velocities", mesh.velocities.clone())
         .with("marched_counts", mesh.draw.clone())
 }

@@ -9,6 +9,7 @@ use usva_ingest::{Transform, Up};
 use super::cache_texels::{CacheTexels, Packer};
 use super::decimal;
 use crate::Resolver;
+use crate::assets::{Assets, settings};
 use crate::codegen::Snippet;
 use crate::document::Node;
 
@@ -29,9 +30,9 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// `voxel` is the volume's, if the author gave one.
-    pub(super) fn read(node: Node, voxel: Option<f32>, resolver: &dyn Resolver) -> Option<Self> {
-        let settings = ["amount", "up", "scale", "origin", "fps", "time", "loop"];
-        node.allow(1, &[&ROLES.map(|role| role.0)[..], &settings].concat());
+    pub(super) fn read(node: Node, voxel: Option<f32>, assets: &Assets) -> Option<Self> {
+        let baked = [&ROLES.map(|role| role.0)[..], &["up", "scale", "origin", "fps"]].concat();
+        node.allow(1, &[&baked[..], &["amount", "time", "loop"]].concat());
         let file = node.subject("from \"smoke.vdb\"")?;
         let number = |name| node.property(name).and_then(|it| it.number(1e-9..=1e9)).map(decimal);
         let up =
@@ -43,7 +44,9 @@ impl Cache {
 
         let names = ROLES.map(|(role, _)| node.property(role).and_then(|it| it.text()));
         let packer = Packer::new(voxel, source, number("fps").unwrap_or(USUAL_FPS));
-        let texels = pack(&file.file_name()?, names, packer, resolver);
+        let (name, size) = (file.file_name()?, voxel.map(|it| format!(" voxel={it}")));
+        let recipe = format!("volume {name}{}{}", settings(node, &baked), size.unwrap_or_default());
+        let texels = assets.baked(&recipe, |resolver| pack(&name, names, packer, resolver));
         let texels =
             texels.map_err(|error| file.fail("this volume cannot be read", error.to_string()));
         Some(Self {

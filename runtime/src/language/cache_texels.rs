@@ -7,6 +7,8 @@ use usva_ingest::Transform;
 use usva_ingest::vdb::{Block, Class, Grid};
 use usva_rasterizer::REACH;
 
+use crate::assets::{Baked, Words};
+
 /// What one texture holds.
 const MAX_TEXELS: usize = 1 << 26;
 /// In one frame. No device holds as many.
@@ -29,6 +31,29 @@ pub(crate) struct CacheTexels {
     /// The volume's grid. It coincides with the file's, where it can.
     pub voxel: f32,
     pub origin: Vec3,
+}
+
+impl Baked for CacheTexels {
+    const KIND: &str = "voxels";
+
+    fn write(&self, words: &mut Words) -> Result<(), Box<dyn std::error::Error>> {
+        words.put(self.has.map(u32::from));
+        words.put([self.regions, self.bricks]);
+        words.put(self.voxel);
+        words.put(self.origin);
+        words.put_list(&self.texels);
+        Ok(())
+    }
+
+    fn read(words: &mut Words) -> Option<Self> {
+        let (has, [regions, bricks]): ([u32; 3], [u32; 2]) = (words.take()?, words.take()?);
+        let (voxel, origin, texels) = (words.take()?, words.take()?, words.take_list()?);
+        let read = Self { texels, has: has.map(|it| it != 0), regions, bricks, voxel, origin };
+        let is_sound = (1..=MAX_TEXELS).contains(&read.texels.len())
+            && regions.max(bricks) as usize <= 2 * MAX_BRICKS
+            && read.voxel > 0.0;
+        is_sound.then_some(read)
+    }
 }
 
 pub(super) struct Packer {

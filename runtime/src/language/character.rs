@@ -6,12 +6,15 @@ use usva_ingest::Fit;
 use super::playback::read_axes;
 use super::{Sources, identifier};
 use crate::Resolver;
+use crate::assets::settings;
 use crate::document::{Node, Value};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Character {
     pub name: String,
     pub model: usva_ingest::Character,
+    /// All that shapes the model, for the recipes of what is bound to it.
+    pub recipe: String,
     /// In the instance's space.
     placement: Mat4,
     clip: Option<Clip>,
@@ -64,7 +67,8 @@ impl Character {
         fit.parts = node.children().filter_map(read_part).collect();
 
         let file = node.require("from", &format!("character \"{name}\" from=\"figure.glb\""))?;
-        let pack = resolver.points(&file.file_name()?, &read_axes(node));
+        let source = file.file_name()?;
+        let pack = resolver.points(&source, &read_axes(node));
         let model = pack.and_then(|pack| Ok(usva_ingest::Character::new(&pack, &fit)?));
         let model =
             model.map_err(|it| file.fail("this cannot be a character", it.to_string())).ok()?;
@@ -76,8 +80,11 @@ impl Character {
         let vector = |name| node.property(name).and_then(Value::vector).unwrap_or_default();
         let Vec3 { x, y, z } = vector("rotation").map(f32::to_radians);
         let turn = Quat::from_euler(EulerRot::ZYX, z, y, x);
+        let parts = fit.parts.iter().map(|(part, bones)| format!(" {part}={}", bones.join(",")));
+        let shape = settings(node, &["up", "scale", "height", "unfolding"]);
         Some(Self {
             name: name.to_owned(),
+            recipe: format!("{source}{shape}{}", parts.collect::<String>()),
             placement: Mat4::from_rotation_translation(turn, vector("position")),
             clip: node.property("clip").and_then(|value| Clip::read(node, value, &model)),
             model,

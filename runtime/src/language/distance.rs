@@ -7,12 +7,15 @@ use usva_ingest::{Bake, DistanceField, ImportOptions, Transform, Up, vdb};
 use super::playback::read_axes;
 use super::{Cast, Sources, System, identifier};
 use crate::Resolver;
+use crate::assets::{Assets, settings};
 use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
 
 /// In one field. Every reading visits them all, and lavapipe ends an invocation's loops at 65,535 turns.
 const MAX_CAPSULES: u32 = 256;
+
+const BAKE_SETTINGS: [&str; 3] = ["voxel", "margin", "thickness"];
 
 #[derive(Debug)]
 pub(crate) struct Field {
@@ -74,10 +77,10 @@ impl Field {
         sources: &Sources,
         systems: &[System],
         cast: &Cast,
-        resolver: &dyn Resolver,
+        assets: &Assets,
     ) -> Vec<Self> {
         let named = sources.named("field").into_iter();
-        let own = named.filter_map(|(name, node)| Self::read(name, node, systems, cast, resolver));
+        let own = named.filter_map(|(name, node)| Self::read(name, node, systems, cast, assets));
         let library = sources.nodes().next().expect("the library has nodes").span();
         let of_host = OF_HOST.map(|(name, with_colliders)| Self {
             name: name.to_owned(),
@@ -105,7 +108,7 @@ impl Field {
         node: Node,
         systems: &[System],
         cast: &Cast,
-        resolver: &dyn Resolver,
+        assets: &Assets,
     ) -> Option<Self> {
         node.allow_block(1, &["voxel", "margin", "thickness", "smooth", "doc"]);
         identifier(name, node)?;
@@ -121,9 +124,7 @@ impl Field {
         (bake.voxel, bake.margin) = (length("voxel", 1e-9), length("margin", 0.0));
         bake.thickness = length("thickness", 1e-9);
         if node.children().all(|line| line.name() != "from") {
-            for value in
-                ["voxel", "margin", "thickness"].into_iter().filter_map(|it| node.property(it))
-            {
+            for value in BAKE_SETTINGS.into_iter().filter_map(|it| node.property(it)) {
                 value.fail("this only shapes what a `from` line bakes", "Remove it.");
             }
         }
@@ -131,7 +132,7 @@ impl Field {
 
         let mut room = MAX_CAPSULES;
         let parts = node.children().filter_map(|line| match line.name() {
-            "from" => read_baked(line, &bake, resolver),
+            "from" => read_baked(line, node, &bake, assets),
             "sphere" => Some(read_capsule(line, &["centre"])),
             "capsule" => Some(read_capsule(line, &["start", "end"])),
             "capsules" => read_capsules(line, systems, &mut room).map(FieldPart::Capsules),
@@ -199,21 +200,24 @@ fn read_capsules(line: Node, systems: &[System], room: &mut u32) -> Option<Capsu
     Some(Capsules { system, position, radius, velocity, end, strand })
 }
 
-fn read_baked(line: Node, bake: &Bake, resolver: &dyn Resolver) -> Option<FieldPart> {
+fn read_baked(line: Node, field: Node, bake: &Bake, assets: &Assets) -> Option<FieldPart> {
     line.allow(1, &["grid", "up", "scale", "position", "orient", "size", "velocity"]);
     let file = line.subject("from \"rock.obj\"")?;
     let name = file.file_name()?;
     let options = read_axes(line);
     let grid = line.property("grid");
     line.property("size").inspect(|size| size.refuse_negative());
+    let own = settings(line, &["grid", "up", "scale"]);
+    let recipe = format!("field {name}{own}{}", settings(field, &BAKE_SETTINGS));
     let samples = if name.to_lowercase().ends_with(".vdb") {
         let mut source = Transform::default();
         (source.up, source.scale) =
             (options.up.unwrap_or(Up::Y), [options.scale.unwrap_or(1.0); 3]);
-        bake_level_set(&name, grid.and_then(|it| it.text()), &source, bake, resolver)
+        let grid = grid.and_then(|it| it.text());
+        assets.baked(&recipe, |resolver| bake_level_set(&name, grid, &source, bake, resolver))
     } else {
         grid.inspect(|grid| grid.fail("only a VDB file has grids", "Remove this."));
-        bake_mesh(&name, &options, bake, resolver)
+        assets.baked(&recipe, |resolver| bake_mesh(&name, &options, bake, resolver))
     };
     let samples = samples.map_err(|error| file.fail("this cannot be a field", error.to_string()));
     let [centre, size, orient, velocity] =

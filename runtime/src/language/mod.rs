@@ -57,12 +57,12 @@ pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
 pub(crate) use voxelize::Voxelize;
 pub(crate) use voxels::{FLUID_SETTINGS, SOURCE_SETTINGS, VoxelAction, VoxelEmit, VoxelSteps};
 
-use crate::Resolver;
+use crate::assets::Assets;
 use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
 
-/// `stage` belongs to the host.
+/// `stage` belongs to the host, and `built` to `usva build`.
 const NODES: &[&str] = &[
     "import",
     "simulation",
@@ -88,6 +88,7 @@ const NODES: &[&str] = &[
     "tubes",
     "lines",
     "stage",
+    "built",
 ];
 
 #[derive(Debug)]
@@ -113,7 +114,7 @@ pub(crate) struct Description {
 
 impl Description {
     /// Faults go to the documents. Order in a file does not matter.
-    pub fn read(sources: &Sources, resolver: &dyn Resolver) -> Self {
+    pub fn read(sources: &Sources, assets: &Assets) -> Self {
         for node in sources.nodes().filter(|node| !NODES.contains(&node.name())) {
             node.unknown("top-level node", NODES.iter().copied());
         }
@@ -125,10 +126,10 @@ impl Description {
         });
         let modules: Vec<_> =
             named("module").map(|(name, node)| Arc::new(Module::read(name, node))).collect();
-        let cast = Cast::read(sources, resolver);
-        let systems = points::read_all(sources, &modules, &cast, resolver);
+        let cast = Cast::read(sources, assets);
+        let systems = points::read_all(sources, &modules, &cast, assets);
         let mut volumes: Vec<_> = named("volume")
-            .map(|(name, node)| Volume::read(name, node, &systems, &modules, &cast, resolver))
+            .map(|(name, node)| Volume::read(name, node, &systems, &modules, &cast, assets))
             .collect();
         named("fog").for_each(|(_, node)| volume::read_fog(node, &mut volumes));
         let surfaces = named("surface").filter_map(|(_, it)| Surface::read(it, &volumes)).collect();
@@ -140,7 +141,7 @@ impl Description {
         };
         let unused = uncalled.map(|it| it.0).chain(named("template").filter(|it| !is_base(it.0)));
         let mut tables: Vec<_> =
-            named("table").map(|(name, node)| Table::read(name, node, resolver)).collect();
+            named("table").map(|(name, node)| Table::read(name, node, assets)).collect();
         Self {
             unused: unused.map(|(_, node)| node.span()).collect(),
             simulation: Simulation::read(sources),
@@ -152,10 +153,10 @@ impl Description {
             functions: functions.collect(),
             drawings: sources
                 .nodes()
-                .filter_map(|it| Drawing::read(it, &systems, resolver))
+                .filter_map(|it| Drawing::read(it, &systems, assets))
                 .collect(),
             bodies: sources.all("body").filter_map(|it| Body::read(it, &cast)).collect(),
-            fields: Field::read_all(sources, &systems, &cast, resolver),
+            fields: Field::read_all(sources, &systems, &cast, assets),
             character_texels: CharacterTexels::new(&cast, &systems).into(),
             cast,
             surfaces,

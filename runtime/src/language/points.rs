@@ -11,7 +11,7 @@ use super::{
     Action, Argument, Binding, Cast, Emitter, MAX_EMITTERS, Module, Sources, Type, event,
     identifier,
 };
-use crate::Resolver;
+use crate::assets::Assets;
 use crate::codegen::Snippet;
 use crate::document::{Node, Value};
 use crate::problem::{Span, suggest};
@@ -79,7 +79,7 @@ pub(super) fn read_all(
     sources: &Sources,
     modules: &[Arc<Module>],
     cast: &Cast,
-    resolver: &dyn Resolver,
+    assets: &Assets,
 ) -> Vec<System> {
     let [templates, points, events] = ["template", "points", "event"].map(|it| sources.named(it));
     let names: Vec<_> = points.iter().chain(&events).map(|(name, _)| *name).zip(0..).collect();
@@ -93,7 +93,7 @@ pub(super) fn read_all(
         let inputs = layers.arguments(&["template", "capacity", "pool", "doc"]);
         let context = Context { modules, systems: &names, inputs: &inputs, is_volume: false };
         let mut system = System::new(name, *node, Role::Points);
-        system.read_source(&layers, cast, resolver);
+        system.read_source(&layers, cast, assets);
         system.read_origin(*node, &layers, number, context);
         system.read_behaviour(*node, &layers, context);
         let lines = layers.by_subject("send").into_iter();
@@ -171,7 +171,7 @@ impl System {
             Budget { capacity: capacity.or(pool).unwrap_or(usual), pool: pool.or(shared) };
     }
 
-    fn read_source(&mut self, layers: &Layers, cast: &Cast, resolver: &dyn Resolver) {
+    fn read_source(&mut self, layers: &Layers, cast: &Cast, assets: &Assets) {
         let lines = layers.last(&SOURCES);
         let Some(&line) = lines.first() else { return };
         if let Some(second) = lines.get(1) {
@@ -179,9 +179,9 @@ impl System {
             second.fail("points come from one file, `scatter` or `grow`", remedy);
         }
         if line.name() != "from" {
-            (self.pack, self.binding) = Binding::make(line, cast).unzip();
-        } else if let Some((pack, playback)) = read_file(line, resolver) {
-            self.binding = Binding::of_file(line, &pack, cast);
+            (self.pack, self.binding) = Binding::make(line, cast, assets).unzip();
+        } else if let Some((pack, playback)) = read_file(line, assets) {
+            self.binding = Binding::of_file(line, &pack, cast, assets);
             (self.pack, self.playback) = (Some(pack), playback);
         }
         let is_unbound = line.property("bind").is_some() && self.binding.is_none();

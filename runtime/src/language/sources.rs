@@ -108,6 +108,9 @@ impl<'a> Sources<'a> {
         let mut document = Document::parse(name, &text.ok()?)
             .map_err(|faults| faults.into_list().into_iter().for_each(|it| self.main.report(it)))
             .ok()?;
+        if let Some(node) = document.nodes().find(|node| node.name() == "built") {
+            node.fail("a built effect cannot be imported", "Import its source.");
+        }
         document.folder = name[..name.rfind('/').map_or(0, |at| at + 1)].to_owned();
         Some(document)
     }

@@ -8,7 +8,7 @@ use usva_rasterizer::{GridMesh, MAX_SMOOTHING};
 
 use super::action::Context;
 use super::{Cache, Cast, Module, System, Type, VoxelAction, VoxelSteps, Voxelize, oriented};
-use crate::Resolver;
+use crate::assets::Assets;
 use crate::codegen::Snippet;
 use crate::document::Node;
 use crate::problem::Span;
@@ -76,7 +76,7 @@ impl Volume {
         systems: &[System],
         modules: &[Arc<Module>],
         cast: &Cast,
-        resolver: &dyn Resolver,
+        assets: &Assets,
     ) -> Self {
         node.allow_block(1, &["voxel", "threshold", "smooth", "bricks", "doc"]);
         let voxel = node.property("voxel").and_then(|value| value.number(1e-9..=1e9));
@@ -99,7 +99,7 @@ impl Volume {
                         "Give each file a volume, and read one from the other.",
                     ),
                     "from" => {
-                        let cache = Cache::read(line, voxel, resolver);
+                        let cache = Cache::read(line, voxel, assets);
                         steps
                             .actions
                             .extend(cache.map(|it| (VoxelAction::Cache(it.into()), is_spawn)));

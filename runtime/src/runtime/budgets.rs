@@ -34,16 +34,22 @@ impl Runtime {
 
     /// What is in use, and what was lost.
     pub fn stats(&self) -> Stats {
-        let (effects, surfaces) = (self.effects.values(), self.painter.surfaces.as_ref());
+        let (effects, surfaces) =
+            (self.effects.values().filter(|it| it.is_ready), self.painter.surfaces.as_ref());
+        let unseen =
+            |kind: usize| effects.clone().map(|it| it.instances.unseen()[kind] as u32).sum();
         let grids =
             self.effects.iter().flat_map(|(id, it)| it.grids.iter().map(|grid| grid.stats(*id)));
         Stats {
+            instances: self.effects.values().map(|it| it.instances.live() as u32).sum(),
+            hidden_instances: unseen(0),
+            sleeping_instances: unseen(1),
             volumes: grids.collect(),
             points: effects.clone().map(LoadedEffect::live_points).sum(),
             losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
             pool: self.rasterizer.stats(),
             mesh: surfaces.map(Surfaces::stats).unwrap_or_default(),
-            gpu_bytes: effects.map(LoadedEffect::gpu_bytes).sum::<u64>()
+            gpu_bytes: effects.clone().map(LoadedEffect::gpu_bytes).sum::<u64>()
                 + self.rasterizer.gpu_bytes()
                 + surfaces.map_or(0, Surfaces::gpu_bytes)
                 + self.around.colliders.field.gpu_bytes

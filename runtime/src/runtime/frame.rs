@@ -1,12 +1,13 @@
-//! The calls of a host's frame.
+//! The calls that a host's frame makes once, for all its views.
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use usva_fog::{Fluid, Frame, Stirrer, View};
+use usva_fog::{Fluid, Stirrer};
 use usva_rasterizer::Points;
+use usva_shaders::check_device;
 
-use super::{Runtime, is_running};
+use super::{Runtime, is_running, is_shown};
 use crate::simulation::{Air, LoadedEffect};
 use crate::{EffectId, Error};
 
@@ -23,12 +24,16 @@ impl Runtime {
                 "a frame must last zero or more seconds, not {seconds}"
             )));
         }
+        check_device(&self.device)?;
+        self.adopt_prepared()?;
         let mut commands = self.recorder.record(encoder);
         commands.stage("simulate");
         let around = &mut self.around;
         around.colliders.upload(&mut commands);
         let steps = around.clock.advance(seconds);
-        for loaded in self.effects.values_mut() {
+        around.frame_seconds += seconds;
+        for loaded in self.effects.values_mut().filter(|loaded| loaded.is_ready) {
+            loaded.instances.watch(&around.lookout);
             loaded.instances.begin_frame(seconds, steps > 0);
             loaded.catch_up(&mut commands, around, steps > 0);
         }
@@ -43,54 +48,32 @@ impl Runtime {
 
     /// Fills and meshes the volumes, and evaluates what is drawn, with the points as they are now: between two steps.
     pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
+        check_device(&self.device)?;
+        self.adopt_prepared()?;
         let mut commands = self.recorder.record(encoder);
         commands.stage("evaluate");
         self.around.colliders.upload(&mut commands);
         self.painter.begin_frame(&mut commands);
         let (mut volumes, mut placements) = (Vec::new(), Vec::new());
         for loaded in self.effects.values_mut().filter(|loaded| is_running(loaded)) {
+            loaded.instances.watch(&self.around.lookout);
+            loaded.instances.begin_drawing();
             loaded.catch_up(&mut commands, &self.around, false);
-            loaded.describe(&mut commands, &self.around, volumes.len() as u32);
-            loaded.drawings.record(
-                &mut commands,
-                &self.painter,
-                &loaded.resources,
-                &loaded.systems,
-                loaded.instances.slots(),
-            );
+            loaded.describe(&mut commands, &self.around, &self.painter, volumes.len() as u32);
             for (volume, transform) in loaded.volumes(self.is_exact) {
                 volumes.push(volume);
                 placements.push(transform);
             }
         }
-        let running = self.effects.values().filter(|loaded| is_running(loaded));
-        let has_surfaces = running.clone().any(|loaded| loaded.effect.0.surfaces.is_some());
-        let grids = running.flat_map(|loaded| loaded.drawn_grids(self.around.clock.blend()));
+        self.around.frame_seconds = 0.0;
+        let shown = self.effects.values().filter(|loaded| is_shown(loaded));
+        let has_surfaces = shown.clone().any(|loaded| loaded.effect.0.surfaces.is_some());
+        let grids = shown.flat_map(|loaded| loaded.drawn_grids(self.around.clock.blend()));
         let (points, grids) = (splats(&self.effects, false), grids.collect::<Vec<_>>());
         self.rasterizer.rasterize_with_grids(&mut commands, &volumes, &points, &grids)?;
         self.placements = placements;
-        self.painter.finish_frame(&mut commands, has_surfaces.then_some(&self.rasterizer))
-    }
-
-    /// Lights and draws the volumes and the frame's atmosphere into `view`.
-    pub fn draw(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        frame: &Frame,
-    ) -> Result<(), Error> {
-        let mut mist = splats(&self.effects, true);
-        mist.extend(frame.mist);
-        let mut frame = *frame;
-        frame.mist = &mist;
-        self.last_drawn = Some((view.inscatter().clone(), frame.camera));
-        Ok(self.fog.draw(
-            &mut self.recorder.record(encoder),
-            &self.rasterizer,
-            &self.placements,
-            view,
-            &frame,
-        )?)
+        let meshed = has_surfaces.then_some(&self.rasterizer);
+        self.painter.finish_frame(&mut commands, meshed, self.around.space.origin)
     }
 
     /// Moves `fluid` on by one step, as [`Fluid::step`] does. From then on, it is what effects
@@ -103,26 +86,18 @@ impl Runtime {
         centre: Vec3,
         stirrers: &[Stirrer],
     ) -> Result<(), Error> {
+        check_device(&self.device)?;
+        fluid.set_space(self.around.space);
         fluid.step(&mut self.recorder.record(encoder), seconds, centre, stirrers)?;
         self.around.air = Some(Air::of(fluid));
         Ok(())
     }
-
-    /// Puts a drawn view over `target`, as [`View::composite`] does.
-    pub fn composite(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        target: &wgpu::TextureView,
-    ) {
-        view.composite(&mut self.recorder.record(encoder), target);
-    }
 }
 
-fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points> {
+pub(super) fn splats(effects: &BTreeMap<EffectId, LoadedEffect>, mist: bool) -> Vec<&Points> {
     effects
         .values()
-        .filter(|loaded| is_running(loaded))
+        .filter(|loaded| is_shown(loaded))
         .flat_map(|loaded| loaded.splats(mist))
         .collect()
 }

@@ -26,7 +26,7 @@ impl PendingDistances {
 }
 
 impl Runtime {
-    /// Asks for a number for each ray of `view`. It comes after the view's [`draw`](Self::draw),
+    /// Asks for a number for each ray of `view`. It comes after the view's [`draw_fog`](Self::draw_fog),
     /// with the same frame.
     pub fn inspect(
         &mut self,
@@ -49,7 +49,7 @@ impl Runtime {
         name: &str,
         positions: &[Vec3],
     ) -> Result<PendingDistances, Error> {
-        let field = find("field", name, self.effect_of(instance)?.effect.fields().zip(0..))?;
+        let field = find("field", name, self.awake_effect_of(instance)?.effect.fields().zip(0..))?;
         let loaded = self.effects.get_mut(&instance.effect).ok_or_else(unloaded)?;
         let (device, commands) = (&self.device, &mut self.recorder.record(encoder));
         self.around.colliders.upload(commands);

@@ -76,13 +76,15 @@ impl Runtime {
 
     /// Poses one of an instance's characters, whose own clip then stops. `bones` has each bone's
     /// transform into the model's space, as [`Bone::rest`](usva_ingest::Bone::rest) does, in the order
-    /// of [`Effect::characters`](crate::Effect::characters). The next steps move the skin there.
+    /// of [`Effect::characters`](crate::Effect::characters). The next steps move the skin there. For a host with Z up, so
+    /// has the model's space.
     pub fn set_pose(
         &mut self,
         instance: InstanceId,
         name: &str,
         bones: &[Mat4],
     ) -> Result<(), Error> {
+        let unturn = self.around.space.up.turn().transpose();
         let loaded = self.effect_of(instance)?;
         let number = find("character", name, loaded.effect.characters().map(|it| it.0).zip(0..))?;
         let character = &loaded.effect.0.characters[number];
@@ -97,7 +99,8 @@ impl Runtime {
                 bone.name
             )));
         }
-        loaded.instances.set_pose(instance.slot, number, character.skinning(bones));
+        let bones: Vec<_> = bones.iter().map(|bone| unturn * *bone).collect();
+        loaded.instances.set_pose(instance.slot, number, character.skinning(&bones));
         Ok(())
     }
 
@@ -114,12 +117,14 @@ impl Runtime {
         let events = systems.filter(|(system, _)| system.role != Role::Points);
         let system =
             find("event", name, events.map(|(event, number)| (event.name.as_str(), number)))?;
+        loaded.instances.wake(instance.slot);
         loaded.post(system, instance, fields)
     }
 
     /// The events with `report=#true` that have come back from the GPU since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
         let mut events = std::mem::take(&mut *self.around.reports.lock());
+        events.iter_mut().for_each(|event| event.shift_origin(self.around.space.origin));
         // One submission's steps may arrive in any order.
         events
             .sort_by(|a, b| a.order().partial_cmp(&b.order()).unwrap_or(std::cmp::Ordering::Equal));
@@ -133,7 +138,7 @@ impl Runtime {
         instance: InstanceId,
         name: &str,
     ) -> Result<PendingPoints, Error> {
-        let names = self.effect_of(instance)?.effect.points().map(|(name, _)| name);
+        let names = self.awake_effect_of(instance)?.effect.points().map(|(name, _)| name);
         let system = find("`points` named", name, names.zip(0..))?;
         let loaded = self.effects.get_mut(&instance.effect).ok_or_else(ended)?;
         let mut commands = self.recorder.record(encoder);
@@ -144,7 +149,7 @@ impl Runtime {
 
     /// Where the last [`rasterize`](Self::rasterize) put the instance's `volume` called `name`.
     pub fn volume_number(&mut self, instance: InstanceId, name: &str) -> Result<u32, Error> {
-        let loaded = self.effect_of(instance)?;
+        let loaded = self.awake_effect_of(instance)?;
         let volume = find_volume(loaded, name)?;
         if loaded.is_left_out[volume] {
             return Err(Error::Request(format!(
@@ -179,6 +184,22 @@ impl Runtime {
         let volume = find_volume(loaded, name)?;
         loaded.volumes[volume].smoothing = voxels;
         Ok(())
+    }
+
+    /// For what looks at an instance on the GPU.
+    pub(super) fn awake_effect_of(
+        &mut self,
+        instance: InstanceId,
+    ) -> Result<&mut LoadedEffect, Error> {
+        usva_shaders::check_device(&self.device)?;
+        let loaded = self.effect_of(instance)?;
+        if !loaded.is_ready {
+            return Err(Error::Request(
+                "the effect is not ready; run its preparation, and then a frame".into(),
+            ));
+        }
+        loaded.instances.wake(instance.slot);
+        Ok(loaded)
     }
 
     pub(super) fn effect_of(&mut self, instance: InstanceId) -> Result<&mut LoadedEffect, Error> {

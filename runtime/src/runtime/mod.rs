@@ -5,6 +5,8 @@ mod drawing;
 mod frame;
 mod inspection;
 mod instances;
+mod loading;
+mod sight;
 mod surfaces;
 mod tables;
 mod volumes;
@@ -13,19 +15,18 @@ mod world;
 use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec3};
-use usva_fog::{Camera, Fog};
-use usva_rasterizer::{Capacity, MAX_VOLUMES, Rasterizer, Voxels};
-use usva_shaders::{Recorder, checked};
+use usva_fog::{Camera, Fog, Up};
+use usva_rasterizer::{Capacity, Rasterizer, Voxels};
+use usva_shaders::{Latest, Recorder, check_device};
 
 pub use self::inspection::PendingDistances;
+pub use self::loading::Preparation;
+use self::loading::Prepared;
 pub use self::surfaces::PendingSurface;
+use crate::Error;
 use crate::draw::Painter;
-use crate::simulation::{Clock, LoadedEffect, Surroundings};
-use crate::{Effect, Error};
+use crate::simulation::{LoadedEffect, Surroundings};
 pub use volumes::PendingVolume;
-
-/// The most instances of one effect.
-const MAX_INSTANCES: u32 = 1 << 14;
 
 /// The runtime's budgets and its rate.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,6 +46,10 @@ pub struct Settings {
     pub lights_wgsl: Option<String>,
     /// Whether every advected volume stores its velocity for downloads, even if nothing reads it. Off by default.
     pub keeps_velocity: bool,
+    /// The host's up axis. Effects are written with Y up, and are turned to match. Y by default.
+    pub up: Up,
+    /// Whether [`Runtime::bounds`] is known even with no [sights](Runtime::set_sights). Off by default.
+    pub measures_bounds: bool,
 }
 
 impl Default for Settings {
@@ -56,6 +61,8 @@ impl Default for Settings {
             max_steps: 8,
             lights_wgsl: None,
             keeps_velocity: false,
+            up: Up::Y,
+            measures_bounds: false,
         }
     }
 }
@@ -85,6 +92,8 @@ pub struct Runtime {
     last_drawn: Option<(wgpu::TextureView, Camera)>,
     around: Surroundings,
     effects: BTreeMap<EffectId, LoadedEffect>,
+    /// Parts that wait for their effects to take them.
+    prepared: Latest<Vec<Prepared>>,
     /// Where each rasterized volume lies.
     placements: Vec<Mat4>,
     /// Whether plain splats are rasterized without their threshold.
@@ -96,14 +105,9 @@ impl Runtime {
     /// Compiles the shared passes and allocates the pool. The device needs no more than wgpu's
     /// default limits, and no optional feature.
     pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
-        let Settings {
-            bricks,
-            triangles,
-            steps_per_second,
-            max_steps,
-            lights_wgsl,
-            keeps_velocity,
-        } = settings;
+        let Settings { bricks, triangles, steps_per_second, max_steps, .. } = settings;
+        let lights = settings.lights_wgsl.as_deref();
+        check_device(device)?;
         if !(1.0..=10_000.0).contains(&steps_per_second) || max_steps == 0 {
             return Err(Error::Request(
                 "steps_per_second must be from 1 to 10,000, and max_steps at least 1".into(),
@@ -113,15 +117,11 @@ impl Runtime {
             device: device.clone(),
             recorder: Recorder::new(device),
             rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
-            painter: Painter::new(device, lights_wgsl.as_deref(), triangles)?,
+            painter: Painter::new(device, lights, triangles)?,
             last_drawn: None,
-            fog: lights_wgsl
-                .map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, &wgsl))?,
-            around: Surroundings::new(
-                device,
-                Clock::new(steps_per_second, max_steps),
-                keeps_velocity,
-            )?,
+            fog: lights.map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, wgsl))?,
+            around: Surroundings::new(device, &settings)?,
+            prepared: Latest::default(),
             effects: BTreeMap::new(),
             placements: Vec::new(),
             is_exact: false,
@@ -129,53 +129,16 @@ impl Runtime {
         })
     }
 
-    /// Compiles an effect and uploads its points, with room for `max_instances` at once.
-    pub fn load(&mut self, effect: &Effect, max_instances: u32) -> Result<EffectId, Error> {
-        if !(1..=MAX_INSTANCES).contains(&max_instances) {
-            return Err(Error::Request(format!(
-                "an effect has room for 1 to {MAX_INSTANCES} instances, not {max_instances}"
-            )));
-        }
-        let volumes = self.effects.values().map(LoadedEffect::most_volumes).sum::<usize>()
-            + effect.0.volumes.len() * max_instances as usize;
-        if volumes > MAX_VOLUMES {
-            return Err(Error::Request(format!(
-                "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
-            )));
-        }
-        let id = EffectId(self.last_id + 1);
-        let load = || {
-            LoadedEffect::new(
-                (&self.device, &self.rasterizer),
-                (id, effect),
-                max_instances,
-                &self.around,
-                self.fog.media(),
-            )
-        };
-        let loaded =
-            checked(&self.device, "an effect's points; use fewer points or instances", load)??;
-        let mut capacity = self.rasterizer.capacity();
-        effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.pool_channels());
-        self.rasterizer.reserve_volumes(volumes)?;
-        self.resize_pool(capacity)?;
-        if effect.0.volumes.iter().any(|volume| volume.smoothing > 0.0) {
-            self.rasterizer.prepare_smoothing()?;
-        }
-        if effect.0.surfaces.is_some() {
-            self.painter.need_surfaces()?;
-        }
-        self.last_id += 1;
-        self.effects.insert(id, loaded);
-        Ok(id)
+    /// The optional features that it uses if the device has them: timestamps, for [`measure_time`](Self::measure_time).
+    pub fn helpful_features(adapter: &wgpu::Adapter) -> wgpu::Features {
+        adapter.features() & wgpu::Features::TIMESTAMP_QUERY
     }
 
-    /// Ends an effect's instances and frees its buffers.
-    pub fn unload(&mut self, effect: EffectId) {
-        self.effects.remove(&effect);
-        if self.effects.values().all(|loaded| loaded.effect.0.surfaces.is_none()) {
-            self.painter.surfaces = None;
-        }
+    /// wgpu's default limits, with the adapter's sizes of buffers, which allow larger budgets.
+    pub fn helpful_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+        let wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, .. } =
+            adapter.limits();
+        wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, ..Default::default() }
     }
 
     /// Ends every instance and stills the air, as for a level that starts again. The effects stay loaded.
@@ -187,8 +150,9 @@ impl Runtime {
 
     /// Asks for a copy of all that the last [`rasterize`](Self::rasterize) filled in.
     /// [`volume_number`](Self::volume_number) finds an instance's volume in it.
-    pub fn download_voxels(&mut self, encoder: &mut wgpu::CommandEncoder) -> Voxels {
-        self.rasterizer.download(&mut self.recorder.record(encoder))
+    pub fn download_voxels(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Voxels, Error> {
+        check_device(&self.device)?;
+        Ok(self.rasterizer.download(&mut self.recorder.record(encoder)))
     }
 
     /// For each volume in that copy, the transform from a voxel's index to its centre in the world.
@@ -205,5 +169,9 @@ fn unloaded() -> Error {
 }
 
 fn is_running(loaded: &LoadedEffect) -> bool {
-    loaded.instances.slots() > 0
+    loaded.is_ready && loaded.instances.slots() > 0
+}
+
+fn is_shown(loaded: &LoadedEffect) -> bool {
+    loaded.is_ready && loaded.instances.any_shown()
 }

@@ -11,6 +11,7 @@ impl Runtime {
     /// The file needs the columns that the effect reads and the rows that it names. A parameter
     /// follows its row's name, and goes back to its default if the row is gone.
     pub fn set_table(&mut self, effect: EffectId, name: &str, file: &[u8]) -> Result<(), Error> {
+        usva_shaders::check_device(&self.device)?;
         let loaded = self.effects.get_mut(&effect).ok_or_else(unloaded)?;
         let number = loaded.tables.find(name)?;
         let table = &mut loaded.tables.list[number];

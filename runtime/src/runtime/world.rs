@@ -1,12 +1,23 @@
 //! What a host tells all effects about its world.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 use usva_ingest::DistanceField;
 
 use super::Runtime;
 use crate::{Camera, Collider, Error, FieldPlacement, Quality};
 
 impl Runtime {
+    /// Moves the world's origin to what is now `by`, between two frames. All that the runtime holds stays
+    /// where it is, with no trail and no jump. From then on the host gives places in the new coordinates.
+    pub fn shift_origin(&mut self, by: Vec3) -> Result<(), Error> {
+        self.around.space.origin += finite("shift", by)?.as_dvec3();
+        self.around.colliders.shift_origin(by);
+        self.around.lookout.sights.iter_mut().for_each(|it| *it *= Mat4::from_translation(by));
+        self.placements.iter_mut().for_each(|it| it.w_axis -= by.extend(0.0));
+        self.effects.values_mut().for_each(|loaded| loaded.shift_origin(by));
+        Ok(())
+    }
+
     /// Sets `world.gravity`, in m/s². It is 9.81 downwards at first.
     pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
         self.around.gravity = finite("gravity", gravity)?;

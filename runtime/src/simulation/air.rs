@@ -1,31 +1,28 @@
 //! The atmosphere's fluid, as `air_velocity` reads it.
 
-use glam::Vec3;
-use usva_fog::Fluid;
+use glam::{DMat4, Mat4};
+use usva_fog::{Fluid, Space};
 use usva_shaders::{Commands, Resources, shared_struct, storage_texture, uniform_buffer};
 
 shared_struct! {
     struct AirWindow in "effect/instance" {
-        corner: Vec3,
-        _padding: u32,
-        scale: Vec3,
-        _more_padding: u32,
+        place_from_world: Mat4,
     }
 }
 
 /// The fluid that the host stepped last.
 #[derive(Debug)]
 pub(crate) struct Air {
-    window: AirWindow,
+    place_from_fixed: DMat4,
     velocity: wgpu::TextureView,
 }
 
 impl Air {
     pub fn of(fluid: &Fluid) -> Self {
         let (corner, size) = fluid.window();
-        let (corner, scale) = (corner.as_vec3(), size.as_vec3().recip());
+        let place_from_fixed = DMat4::from_scale(size.recip()) * DMat4::from_translation(-corner);
         let velocity = fluid.resources().texture("fluid_velocity").clone();
-        Self { window: AirWindow { corner, scale, ..Default::default() }, velocity }
+        Self { place_from_fixed, velocity }
     }
 
     /// Gives an effect still air.
@@ -36,8 +33,9 @@ impl Air {
         effect.set("air_sampler", usva_shaders::linear_sampler(device));
     }
 
-    pub(super) fn upload(&self, commands: &mut Commands, effect: &mut Resources) {
-        commands.write(effect.buffer("air_window"), 0, &[self.window]);
+    pub(super) fn upload(&self, commands: &mut Commands, space: &Space, effect: &mut Resources) {
+        let place_from_world = (self.place_from_fixed * space.fixed_from_world()).as_mat4();
+        commands.write(effect.buffer("air_window"), 0, &[AirWindow { place_from_world }]);
         effect.set("air_flow", self.velocity.clone());
     }
 }

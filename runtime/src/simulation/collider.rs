@@ -99,7 +99,8 @@ pub(crate) struct Colliders {
     pub buffer: wgpu::Buffer,
     pub depth: SceneDepth,
     pub field: WorldField,
-    unsent: Option<Vec<gpu::Collider>>,
+    list: Vec<gpu::Collider>,
+    is_sent: bool,
 }
 
 impl Colliders {
@@ -109,7 +110,8 @@ impl Colliders {
             buffer,
             depth: SceneDepth::new(device),
             field: WorldField::new(device),
-            unsent: None,
+            list: Vec::new(),
+            is_sent: true,
         }
     }
 
@@ -136,16 +138,23 @@ impl Colliders {
                 "collider {index} must be finite, with a normal that is not zero, and no negative size, bounce or friction"
             )));
         }
-        self.unsent = Some(colliders.iter().map(|collider| collider.0).collect());
+        (self.list, self.is_sent) = (colliders.iter().map(|collider| collider.0).collect(), false);
         Ok(())
+    }
+
+    pub fn shift_origin(&mut self, by: Vec3) {
+        self.list.iter_mut().for_each(|collider| collider.centre -= by);
+        self.is_sent = false;
+        self.depth.shift_origin(by);
+        self.field.shift_origin(by);
     }
 
     pub fn upload(&mut self, commands: &mut Commands) {
         self.depth.upload(commands);
         self.field.upload(commands, &self.buffer, size_of::<CountedList>() as u64);
-        if let Some(list) = self.unsent.take() {
-            commands.write(&self.buffer, 0, &[list.len() as u32]);
-            commands.write(&self.buffer, 16, &list);
+        if !std::mem::replace(&mut self.is_sent, true) {
+            commands.write(&self.buffer, 0, &[self.list.len() as u32]);
+            commands.write(&self.buffer, 16, &self.list);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Events between the host and an effect.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
 use usva_shaders::{Commands, Groups, Kernel, Latest, Resources};
 
 use super::download::records;
@@ -27,6 +29,8 @@ pub struct Event {
     effect: Effect,
     system: usize,
     values: Vec<f32>,
+    /// The host's, in that step.
+    origin: DVec3,
 }
 
 impl Event {
@@ -37,11 +41,17 @@ impl Event {
 
     /// The numbers of a field. `P`, `v`, `N` and `up` are in the world.
     pub fn field(&self, name: &str) -> Option<&[f32]> {
-        let mut rest = &self.values[..];
-        self.effect.0.systems[self.system].layout.copied().find_map(|attribute| {
-            let own = rest.split_off(..attribute.ty.width as usize)?;
-            (attribute.name == name).then_some(own)
-        })
+        self.values.get(words_of(name, self.effect.0.systems[self.system].layout.copied())?)
+    }
+
+    /// Brings `P` into the world as it lies now.
+    pub(crate) fn shift_origin(&mut self, origin: DVec3) {
+        let place = words_of("P", self.effect.0.systems[self.system].layout.copied());
+        for (number, way) in
+            self.values[place.unwrap_or_default()].iter_mut().zip((origin - self.origin).to_array())
+        {
+            *number -= way as f32;
+        }
     }
 
     pub(crate) fn order(&self) -> (f64, EffectId, usize) {
@@ -111,6 +121,15 @@ impl Mail {
         Ok(())
     }
 
+    pub fn shift_origin(&mut self, system: &SystemProgram, by: Vec3) {
+        let place = words_of("P", system.layout.fields()).unwrap_or_default();
+        for (_, record) in &mut self.inbox {
+            for (word, way) in record[2..][place.clone()].iter_mut().zip(by.to_array()) {
+                *word = (f32::from_bits(*word) - way).to_bits();
+            }
+        }
+    }
+
     /// Hands the coming step what was posted to the instances that `is_alive` still knows.
     pub fn deliver(
         &mut self,
@@ -165,6 +184,7 @@ pub(super) struct Sender {
     pub system: usize,
     pub serials: Arc<Vec<u64>>,
     pub time: f64,
+    pub origin: DVec3,
     pub reports: Latest<Vec<Event>>,
 }
 
@@ -184,8 +204,19 @@ impl Sender {
             effect: self.effect.clone(),
             system: self.system,
             values: values.collect(),
+            origin: self.origin,
         }
     }
+}
+
+/// Where a field lies among `fields`.
+fn words_of<'a>(name: &str, fields: impl Iterator<Item = &'a Attribute>) -> Option<Range<usize>> {
+    let mut end = 0;
+    fields.into_iter().find_map(|field| {
+        let start = end;
+        end += field.ty.width as usize;
+        (field.name == name).then_some(start..end)
+    })
 }
 
 /// One number stands for all of a vector's components.

@@ -1,10 +1,11 @@
 //! One stepped volume on the GPU, with a copy for each instance.
 
 use glam::Vec3;
-use usva_rasterizer::{Capacity, DrawnGrid, Grid, GridMotion, GridSettings, Rasterizer};
-use usva_shaders::{Commands, Resources};
+use usva_rasterizer::{Capacity, DrawnGrid, Grid, GridMotion, GridSettings};
+use usva_shaders::{Commands, Kernel, Resources};
 
 use super::instances::Instances;
+use super::loaded::Workshop;
 use super::splats::LoadedSplat;
 use super::system::LoadedSystem;
 use crate::codegen::GridProgram;
@@ -21,6 +22,7 @@ pub(crate) struct LoadedGrid {
     pub grid: Grid,
     pub volume: u32,
     pub is_drawn: bool,
+    measure: Kernel,
     /// Where each instance's copy lies.
     origins: Vec<Vec3>,
     /// What its sampling functions call it.
@@ -32,10 +34,9 @@ pub(crate) struct LoadedGrid {
 impl LoadedGrid {
     /// With room for `room` instances.
     pub(super) fn new(
-        (device, rasterizer): (&wgpu::Device, &Rasterizer),
+        Workshop { device, kernels, keeps_velocity, .. }: &Workshop,
         (program, own): (&Program, &GridProgram),
         (systems, room): (&[LoadedSystem], u32),
-        keeps_velocity: bool,
         effect: &mut Resources,
     ) -> Result<Self, Error> {
         let mut volume = program.volumes[own.volume];
@@ -46,9 +47,10 @@ impl LoadedGrid {
         let mut settings =
             GridSettings::new(volume, own.motion, bricks.min(Capacity::max_bricks(device)));
         (settings.copies, settings.regions) = (room, own.regions);
-        settings.keeps_velocity = own.keeps_velocity || keeps_velocity;
+        settings.keeps_velocity =
+            own.keeps_velocity || (*keeps_velocity && own.motion >= GridMotion::Advected);
         settings.can_shift = program.simulation.in_world_space;
-        let mut grid = Grid::new(rasterizer, settings, program.shader(own.shader))?;
+        let mut grid = Grid::new(kernels, settings, program.shader(own.shader))?;
         let meshes: Vec<_> = own.meshes.iter().map(|source| source.mesh()).collect();
         grid.set_meshes(program.shader(own.shader), &meshes)?;
         let sampled_as = format!("volume_{}", own.volume);
@@ -70,6 +72,7 @@ impl LoadedGrid {
             grid,
             volume: own.volume as u32,
             is_drawn: own.is_drawn,
+            measure: Kernel::new(device, program.shader(own.shader), "measure_bricks")?,
             origins: Vec::new(),
             sampled_as,
             splats: splats.collect::<Result<_, Error>>()?,
@@ -83,7 +86,7 @@ impl LoadedGrid {
         for (slot, known) in self.origins.iter_mut().enumerate() {
             let origin = instances.origin(slot, self.volume as usize);
             let way = origin - std::mem::replace(known, origin);
-            if way != Vec3::ZERO && instances.is_running(slot) {
+            if way != Vec3::ZERO && instances.has_started(slot) {
                 self.grid.shift(commands, slot as u32, (way / leap).round().as_ivec3());
             }
         }
@@ -107,6 +110,11 @@ impl LoadedGrid {
         stepped.expect("the grid has a copy for each instance, and its points fit in memory");
         commands.stage("simulate");
         self.grid.share(&self.sampled_as, effect);
+    }
+
+    /// Adds its bricks to their instances' boxes.
+    pub(super) fn measure(&self, commands: &mut Commands, effect: &Resources) {
+        self.grid.visit_bricks(commands, &self.measure, effect);
     }
 
     /// The instances' volumes are numbered from `first`, and each has `stride` of them.

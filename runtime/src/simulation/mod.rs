@@ -1,6 +1,7 @@
 //! Effects on the GPU.
 
 mod air;
+mod boxes;
 mod clock;
 mod collider;
 mod distances;
@@ -9,6 +10,7 @@ mod events;
 mod grid;
 mod instances;
 mod loaded;
+mod lookout;
 mod planner;
 mod poses;
 mod scene_depth;
@@ -21,11 +23,13 @@ mod tables;
 mod world_field;
 
 pub(crate) use air::Air;
+pub(crate) use boxes::decode_box;
 pub(crate) use clock::Clock;
 pub use collider::Collider;
 pub use download::PendingPoints;
 pub use events::Event;
-pub(crate) use loaded::LoadedEffect;
+pub(crate) use instances::Instances;
+pub(crate) use loaded::{LoadedEffect, Parts, Workshop};
 pub(crate) use surroundings::Surroundings;
 pub(crate) use system::LoadedSystem;
 pub(crate) use tables::Tables;

@@ -1,7 +1,8 @@
 //! The passes that give each point of a changing system its place in the next step.
 
-use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, shared_struct, storage_buffer};
-use wgpu::util::DeviceExt;
+use usva_shaders::{
+    Commands, Composer, Groups, Kernel, Resources, filled_buffer, shared_struct, storage_buffer,
+};
 
 use crate::Error;
 use crate::codegen::SystemProgram;
@@ -131,11 +132,12 @@ impl Tally {
         let with_budget = |summed_channel| {
             let mut budget = budget;
             budget.summed_channel = summed_channel;
-            let buffer = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("budget"),
-                contents: bytemuck::bytes_of(&budget),
-                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-            });
+            let buffer = filled_buffer(
+                device,
+                "budget",
+                &[budget],
+                wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            );
             Resources::new().with("effect_budget", buffer)
         };
         Ok(Self {

@@ -1,6 +1,6 @@
 //! The host's depth buffer, which effects meet through `collide-depth`.
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use usva_fog::Camera;
 use usva_shaders::{Commands, Resources, shared_struct, storage_texture, uniform_buffer};
 use wgpu::{TextureDimension, TextureSampleType, TextureUsages, TextureView};
@@ -20,18 +20,25 @@ pub(crate) struct SceneDepth {
     texture: TextureView,
     /// A depth of zero is no surface.
     empty: TextureView,
-    unsent: Option<DepthCamera>,
+    camera: DepthCamera,
+    is_sent: bool,
 }
 
 impl SceneDepth {
     pub fn new(device: &wgpu::Device) -> Self {
         let empty = storage_texture(device, "no depth", [1, 1], wgpu::TextureFormat::R32Float);
         let buffer = uniform_buffer::<DepthCamera>(device, "depth camera");
-        Self { buffer, texture: empty.clone(), empty, unsent: None }
+        Self {
+            buffer,
+            texture: empty.clone(),
+            empty,
+            camera: DepthCamera::default(),
+            is_sent: true,
+        }
     }
 
     pub fn set(&mut self, scene: Option<(Camera, &TextureView)>) -> Result<(), Error> {
-        let Some((Camera { view_from_world, clip_from_view, .. }, view)) = scene else {
+        let Some((Camera { view_from_world, clip_from_view, viewport, .. }, view)) = scene else {
             self.texture = self.empty.clone();
             return Ok(());
         };
@@ -39,19 +46,25 @@ impl SceneDepth {
             let cause = "the matrices of the depth's camera must be finite and invertible";
             return Err(Error::Request(cause.into()));
         }
-        if !is_readable(view.texture()) {
+        let whole = [0, 0, view.texture().width(), view.texture().height()];
+        if !is_readable(view.texture()) || viewport.is_some_and(|it| it != whole) {
             return Err(Error::Request(
-                "the scene's depth must be one 2D layer of depths or floats, with one sample a pixel and the usage TEXTURE_BINDING".into(),
+                "the scene's depth must be one 2D layer of depths or floats, with one sample a pixel and the usage TEXTURE_BINDING; for a viewport or several samples, give `View::scene_depth` and a camera with no viewport".into(),
             ));
         }
         self.texture = view.clone();
-        self.unsent = Some(DepthCamera { view_from_world, clip_from_view });
+        (self.camera, self.is_sent) = (DepthCamera { view_from_world, clip_from_view }, false);
         Ok(())
     }
 
+    pub(super) fn shift_origin(&mut self, by: Vec3) {
+        self.camera.view_from_world *= Mat4::from_translation(by);
+        self.is_sent = false;
+    }
+
     pub fn upload(&mut self, commands: &mut Commands) {
-        if let Some(camera) = self.unsent.take() {
-            commands.write(&self.buffer, 0, &[camera]);
+        if !std::mem::replace(&mut self.is_sent, true) {
+            commands.write(&self.buffer, 0, &[self.camera]);
         }
     }
 

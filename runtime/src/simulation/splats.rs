@@ -1,8 +1,9 @@
 //! One splat's points on the GPU, cut into pages that each fit a binding.
 
 use usva_rasterizer::{Count, Points};
-use usva_shaders::{Commands, Groups, Kernel, Resources, shared_struct, storage_buffer};
-use wgpu::util::DeviceExt;
+use usva_shaders::{
+    Commands, Groups, Kernel, Resources, filled_buffer, shared_struct, storage_buffer,
+};
 
 use super::system::LoadedSystem;
 use crate::Error;
@@ -40,11 +41,7 @@ impl Page {
 
     /// The page itself, and under `name` a buffer for its points.
     pub fn resources(self, device: &wgpu::Device, name: &str, words: u32) -> Resources {
-        let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("page"),
-            contents: bytemuck::bytes_of(&self),
-            usage: wgpu::BufferUsages::UNIFORM,
-        });
+        let uniform = filled_buffer(device, "page", &[self], wgpu::BufferUsages::UNIFORM);
         let bytes = 4 + 4 * u64::from(words) * u64::from(self.room.max(1));
         Resources::new()
             .with("effect_page", uniform)

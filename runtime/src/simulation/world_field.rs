@@ -118,6 +118,10 @@ impl WorldField {
         Ok(())
     }
 
+    pub(super) fn shift_origin(&mut self, by: Vec3) {
+        (self.settings.position, self.is_sent) = (self.settings.position - by, false);
+    }
+
     /// The settings go to `offset` in `buffer`.
     pub(super) fn upload(&mut self, commands: &mut Commands, buffer: &wgpu::Buffer, offset: u64) {
         self.uploads.drain(..).for_each(|upload| upload.record(commands));

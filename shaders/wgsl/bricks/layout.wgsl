@@ -45,6 +45,8 @@ const HAS_VELOCITY = 2u;
 const IS_FOG = 4u;
 // The planes of velocity hold the sums of `rasterizer/planes` instead.
 const IS_ORIENTED = 8u;
+// Nothing goes into it.
+const IS_HIDDEN = 16u;
 
 struct PoolSettings {
     node_capacity: u32,

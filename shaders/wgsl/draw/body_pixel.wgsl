@@ -15,6 +15,8 @@ struct BodyPixel {
     @location(8) @interpolate(flat) part: i32,
     @location(9) @interpolate(flat) bone: u32,
     @location(10) @interpolate(flat) instance: u32,
+    // In view space, since the frame before.
+    @location(11) travel: vec3f,
 }
 
 struct BodyLook {

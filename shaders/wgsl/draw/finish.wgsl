@@ -3,6 +3,9 @@
 struct SurfaceFinish {
     // From the volume's space.
     to_world: mat4x4f,
+    // Give the way in the world that a place has come since the frame before: one from the place, and the other from its velocity.
+    drift: mat4x3f,
+    travel_from_velocity: mat3x3f,
     color: vec3f,
     roughness: f32,
     emission: vec3f,

@@ -8,6 +8,7 @@
 var<storage> finishes: array<SurfaceFinish>;
 var<storage> marched_vertices: array<MeshVertex>;
 var<storage> marched_colors: array<vec4f>;
+var<storage> marched_velocities: array<vec3f>;
 var<storage, read_write> marched_counts: MeshCounts;
 
 fn marched_surface(index: u32) -> SolidSurface {
@@ -22,7 +23,8 @@ fn marched_surface(index: u32) -> SolidSurface {
     // It is cut for each pixel, so that veins are sharper than the voxels.
     let glow = select(1.0, (largest(color.rgb) - finish.glow.x) / max(finish.glow.y - finish.glow.x, 1e-3), any(finish.glow > vec2f()));
     let skin = vec4f(finish.coat, finish.subsurface, mix(1.0, color.a, finish.occlusion), glow);
-    return SolidSurface(in_clip(position), position, normal, vec2f(), vec4f(paint, 1.0), color.rgb * finish.emission, gloss, 0u, skin);
+    let travel = finish.drift * vec4f(vertex.position, 1.0) + finish.travel_from_velocity * marched_velocities[index];
+    return SolidSurface(in_clip(position), position, normal, vec2f(), vec4f(paint, 1.0), color.rgb * finish.emission, gloss, 0u, skin, eye.turn_to_view * travel);
 }
 
 @vertex

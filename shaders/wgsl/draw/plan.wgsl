@@ -18,6 +18,10 @@ struct Eye {
     pixels: vec2f,
     // A pixel's height in metres, where clip space's w is one.
     pixel_size: f32,
+    // Of the viewport.
+    corner: vec2f,
+    // A sun flattens casters onto its near plane, so that its map need not reach them.
+    depth_range: vec2f,
 }
 
 // The index buffer repeats a level's triangles for a batch of elements. An instance draws one batch.
@@ -65,7 +69,8 @@ fn in_view(position: vec3f) -> vec3f {
 }
 
 fn in_clip(position: vec3f) -> vec4f {
-    return eye.clip_from_view * vec4f(position, 1.0);
+    let clip = eye.clip_from_view * vec4f(position, 1.0);
+    return vec4f(clip.xy, clamp(clip.z, eye.depth_range.x, eye.depth_range.y), clip.w);
 }
 
 // Metres across a pixel at a place in view space.

@@ -12,7 +12,7 @@ fn cut_out(surface: SolidSurface) {
     let opacity = surface.color.a * texel_at(surface.uv, surface.finish.z).a;
     // Each element has its own start, so that layers do not line up.
     let start = random3(vec3u(surface.element, eye.jitter, 0u)).x;
-    if opacity <= 0.999 * fract(step_offset(vec2u(surface.clip.xy)) + start) {
+    if opacity <= 0.999 * fract(step_offset(vec2u(surface.clip.xy - eye.corner)) + start) {
         discard;
     }
 }

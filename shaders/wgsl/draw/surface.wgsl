@@ -14,7 +14,12 @@ struct SolidSurface {
     @location(6) @interpolate(flat) element: u32,
     // The coat, the metres that light spreads within, how open it lies to the sky, and its glow: none below 0, all above 1.
     @location(7) skin: vec4f,
+    // Since the frame before.
+    @location(8) travel: vec3f,
 }
+
+// The same for each point, in the world.
+var<storage> point_travels: array<vec3f>;
 
 const PLAIN_SKIN = vec4f(0.0, 0.0, 1.0, 1.0);
 
@@ -28,5 +33,5 @@ fn turned_normal(axes: mat3x3f, size: f32, normal: vec3f) -> vec3f {
 fn solid_surface(element: DrawnElement, point: u32, position: vec3f, normal: vec3f, uv: vec2f) -> SolidSurface {
     let look = point_looks[point];
     let clip = select(OUT_OF_SIGHT, in_clip(position), element.exists);
-    return SolidSurface(clip, position, normal, uv, unpack_halves(look.color), unpack_halves(look.emission).rgb, finish_of(look), element.index, PLAIN_SKIN);
+    return SolidSurface(clip, position, normal, uv, unpack_halves(look.color), unpack_halves(look.emission).rgb, finish_of(look), element.index, PLAIN_SKIN, eye.turn_to_view * point_travels[point]);
 }

@@ -3,7 +3,7 @@
 #import draw/element
 #import draw/fog
 #import draw/texture
-#import fog/scene_depth
+#import fog/veil
 
 // In view space.
 struct Sheet {
@@ -68,7 +68,7 @@ fn shade_sheet(sheet: Sheet) -> @location(0) vec4f {
     if !HAS_TEXTURE {
         texel *= smoothstep(0.0, clamp(max(pixel, sheet.emission.w), 1e-6, 1.0), 1.0 - length(place));
     }
-    let screen = sheet.clip.xy / eye.pixels;
+    let screen = (sheet.clip.xy - eye.corner) / eye.pixels;
     let ray = camera_ray(screen);
     let distance = dot(sheet.position - ray.origin, ray.direction);
     let limit = distance_to_scene(screen, ray);

@@ -8,8 +8,8 @@ var air_sampler: sampler;
 
 // Fades to zero at the window's walls.
 fn air_velocity(position: vec3f) -> vec3f {
-    let place = finite_or_zero(((simulation_to_world() * vec4f(position, 1.0)).xyz - air_window.corner) * air_window.scale);
+    let place = finite_or_zero((air_window.place_from_world * (simulation_to_world() * vec4f(position, 1.0))).xyz);
     let cells_from_wall = smallest(min(place, 1.0 - place) * vec3f(textureDimensions(air_flow)));
     let velocity = textureSampleLevel(air_flow, air_sampler, place, 0.0).xyz * saturate(0.5 * cells_from_wall);
-    return turn_into_simulation(velocity) / simulation_scale();
+    return turn_into_simulation(host_turn() * velocity) / simulation_scale();
 }

@@ -4,6 +4,7 @@
 #import draw/body_pixel
 #import draw/bounds
 #import draw/surface
+#import effect/boxes
 #import effect/character
 
 var<private> skin: Skin;
@@ -19,14 +20,18 @@ fn enter_pixel(pixel: BodyPixel) {
 
 @vertex
 fn place_body(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> BodyPixel {
-    let is_running = enter_body(instance);
+    if !enter_body(instance) || is_instance_hidden() {
+        var unseen = BodyPixel();
+        unseen.clip = OUT_OF_SIGHT;
+        return unseen;
+    }
     let own = skin_vertex(BODY, vertex);
     let to_world = simulation_to_world();
-    let axes = eye.turn_to_view * mat3x3f(to_world[0].xyz, to_world[1].xyz, to_world[2].xyz);
+    let axes = eye.turn_to_view * linear_to_world();
     let position = in_view(to_world[3].xyz) + axes * own.P;
     let normal = turned_normal(axes, largest(simulation_scale()), own.N);
-    let clip = select(OUT_OF_SIGHT, in_clip(position), is_running);
-    return BodyPixel(clip, position, normal, own.P, own.N, own.v, own.rest, own.uv, own.Cd, own.part, own.bone, instance);
+    let travel = eye.turn_to_view * frame_travel(own.P, own.v);
+    return BodyPixel(in_clip(position), position, normal, own.P, own.N, own.v, own.rest, own.uv, own.Cd, own.part, own.bone, instance, travel);
 }
 
 @fragment
@@ -53,7 +58,9 @@ fn bound_body(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
     let instance = index / BODY.vertex_count;
     if instance < effect_clock.instance_count && enter_body(instance) {
-        let position = (simulation_to_world() * vec4f(skin_vertex(BODY, index % BODY.vertex_count).P, 1.0)).xyz;
-        bound_sphere(vec4f(position, select(-1.0, 0.0, all(finite_components(position)))));
+        let own = skin_vertex(BODY, index % BODY.vertex_count).P;
+        let position = (simulation_to_world() * vec4f(own, 1.0)).xyz;
+        bound_sphere(vec4f(position, select(-1.0, 0.0, all(finite_components(position)) && !is_instance_hidden())));
+        measure_ball(own, 0.0);
     }
 }

@@ -90,8 +90,8 @@ fn meet_plane(collider: Collider, plane: vec4f, first: f32, last: f32, skin: f32
 // Negative `bounce` and `friction` leave each collider its own.
 fn collide_with_host(margin: f32, bounce: f32, friction: f32) {
     let scale = simulation_scale();
-    let pose = simulation_to_world();
-    let turn = qinvert(rotation_of(mat4x3f(pose[0].xyz, pose[1].xyz, pose[2].xyz, vec3f())));
+    let axes = linear_to_world();
+    let turn = qinvert(rotation_of(mat4x3f(axes[0], axes[1], axes[2], vec3f())));
     for (var index = 0u; index < host_colliders.count; index++) {
         var collider = collider_before(host_colliders.list[index], effect_clock.host_lead);
         collider.centre = world_to_simulation(collider.centre);

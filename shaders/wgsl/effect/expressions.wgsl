@@ -70,8 +70,7 @@ fn enter_instance(index: u32, steps_back: f32) -> bool {
     instance_pose = pose_of(instance, steps_back);
     emitter = Emitter(vec3f(), turn_into_simulation(instance.velocity), mat4x3f(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0));
     if IN_WORLD_SPACE {
-        emitter.P = instance_pose[3];
-        emitter.transform = instance_pose;
+        emitter = Emitter(instance_pose[3], instance.velocity, instance_pose);
     }
     world = Weather(turn_into_simulation(effect_clock.gravity), turn_into_simulation(effect_clock.wind));
     return index < effect_clock.instance_count && instance.status == select(RUNNING, STARTING, is_start);
@@ -82,12 +81,38 @@ fn pose_of(instance: Instance, steps_back: f32) -> mat4x3f {
     return transpose(instance.path_end + (instance.path_start - instance.path_end) * left);
 }
 
+fn is_instance_hidden() -> bool {
+    return effect_instances[instance_index].instance.is_hidden != 0u;
+}
+
+// From axes with Y up to the host's.
+fn host_turn() -> mat3x3f {
+    let z = f32(effect_clock.is_z_up);
+    return mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0 - z, z, 0.0, -z, 1.0 - z);
+}
+
 fn simulation_to_world() -> mat4x4f {
+    var pose = instance_pose;
     if IN_WORLD_SPACE {
-        return mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+        let turn = host_turn();
+        pose = mat4x3f(turn[0], turn[1], turn[2], effect_instances[instance_index].instance.anchor);
     }
-    let pose = instance_pose;
     return mat4x4f(vec4f(pose[0], 0.0), vec4f(pose[1], 0.0), vec4f(pose[2], 0.0), vec4f(pose[3], 1.0));
+}
+
+fn linear_to_world() -> mat3x3f {
+    let to_world = simulation_to_world();
+    return mat3x3f(to_world[0].xyz, to_world[1].xyz, to_world[2].xyz);
+}
+
+// Gives the way in the world that the instance has carried a place since the frame that was drawn before.
+fn instance_drift() -> mat4x3f {
+    return transpose(effect_instances[instance_index].instance.drift) * f32(!IN_WORLD_SPACE);
+}
+
+// With the place's own way.
+fn frame_travel(position: vec3f, velocity: vec3f) -> vec3f {
+    return instance_drift() * vec4f(position, 1.0) + linear_to_world() * velocity * effect_clock.frame_seconds;
 }
 
 // The length in the world of a unit along each axis of the simulation.

@@ -25,16 +25,27 @@ struct Clock {
     quality_tier: u32,
     quality_count: f32,
     quality_life: f32,
+    // Since the frame that was drawn before.
+    frame_seconds: f32,
+    is_z_up: u32,
+    measures_boxes: u32,
 }
 
 const FREE = 0u;
 const STARTING = 1u;
 const RUNNING = 2u;
+const ASLEEP = 3u;
 
 struct Instance {
-    // The rows of its transform before this frame's steps, and now.
+    // The rows of its transform before this frame's steps, and now. It leads into the host's world,
+    // or into the simulation if that is in world space.
     path_start: mat3x4f,
     path_end: mat3x4f,
+    // What its transform has changed by since the frame that was drawn before.
+    drift: mat3x4f,
+    // Where the origin of a simulation in world space lies in the host's world.
+    anchor: vec3f,
+    is_hidden: u32,
     velocity: vec3f,
     status: u32,
     seed: u32,
@@ -56,7 +67,6 @@ const EVERY_INSTANCE = 0xffffffffu;
 
 // Where the atmosphere's fluid lies in the world.
 struct AirWindow {
-    corner: vec3f,
-    // One over its size, or zero while there is no fluid.
-    scale: vec3f,
+    // Onto the window, from 0 to 1. Zero while there is no fluid.
+    place_from_world: mat4x4f,
 }

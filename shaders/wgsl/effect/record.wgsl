@@ -1,7 +1,8 @@
 // Turns each point into the record that is drawn. The generated part defines `describe_point`,
-// which fills `drawn`, and `pose_point`, which calls one of the poses below.
+// which fills `drawn`, `pose_point`, which calls one of the poses below, and `POSE_REACH`.
 
 #import draw/records
+#import effect/boxes
 #import effect/point
 
 // The settings of every kind of drawing. Those that a kind lacks stay zero.
@@ -43,6 +44,7 @@ struct Placed {
 
 var<storage, read_write> point_poses_out: array<PointPose>;
 var<storage, read_write> point_looks_out: array<PointLook>;
+var<storage, read_write> point_travels_out: array<vec3f>;
 var<storage, read_write> record_count_out: RecordCount;
 
 var<private> drawn: Drawn;
@@ -67,20 +69,22 @@ fn record_points(@builtin(global_invocation_id) id: vec3u) {
     let shows = HAS_STRANDS || (drawn.alpha > 0.0 && largest(abs(axes[0]) + abs(axes[1]) + abs(axes[2])) > 0.0);
 
     let finish = select(vec2f(drawn.softness * mean_scale(), saturate(drawn.translucency)), saturate(vec2f(drawn.roughness, drawn.metallic)), IS_SOLID);
-    point_poses_out[index] = pack_pose(position, axes);
+    let pose = pack_pose(position, axes);
+    point_poses_out[index] = pose;
+    if is_sound && shows {
+        measure_ball(placed.position, POSE_REACH * extent_of(pose) / smallest(simulation_scale()));
+    }
+    if IS_SOLID {
+        point_travels_out[index] = frame_travel(placed.position, drawn.velocity);
+    }
     point_looks_out[index] = PointLook(
         pack_halves(vec4f(drawn.color, min(drawn.alpha, 1.0))),
         pack_halves(vec4f(drawn.emission, drawn.feather)),
         pack_halves(vec4f(finish, 0.0, 0.0)).x,
         finite_or_zero(vec3f(drawn.frame + max(drawn.pixels, 0.0))).x,
-        select(NO_STRAND, drawn.strand, is_sound && shows),
+        select(NO_STRAND, drawn.strand, is_sound && shows && !is_instance_hidden()),
         p.instance | select(0u, CLOSES_STRAND, drawn.closes),
     );
-}
-
-fn linear_to_world() -> mat3x3f {
-    let to_world = simulation_to_world();
-    return mat3x3f(to_world[0].xyz, to_world[1].xyz, to_world[2].xyz);
 }
 
 // What the instance's transform makes of a length with no direction.
@@ -127,7 +131,7 @@ fn pose_sprite(facing: u32) -> Placed {
         let heading = linear_to_world() * drawn.velocity;
         axes[2] = direction_or(heading, vec3f()) * max(length(heading) * drawn.stretch, 0.01 * half_side) * f32(radius > 0.0);
     } else if facing == FACE_UPRIGHT {
-        axes[2] = direction_or(linear_to_world() * drawn.up, up) * half_side;
+        axes[2] = direction_or(linear_to_world() * drawn.up, host_turn() * up) * half_side;
     }
     return Placed(drawn.position, axes);
 }

@@ -1,5 +1,6 @@
 // Writes a system's points as the rasterizer reads them. The generated part defines `run_splat`.
 
+#import effect/boxes
 #import effect/point
 
 var<uniform> effect_page: Page;
@@ -39,6 +40,9 @@ fn splat_word(column: u32, width: u32) -> u32 {
 }
 
 fn write_splat(volume: u32, position: vec3f, radius: f32, density: f32) {
+    if is_splatted && density > 0.0 && !is_for_grid {
+        measure_ball(position, radius);
+    }
     write_splat_vector(0u, select(vec3f(), position - volume_origin(volume), is_splatted));
     splat_words[splat_word(3u, 1u)] = bitcast<u32>(select(0.0, radius, is_splatted));
     splat_words[splat_word(4u, 1u)] = bitcast<u32>(select(0.0, density, is_splatted));

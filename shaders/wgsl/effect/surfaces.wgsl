@@ -13,13 +13,15 @@ fn write_surface(
     let number = effect_clock.first_volume + instance_index * VOLUME_COUNT + volume;
     var to_world = simulation_to_world();
     to_world[3] = to_world * vec4f(volume_origin(volume), 1.0);
+    var drift = instance_drift();
+    drift[3] = drift * vec4f(volume_origin(volume), 1.0);
     let gloss = saturate(finite_or_zero(vec3f(roughness, metallic, coat)));
     let shares = saturate(finite_or_zero(vec3f(tint, occlusion, 0.0)));
     let sizes = max(finite_or_zero(vec3f(glow, subsurface)), vec3f());
     let paint = max(finite_or_zero(color), vec3f());
     iso_levels[number] = iso;
     finishes_out[number] = SurfaceFinish(
-        to_world, paint, gloss.x, max(finite_or_zero(emission), vec3f()), gloss.y, u32(casts_shadows),
+        to_world, drift, linear_to_world() * effect_clock.frame_seconds, paint, gloss.x, max(finite_or_zero(emission), vec3f()), gloss.y, u32(casts_shadows),
         shares.x, sizes.xy, gloss.z, sizes.z, shares.y,
     );
 }

@@ -1,7 +1,7 @@
 // Steps one of an effect's volumes. The generated part defines the `OWN_` constants, and the
 // functions that `grids/program` needs and that are not here.
 
-#import effect/expressions
+#import effect/boxes
 #import grids/program
 
 // A box with rounded edges, which is a ball if its size is zero.
@@ -71,4 +71,13 @@ fn dissipate(rate: f32) {
 
 fn make_forces(buoyancy: f32, force: vec3f, drag: f32, vorticity: f32, expansion: f32) -> FluidForces {
     return FluidForces(force - buoyancy * voxel.density * unit(world.gravity), drag, vorticity, expansion);
+}
+
+@compute @workgroup_size(LANES)
+fn measure_bricks(@builtin(global_invocation_id) id: vec3u) {
+    let number = invocation_index(id);
+    if number < old_bricks.count && old_bricks.list[number].planes != 0u && enter_instance(old_bricks.list[number].copy, 0.0) {
+        let box = living_box(old_bricks.list[number], 0u);
+        measure_box(grid_origin() + vec3f(box.low - 1) * grid_step.voxel, grid_origin() + vec3f(box.high + 2) * grid_step.voxel);
+    }
 }

@@ -23,7 +23,7 @@ struct Light {
 }
 
 struct Sky {
-    // In the world's axes.
+    // In the world's axes, with Y up.
     harmonics: array<vec4f, 9>,
     light_count: u32,
 }

@@ -1,4 +1,4 @@
-// The host's depth buffer.
+// The view's copy of the host's depth buffer.
 
 #import fog/view
 

@@ -31,8 +31,10 @@ struct View {
     glow_step: f32,
     glow_readings: f32,
     froxel_sky_directions: u32,
-    // Fixes the sky's directions to the world, so that turning the camera changes nothing.
+    // Fixes the sky's directions to the world, so that turning the camera changes nothing. Its Y is up.
     view_from_world: mat3x3f,
+    // Of the viewport, in the host's targets.
+    corner: vec2f,
 }
 
 // A volume as this view sees it.

@@ -26,7 +26,7 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let density = read_scalar(columns.density, index, columns.constant_density);
     let depth = dot(atmosphere.depth_plane, vec4f(centre, 1.0));
     let finite = all(finite_components(centre)) && is_finite(radius) && is_finite(density);
-    if !finite || volume >= view.volume_count || radius <= 0.0 || density <= 0.0 || depth + radius <= 0.0 {
+    if !finite || volume >= view.volume_count || (volumes[volume].channels & IS_HIDDEN) != 0u || radius <= 0.0 || density <= 0.0 || depth + radius <= 0.0 {
         return;
     }
 

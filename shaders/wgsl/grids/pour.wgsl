@@ -13,6 +13,10 @@ struct Pouring {
 
 var<uniform> pouring: Pouring;
 
+fn is_poured(brick: GridBrick) -> bool {
+    return brick.copy < pouring.copies && (volumes[pouring.first + brick.copy * pouring.stride].channels & IS_HIDDEN) == 0u;
+}
+
 @compute @workgroup_size(LANES)
 fn claim_poured(@builtin(global_invocation_id) id: vec3u) {
     let number = invocation_index(id);
@@ -26,7 +30,7 @@ fn claim_poured(@builtin(global_invocation_id) id: vec3u) {
         claim.low = max(claim.low - 1, vec3i(-i32(REACH)));
         claim.high = min(claim.high, vec3i(i32(REACH)));
         claim.density *= pouring.share;
-        if brick.copy >= pouring.copies {
+        if !is_poured(brick) {
             claim = Claim();
         }
         old_claims.list[number] = claim;
@@ -55,7 +59,7 @@ fn pour(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     let brick = old_bricks.list[number];
-    if brick.planes == 0u || brick.copy >= pouring.copies {
+    if brick.planes == 0u || !is_poured(brick) {
         return;
     }
     let volume = pouring.first + brick.copy * pouring.stride;

@@ -64,7 +64,10 @@ fn read_splat(index: u32) -> Splat {
     splat.high = vec3i(ceil(splat.centre + splat.radius)) - 1;
 
     let finite = all(finite_components(position)) && is_finite(radius) && is_finite(density);
-    if !finite || radius < 0.0 || density < 0.0 || density > MAX_DENSITY || splat.volume >= columns.volume_count {
+    if splat.volume < columns.volume_count && (volumes[splat.volume].channels & IS_HIDDEN) != 0u {
+        splat.kind = NOTHING;
+        splat.density = 0.0;
+    } else if !finite || radius < 0.0 || density < 0.0 || density > MAX_DENSITY || splat.volume >= columns.volume_count {
         splat.kind = INVALID;
     } else if density > 0.0 && radius > MAX_RADIUS * voxel {
         splat.kind = OVERSIZED;

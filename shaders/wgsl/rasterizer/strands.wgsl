@@ -81,7 +81,7 @@ fn link_strands(@builtin(global_invocation_id) id: vec3u) {
 // A widened strand keeps its mass for each metre, so it thins with its area.
 fn line_density(splat: Splat, index: u32) -> f32 {
     let shrink = read_scalar(columns.radius, index, columns.constant_radius) / volumes[splat.volume].voxel / splat.radius;
-    return read_scalar(columns.density, index, columns.constant_density) * shrink * shrink;
+    return read_scalar(columns.density, index, columns.constant_density) * shrink * shrink * f32((volumes[splat.volume].channels & IS_HIDDEN) == 0u);
 }
 
 // From a point to the next of its strand.

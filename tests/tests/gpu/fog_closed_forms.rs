@@ -278,11 +278,9 @@ fn depth_and_slices_by_depth_follow_the_slab() {
 #[test]
 fn composite_dims_each_channel_and_adds_the_light() {
     let mut studio = studio(1.0);
-    let picture = studio.draw(
-        &[(medium(), Mat4::IDENTITY)],
-        settings(Quality::Medium),
-        &Frame::new(camera(), &sun(Vec3::Z)),
-    );
+    let lighting = sun(Vec3::Z);
+    let frame = Frame::new(camera(), &lighting);
+    let picture = studio.draw(&[(medium(), Mat4::IDENTITY)], settings(Quality::Medium), &frame);
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: picture.view.inscatter().texture().size(),
@@ -301,7 +299,12 @@ fn composite_dims_each_channel_and_adds_the_light() {
         bytemuck::cast_slice(&twos),
     );
     let target = target.create_view(&Default::default());
-    studio.gpu.run(|encoder| picture.view.composite(&mut studio.recorder.record(encoder), &target));
+    studio
+        .gpu
+        .run(|encoder| {
+            picture.view.composite(&mut studio.recorder.record(encoder), &frame, &target)
+        })
+        .unwrap();
     let expected = 2.0 * picture.transmittance.mean() + picture.inscatter.mean();
     assert_every_pixel(&Image::download(&studio.gpu, &target), expected, 0.005);
 }

@@ -19,7 +19,8 @@ impl Bench {
     fn new(settings: GridSettings, drift: &str, forces: &str) -> Self {
         let studio = Studio::new(4096);
         Self {
-            grid: Grid::new(&studio.rasterizer, settings, &program(drift, forces)).unwrap(),
+            grid: Grid::new(studio.rasterizer.kernels(), settings, &program(drift, forces))
+                .unwrap(),
             studio,
         }
     }

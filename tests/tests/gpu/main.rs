@@ -16,6 +16,7 @@ mod smoothing;
 mod sort;
 mod strands;
 mod streaks;
+mod targets;
 mod world;
 
 #[track_caller]

@@ -37,7 +37,7 @@ fn filled(world: &mut World, positions: &[Vec3], splat: &str) -> InstanceId {
 }
 
 pub fn voxels(world: &mut World, instance: InstanceId) -> HashMap<IVec3, Voxel> {
-    let pool = world.gpu.run(|encoder| world.runtime.download_voxels(encoder));
+    let pool = world.gpu.run(|encoder| world.runtime.download_voxels(encoder).unwrap());
     let voxels = pool.of_volume(world.runtime.volume_number(instance, "v").unwrap()).unwrap();
     world.runtime.despawn(instance);
     voxels.into_iter().map(|voxel| (voxel.index, voxel)).collect()

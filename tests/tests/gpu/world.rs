@@ -117,7 +117,7 @@ impl World {
             Mat4::orthographic_rh(-2.0, 2.0, -2.0, 2.0, -5.0, 5.0),
         );
         let lighting = Lighting::new(vec![], Sky::new(Vec3::ONE, Vec3::ONE));
-        runtime.draw(encoder, view, &Frame::new(camera, &lighting)).unwrap();
+        runtime.draw_fog(encoder, view, &Frame::new(camera, &lighting)).unwrap();
     }
 
     pub fn picture(&mut self, centre: Vec3) -> Image {

@@ -101,15 +101,15 @@ impl Renderer {
                 }
                 None => clear(encoder, radiance),
             }
-            runtime.draw(encoder, view, &frame)?;
+            runtime.draw_fog(encoder, view, &frame)?;
             let mut commands = self.recorder.record(encoder);
             commands.write(self.uniforms.buffer("shot"), 0, &[shot]);
             commands.write(self.uniforms.buffer("lamps"), 0, &lamps);
-            if let Some(((scenery, _), depth)) = solids {
+            if let Some(((scenery, _), _)) = solids {
                 scenery.shade(&mut commands, sets, radiance);
-                runtime.draw_solids(commands.encoder(), view, &frame, radiance, depth)?;
+                runtime.draw_solids(commands.encoder(), view, &frame, radiance)?;
             }
-            view.composite(&mut commands, radiance);
+            view.composite(&mut commands, &frame, radiance)?;
             runtime.draw_transparents(commands.encoder(), view, &frame, radiance)?;
             commands.cover(&[add_to_film], &sets, film.resources.texture("film"));
             Ok(())

@@ -37,7 +37,7 @@ impl Input {
         }
         check_reading(path, reading)?;
         let document = Document::open(path)?;
-        let resolver = Noting { folder: Folder::of(path), files: vec![path.to_owned()].into() };
+        let resolver = Noting::beside(path);
         let (effect, stage) = Stage::with_effect(&document, &resolver)?;
         Ok(Self { contents: Contents::Scene(effect, stage.into()), files: resolver.files.take() })
     }
@@ -96,9 +96,16 @@ pub fn is_effect(path: &Path) -> bool {
         || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("kdl"))
 }
 
-struct Noting {
+/// Finds files on disk, and lists them.
+pub struct Noting {
     folder: Folder,
-    files: RefCell<Vec<PathBuf>>,
+    pub files: RefCell<Vec<PathBuf>>,
+}
+
+impl Noting {
+    pub fn beside(effect: &Path) -> Self {
+        Self { folder: Folder::of(effect), files: vec![effect.to_owned()].into() }
+    }
 }
 
 impl Resolver for Noting {

@@ -9,7 +9,7 @@ mod survey;
 
 pub use cache::Cache;
 pub use director::USUAL_ISO;
-pub use input::{Contents, Input, check_reading, is_effect};
+pub use input::{Contents, Input, Noting, check_reading, is_effect};
 pub use stage::{Acts, Ball, STEPS_PER_SECOND, Shot};
 pub use stage::{Camera, Finish, Form, MAX_LAMPS, Model, Prop, Stage};
 use usva_ingest::Pack;

@@ -78,7 +78,7 @@ impl Scene {
     fn smoke(&mut self) -> Result<Option<Pack>> {
         self.playback.rasterize()?;
         let Playback { gpu, runtime, .. } = &mut self.playback;
-        let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)))?;
+        let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)?))?;
         let mut positions = Vec::new();
         for (number, to_world) in (0..).zip(runtime.voxels_to_world()) {
             let voxels = pool.of_volume(number).unwrap_or_default();

@@ -133,13 +133,12 @@ fn read_beside(input: &Input, uri: &str, len: u64) -> Result<Vec<u8>> {
             "Put it beside the file and name it so, or export one .glb",
         ));
     }
-    let path = input.path().with_file_name("").join(&name);
-    if !path.exists() {
+    let Some(path) = input.beside(&name) else {
         return Err(Error::new(
             format!("the buffer {} is missing", quote(&name)),
             "Put it beside the file, or export one .glb",
         ));
-    }
+    };
     let bytes = Input::open(&path).and_then(|file| file.read_at(0, len, "its glTF buffer"));
     bytes.map_err(|error| error.in_file(&path))
 }

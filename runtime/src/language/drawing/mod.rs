@@ -112,6 +112,16 @@ impl Drawing {
         self.form.traits(self.facing) & SOLID != 0
     }
 
+    /// An element lies within this many of its pose's extents.
+    pub fn reach(&self) -> f32 {
+        match self.form {
+            Form::Meshes { reach, .. } => reach,
+            Form::Tubes { .. } => 1.0,
+            // A corner is at most the sum of the three axes away.
+            Form::Sprites | Form::Ribbons | Form::Lines => 3_f32.sqrt(),
+        }
+    }
+
     pub fn has_strands(&self) -> bool {
         self.form.traits(self.facing) & STRANDS != 0
     }

@@ -56,7 +56,7 @@ pub(super) const SETTINGS: &[Setting] = &[
     setting("pixels", F32, LINES, &[], "1.5"),
     setting("scale", VEC3, SPRITES | MESHES, &[("scale", "p.scale")], "1.0"),
     setting("spin", F32, SPRITES, &[("spriterot", "p.spriterot")], "0.0"),
-    setting("velocity", VEC3, STREAKED, &[("v", "p.v")], "0.0"),
+    setting("velocity", VEC3, STREAKED | SOLID, &[("v", "p.v")], "0.0"),
     setting("stretch", F32, STREAKED, &[], "0.02"),
     setting("to", VEC3, LINES, &[("v", "drawn.position + 0.1 * vec3f(p.v)"), ("N", "drawn.position + 0.1 * vec3f(p.N)")], "drawn.position + 0.1 * up"),
     setting("orient", VEC4, COPIED | ORIENTED_STRANDS, &[("orient", "p.orient")], "0.0"),

@@ -1,7 +1,7 @@
 //! What an effect's shaders are told of the moment and of the world.
 
 use glam::Vec2;
-use usva_fog::Quality;
+use usva_fog::{Quality, Up};
 use usva_shaders::Commands;
 
 use super::LoadedEffect;
@@ -27,6 +27,10 @@ pub(super) mod gpu {
             pub quality_tier: u32,
             pub quality_count: f32,
             pub quality_life: f32,
+            pub frame_seconds: f32,
+            pub is_z_up: u32,
+            pub measures_boxes: u32,
+            pub _padding: u32,
         }
     }
 }
@@ -53,6 +57,7 @@ impl LoadedEffect {
             quality_tier,
             quality_count: tier.count,
             quality_life: tier.life,
+            is_z_up: (around.space.up == Up::Z).into(),
             ..Default::default()
         }
     }

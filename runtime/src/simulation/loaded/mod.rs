@@ -1,28 +1,31 @@
 //! One effect on the GPU. All its instances share its buffers and dispatches.
 
 mod clock;
+mod parts;
 mod step;
 mod usage;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use glam::Mat4;
-use usva_rasterizer::{DrawnGrid, GridMotion, Points, Rasterizer, Volume};
-use usva_shaders::{Commands, Groups, Kernel, Latest, Resources, storage_buffer, uniform_buffer};
+use glam::{Mat4, Vec3};
+use usva_fog::Up;
+use usva_rasterizer::{DrawnGrid, Points, Volume};
+use usva_shaders::{Commands, Groups, Kernel, Latest, Resources};
 
 use self::clock::gpu;
-use super::distances::{self, DistanceUpload};
+pub(crate) use self::parts::{Parts, Workshop};
+use super::distances::DistanceUpload;
 use super::events::Mail;
 use super::grid::LoadedGrid;
 use super::instances::Instances;
 use super::planner::Holding;
-use super::source::{self, Upload};
+use super::source::Upload;
 use super::splats::LoadedSplat;
 use super::system::{LoadedSystem, pools};
 use super::tables::Tables;
 use super::{Air, PendingPoints, Surroundings};
-use crate::draw::Drawings;
+use crate::draw::{Drawings, Painter};
 use crate::language::Role;
 use crate::{Effect, EffectId, Error};
 
@@ -31,6 +34,8 @@ pub(crate) struct LoadedEffect {
     id: EffectId,
     pub effect: Effect,
     pub instances: Instances,
+    /// Whether it has its parts.
+    pub is_ready: bool,
     /// Everything that its expressions read.
     pub resources: Resources,
     pub tables: Tables,
@@ -59,98 +64,50 @@ pub(crate) struct LoadedEffect {
 }
 
 impl LoadedEffect {
-    /// With room for `room` instances.
+    /// With room for `room` instances. It takes their spawns, changes and events, but runs only once it has its [`Parts`].
     pub fn new(
-        (device, rasterizer): (&wgpu::Device, &Rasterizer),
+        device: &wgpu::Device,
         (id, effect): (EffectId, &Effect),
         room: u32,
-        around: &Surroundings,
-        media: &wgpu::Buffer,
+        up: Up,
     ) -> Result<Self, Error> {
         let program = &effect.0;
-        let (pools, instances) = (pools(program, room)?, Instances::new(device, effect, room)?);
-        let ledger_bytes = (size_of::<Holding>() * pools.len().max(1)) as u64 * u64::from(room + 1);
-        let mut resources = Resources::new()
-            .with("effect_clock", uniform_buffer::<gpu::Clock>(device, "clock"))
-            .with("effect_instances", instances.buffer.clone())
-            .with("effect_ledger", storage_buffer(device, "ledger", ledger_bytes))
-            .with("host_colliders", around.colliders.buffer.clone())
-            .with("media", media.clone());
-        around.colliders.bind(&mut resources);
-        let tables = effect.first_tables();
-        tables.bind(device, &mut resources)?;
-        let (mut systems, mut mail, mut uploads) = (Vec::new(), BTreeMap::new(), Vec::new());
-        for (number, system) in program.systems.iter().enumerate() {
-            systems.push(LoadedSystem::new(
-                device,
-                program,
-                number,
-                (&pools, room),
-                &mut resources,
-            )?);
-            uploads.extend(source::load(device, number, &system.layout, &mut resources)?);
-            if let Role::Event { is_reported } = system.role {
-                mail.insert(number, Mail::new(device, system, pools[number], is_reported));
-                if is_reported {
-                    systems[number].copier(device, program)?;
-                }
+        let systems = program.systems.iter().zip(pools(program, room)?).enumerate();
+        let mail = systems.filter_map(|(number, (system, pool))| match system.role {
+            Role::Event { is_reported } => {
+                Some((number, Mail::new(device, system, pool, is_reported)))
             }
-        }
-        uploads.extend(
-            program.grids.iter().flat_map(|it| source::load_cache(device, it, &mut resources)),
-        );
-        uploads.extend(source::load_characters(device, program, &mut resources)?);
-        let mut distances = Vec::new();
-        for (name, samples) in &program.distances {
-            let (texture, uploads) = distances::load(device, samples)?;
-            resources.set(name, texture);
-            distances.extend(uploads);
-        }
-        let drawn = program.splats.iter().enumerate().filter(|(_, splat)| splat.is_drawn);
-        let splats = drawn.map(|(number, it)| {
-            Ok((
-                number,
-                LoadedSplat::new(device, program, it, &systems[it.system], "splat_points")?,
-            ))
+            Role::Points => None,
         });
-        let grids = program.grids.iter().map(|grid| {
-            let keeps_velocity = around.keeps_velocity && grid.motion >= GridMotion::Advected;
-            LoadedGrid::new(
-                (device, rasterizer),
-                (program, grid),
-                (&systems, room),
-                keeps_velocity,
-                &mut resources,
-            )
-        });
-        let grids = grids.collect::<Result<_, _>>()?;
-        if program.reads_air {
-            Air::prepare(device, &mut resources);
-        }
-        let media = program
-            .media
-            .map(|shader| Kernel::new(device, program.shader(shader), "evaluate_media"));
         Ok(Self {
             id,
             effect: effect.clone(),
-            instances,
-            resources,
-            tables,
-            drawings: Drawings::new(device, effect, &systems)?,
-            splats: splats.collect::<Result<_, Error>>()?,
-            grids,
+            instances: Instances::new(device, effect, room, up)?,
+            tables: effect.first_tables(),
+            mail: mail.collect(),
             volumes: program.volumes.clone(),
             is_left_out: program.only_sampled.clone(),
+            is_ready: false,
+            resources: Resources::new(),
+            systems: Vec::new(),
+            drawings: Drawings::none(effect),
+            splats: Vec::new(),
+            grids: Vec::new(),
+            media: None,
+            uploads: Vec::new(),
+            distances: Vec::new(),
             first_volume: 0,
-            systems,
-            mail,
-            media: media.transpose()?,
             surveyor: OnceLock::new(),
-            uploads,
-            distances,
             instance_count: 0,
             totals: Latest::default(),
         })
+    }
+
+    pub fn shift_origin(&mut self, by: Vec3) {
+        self.instances.shift_origin(by);
+        for (system, mail) in &mut self.mail {
+            mail.shift_origin(&self.effect.0.systems[*system], by);
+        }
     }
 
     pub fn clear(&mut self, device: &wgpu::Device) {
@@ -179,10 +136,24 @@ impl LoadedEffect {
         Ok(self.surveyor.get_or_init(|| kernel))
     }
 
-    /// Evaluates splats and media at the drawn moment, for volumes numbered from `first_volume`.
-    pub fn describe(&mut self, commands: &mut Commands, around: &Surroundings, first_volume: u32) {
-        self.write_clock(commands, gpu::Clock { first_volume, ..self.drawn_clock(around) });
+    /// Evaluates all that is drawn, at the drawn moment, for volumes numbered from `first_volume`.
+    pub fn describe(
+        &mut self,
+        commands: &mut Commands,
+        around: &Surroundings,
+        painter: &Painter,
+        first_volume: u32,
+    ) {
         self.first_volume = first_volume;
+        let measures = around.lookout.measures() && self.instances.any_running();
+        if !(measures || self.instances.any_shown()) {
+            return;
+        }
+        let (frame_seconds, measures_boxes) = (around.frame_seconds as f32, measures.into());
+        self.write_clock(
+            commands,
+            gpu::Clock { first_volume, frame_seconds, measures_boxes, ..self.drawn_clock(around) },
+        );
         for (number, loaded) in &mut self.splats {
             let splat = &self.effect.0.splats[*number];
             if !self.is_left_out[splat.volume] {
@@ -192,6 +163,13 @@ impl LoadedEffect {
         if let Some(kernel) = &self.media {
             let count = self.instances.slots() * self.effect.0.volumes.len() as u32;
             commands.dispatch(kernel, &[&self.resources], Groups::covering(count));
+        }
+        self.drawings.record(commands, painter, &self.resources, &self.systems, &self.instances);
+        if measures {
+            let drawn =
+                self.grids.iter().filter(|it| it.is_drawn && !self.is_left_out[it.volume as usize]);
+            drawn.for_each(|grid| grid.measure(commands, &self.resources));
+            self.instances.request_boxes(commands);
         }
     }
 
@@ -205,7 +183,12 @@ impl LoadedEffect {
             }
             volume
         });
-        volumes.cycle().zip(self.instances.placements())
+        volumes.cycle().zip(self.instances.placements()).map(
+            |(mut volume, (placement, is_hidden))| {
+                volume.is_hidden = is_hidden;
+                (volume, placement)
+            },
+        )
     }
 
     /// The volumes that it needs with every instance alive.
@@ -239,7 +222,7 @@ impl LoadedEffect {
         let pending = PendingPoints::unchanged(&self.effect, system);
         let layout = &self.effect.0.systems[system].layout;
         let is_carried = layout.playback.is_some() || layout.binding.is_some();
-        if layout.layers() == 0 && !is_carried && self.instances.is_running(slot) {
+        if layout.layers() == 0 && !is_carried && self.instances.has_started(slot) {
             return Ok(pending);
         }
         self.write_clock(commands, self.drawn_clock(around));

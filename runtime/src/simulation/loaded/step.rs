@@ -18,7 +18,7 @@ impl LoadedEffect {
         self.instances.upload(commands);
         self.grids.iter_mut().for_each(|grid| grid.follow(commands, &self.instances));
         if let Some(air) = around.air.as_ref().filter(|_| self.effect.0.reads_air) {
-            air.upload(commands, &mut self.resources);
+            air.upload(commands, &around.space, &mut self.resources);
         }
         if self.instance_count != self.instances.slots() {
             self.instance_count = self.instances.slots();
@@ -50,6 +50,10 @@ impl LoadedEffect {
         number: u32,
         steps: u32,
     ) {
+        self.instances.count_step();
+        if !self.instances.any_running() {
+            return;
+        }
         let (systems, instances) = (&self.systems, &self.instances);
         for (system, mail) in &mut self.mail {
             let is_alive = |slot, serial| instances.holds(slot, serial);
@@ -118,7 +122,15 @@ impl LoadedEffect {
             mail.report(
                 commands,
                 (copier, &self.resources),
-                Sender { id: self.id, effect, system, serials, time, reports },
+                Sender {
+                    id: self.id,
+                    effect,
+                    system,
+                    serials,
+                    time,
+                    origin: around.space.origin,
+                    reports,
+                },
             );
         }
     }

@@ -137,7 +137,7 @@ fn an_effects_mist_goes_into_the_atmosphere_and_not_into_bricks() {
     let view = View::new(&world.gpu.device, settings()).unwrap();
     world.gpu.run(|encoder| {
         world.runtime.rasterize(encoder).unwrap();
-        world.runtime.draw(encoder, &view, &frame(&dark, &air)).unwrap();
+        world.runtime.draw_fog(encoder, &view, &frame(&dark, &air)).unwrap();
     });
     let left = Image::download(&world.gpu, view.transmittance());
     assert!(left.0[CENTRE + 11].x < 0.8 && left.0[CENTRE - 11].x == 1.0);

@@ -57,14 +57,15 @@ fn calls_out_of_order_are_errors() {
     let frame = Frame::new(*camera, lighting);
     let refusals = world.gpu.run(|encoder| {
         runtime.rasterize(encoder).unwrap();
-        runtime.draw(encoder, &plain, &frame).unwrap();
+        runtime.draw_fog(encoder, &plain, &frame).unwrap();
         [
             runtime.draw_transparents(encoder, &plain, &frame, color),
             runtime.draw_transparents(encoder, view, &frame, color),
             runtime.draw_depth(encoder, camera, color),
         ]
     });
-    for (refusal, words) in refusals.into_iter().zip(["`slices`", "own `draw`", "depth format"]) {
+    for (refusal, words) in refusals.into_iter().zip(["`slices`", "own `draw_fog`", "depth format"])
+    {
         assert!(refusal.unwrap_err().to_string().contains(words), "{words}");
     }
     assert!(easel.frame().mean().is_finite());

@@ -3,12 +3,12 @@
 use std::f32::consts::PI;
 
 use glam::{Mat4, Vec3, vec2, vec3};
-use usva_runtime::{Camera, Frame, Runtime, Settings, View};
+use usva_runtime::{Frame, Runtime, Settings, View};
 use usva_shaders::{Resources, storage_buffer};
-use usva_tests::Image;
 use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
 
 use super::{Easel, area, at, clear, points, target};
+use crate::targets::picture_of;
 use crate::world::World;
 use crate::{assert_close, assert_each_close};
 
@@ -49,27 +49,6 @@ fn a_thousand_instances_cost_the_draws_of_one_and_steady_frames_create_nothing()
 }
 
 #[test]
-fn depth_conventions_and_far_origins_give_the_same_picture() {
-    let line: Vec<_> =
-        (0..9).map(|index| Vec3::new(0.4 * index as f32 - 1.6, 0.0, (index % 3) as f32)).collect();
-    let effect = points(&line, &[]).effect(
-        r#"sprites p radius=0.5 alpha=0.7 lit=#false color="rand3(0)"
-        meshes p mesh=cube size=0.3 position="p.P - 0.2" lit=#false color="rand3(1)""#,
-    );
-    let mut easel = Easel::new();
-    let mut picture = |clip_from_view, wall, origin: Vec3| {
-        easel.camera = Camera::new(Mat4::from_translation(Vec3::Z * -5.0 - origin), clip_from_view);
-        easel.wall = wall;
-        easel.paint_at(&effect, &[Mat4::from_translation(origin)])
-    };
-    let standard = picture(Mat4::perspective_rh(0.9, 1.0, 0.1, 100.0), 1.0, Vec3::ZERO);
-    let reversed = Mat4::perspective_infinite_reverse_rh(0.9, 1.0, 0.1);
-    assert!(standard.mean().x > 0.02);
-    assert!(picture(reversed, 0.0, Vec3::ZERO).error(&standard) < 0.01);
-    assert!(picture(reversed, 0.0, Vec3::splat(512.0)).error(&standard) < 0.01);
-}
-
-#[test]
 fn a_hosts_own_lights_fall_on_solids_bodies_and_sprites() {
     let mut settings = Settings::default();
     settings.bricks = 16;
@@ -103,7 +82,7 @@ fn a_hosts_own_lights_fall_on_solids_bodies_and_sprites() {
 
 #[test]
 fn multisampled_targets_get_smooth_edges() {
-    let Easel { mut world, view, camera, lighting, color: resolved, .. } = Easel::new();
+    let Easel { mut world, view, camera, lighting, .. } = Easel::new();
     let mut settings = *view.settings();
     settings.target_samples = 4;
     let view = View::new(&world.gpu.device, settings).unwrap();
@@ -111,27 +90,14 @@ fn multisampled_targets_get_smooth_edges() {
     let text = r#"meshes p mesh=quad orient="0, 0, 0.3, 1" lit=#false color="1, 0, 0"
         sprites p radius=1 blend=additive color="0, 1, 0""#;
     world.start(&points(&[Vec3::ZERO], &[]).effect(text), 0);
-    let (runtime, frame) = (&mut world.runtime, Frame::new(camera, &lighting));
+    let (runtime, mut frame) = (&mut world.runtime, Frame::new(camera, &lighting));
+    frame.depth = Some(&depth);
     world.gpu.run(|encoder| {
         clear(encoder, &color, &depth, 1.0);
         runtime.rasterize(encoder).unwrap();
-        runtime.draw_depth(encoder, &camera, &depth).unwrap();
-        runtime.draw(encoder, &view, &frame).unwrap();
-        runtime.draw_solids(encoder, &view, &frame, &color, &depth).unwrap();
-        runtime.draw_transparents(encoder, &view, &frame, &color).unwrap();
-        let resolve = wgpu::RenderPassColorAttachment {
-            view: &color,
-            depth_slice: None,
-            resolve_target: Some(&resolved),
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, ..Default::default() },
-        };
-        let color_attachments = &[Some(resolve)];
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments,
-            ..Default::default()
-        });
+        runtime.draw(encoder, &view, &frame, &color).unwrap();
     });
-    let picture = Image::download(&world.gpu, &resolved);
+    let picture = picture_of(&world.gpu, &color);
     assert_close(area(&picture).x, 4.0, 0.005);
     assert_close(area(&picture).y, 0.3 * PI, 0.01);
     assert!(picture.0.iter().filter(|pixel| (0.1..0.9).contains(&pixel.x)).count() > 60);

@@ -21,6 +21,7 @@ use usva_shaders::Resources;
 use usva_tests::Image;
 use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
 
+use crate::targets::clear;
 use crate::world::{World, table};
 
 /// Pixels each way. The default camera sees four metres, from 5 m up the Z axis.
@@ -139,52 +140,15 @@ impl Easel {
                 runtime.draw_shadow(encoder, &map, &self.camera, &self.shadow)?;
             }
             clear(encoder, &self.color, &self.depth, self.wall);
-            runtime.draw_depth(encoder, &self.camera, &self.depth)?;
-            runtime.draw(encoder, &self.view, &frame)?;
-            runtime.draw_solids(encoder, &self.view, &frame, &self.color, &self.depth)?;
-            runtime.composite(encoder, &self.view, &self.color);
-            runtime.draw_transparents(encoder, &self.view, &frame, &self.color)
+            runtime.draw(encoder, &self.view, &frame, &self.color)
         })
         .unwrap();
         Image::download(gpu, &self.color)
     }
 }
 
-fn target(world: &World, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
-    use wgpu::TextureUsages as Usage;
-    let texture = world.gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
-}
-
-fn clear(
-    encoder: &mut wgpu::CommandEncoder,
-    color: &wgpu::TextureView,
-    depth: &wgpu::TextureView,
-    to: f32,
-) {
-    let (depth_slice, resolve_target, ops) = Default::default();
-    let color = wgpu::RenderPassColorAttachment { view: color, depth_slice, resolve_target, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(color)],
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: depth,
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear(to),
-                ..Default::default()
-            }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    });
+fn target(world: &World, format: wgpu::TextureFormat, samples: u32) -> wgpu::TextureView {
+    crate::targets::target(&world.gpu, [SIDE; 2], format, samples)
 }
 
 /// Each pixel, with where the default camera sees its middle.

@@ -23,7 +23,7 @@ const SMOKE: &str = r#"
 pub(super) fn voxels(world: &mut World, instance: InstanceId) -> Vec<Voxel> {
     let pool = world.gpu.run(|encoder| {
         world.runtime.rasterize(encoder).unwrap();
-        world.runtime.download_voxels(encoder)
+        world.runtime.download_voxels(encoder).unwrap()
     });
     pool.of_volume(world.runtime.volume_number(instance, "v").unwrap()).unwrap()
 }

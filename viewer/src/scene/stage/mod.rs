@@ -14,7 +14,7 @@ mod values;
 
 use glam::Vec3;
 use usva_runtime::document::{Document, Node, Value};
-use usva_runtime::{Effect, Lighting, Problems, Resolver, Sky};
+use usva_runtime::{Build, Effect, Lighting, Problems, Resolver, Sky};
 
 pub use self::acts::{Acts, Ball, Shot};
 use self::air::Air;
@@ -100,8 +100,14 @@ impl Stage {
     ) -> Result<(Effect, Self), Problems> {
         let mut stage = Self::read(document);
         let effect = Effect::new(document, resolver)?;
-        stage.fit_to(&effect, document, resolver);
+        stage.fit_to(&effect, document, &document.resolver(resolver));
         document.finish().map(|()| (effect, stage))
+    }
+
+    /// The same as files to ship. The stage's meshes are among them, so that they can still be looked at.
+    pub fn build(document: &Document, resolver: &dyn Resolver) -> Result<Build, Problems> {
+        let mut stage = Self::read(document);
+        Build::new(document, resolver, |effect, files| stage.fit_to(effect, document, files))
     }
 
     /// Takes from `other` what only the picture depends on.

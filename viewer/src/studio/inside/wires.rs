@@ -17,7 +17,7 @@ const GROUND_SQUARES: i32 = 10;
 /// Each as a unit cube placed in the world, with the number of its volume.
 pub fn download_bricks(playback: &mut Playback) -> Result<Vec<(u32, Mat4)>> {
     let Playback { gpu, runtime, .. } = playback;
-    let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)))?;
+    let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)?))?;
     let placements: Vec<_> = runtime.voxels_to_world().collect();
     let placed = pool.bricks().into_iter().filter_map(|(volume, first)| {
         let corner = Mat4::from_translation(first.as_vec3() - 0.5);

@@ -1,7 +1,12 @@
 //! What a host relies on.
 
+mod conventions;
+mod feedback;
+mod host;
+mod lifetime;
+mod sight;
+
 use glam::{Mat4, Vec3};
-use usva_tests::Image;
 
 use crate::world::{World, ball, effect, floats};
 
@@ -42,54 +47,6 @@ fn instances_share_dispatches_but_keep_their_own_state() {
     assert!(found.0.error(&expected.0) < 1e-3);
     assert_eq!(floats(&crowd.points(late), "P"), floats(&alone.points(single), "P"));
     assert_eq!(crowd.runtime.stats().points, 900);
-}
-
-#[test]
-fn two_views_in_one_submission_each_get_their_own_camera() {
-    let mut world = World::new();
-    world.start(&effect(PUFF, &ball(300)), 0);
-    let views = [Vec3::ZERO, Vec3::X].map(|centre| (world.view(), centre));
-    world.gpu.run(|encoder| {
-        world.runtime.rasterize(encoder).unwrap();
-        views
-            .iter()
-            .for_each(|(view, centre)| World::draw(&mut world.runtime, encoder, view, *centre));
-    });
-    let pictures = views.each_ref().map(|(view, _)| Image::download(&world.gpu, view.inscatter()));
-    assert!(pictures[0].error(&pictures[1]) > 0.5);
-    assert!(pictures == views.map(|(_, centre)| world.picture(centre)));
-}
-
-#[test]
-fn steady_frames_hold_no_more_resources_and_unloading_frees_them() {
-    let mut world = World::new();
-    let (view, effect) = (world.view(), effect(PUFF, &ball(100)));
-    let frames = |world: &mut World, count| {
-        for _ in 0..count {
-            world.gpu.run(|encoder| {
-                world.runtime.simulate(encoder, 1.0 / 45.0).unwrap();
-                world.runtime.rasterize(encoder).unwrap();
-                World::draw(&mut world.runtime, encoder, &view, Vec3::ZERO);
-            });
-        }
-        let counters = world.gpu.device.get_internal_counters().hal;
-        (
-            [counters.buffers, counters.texture_views, counters.bind_groups]
-                .map(|count| count.read()),
-            world.runtime.stats().gpu_bytes,
-        )
-    };
-    let cycle = |world: &mut World| {
-        let loaded = world.runtime.load(&effect, 1).unwrap();
-        world.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap();
-        let warm = frames(world, 3);
-        assert_eq!(frames(world, 10), warm);
-        world.runtime.unload(loaded);
-        let idle = frames(world, 2);
-        assert!(idle.0[0] < warm.0[0] && idle.1 < warm.1);
-        idle
-    };
-    assert_eq!(cycle(&mut world), cycle(&mut world));
 }
 
 #[test]

@@ -1,22 +1,31 @@
 //! The instances of one effect: their slots, seeds, places and parameters.
 
+mod placing;
+mod sight;
+
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3, Vec4};
-use usva_rasterizer::Grid;
+use usva_fog::Up;
 use usva_shaders::{Commands, shared_struct, storage_buffer};
 
+use self::sight::Sight;
+use super::boxes::Boxes;
 use super::poses::{PoseStep, Poses};
 use crate::{Effect, Error};
 
 const FREE: u32 = 0;
 const STARTING: u32 = 1;
 const RUNNING: u32 = 2;
+const ASLEEP: u32 = 3;
 
 shared_struct! {
     struct Instance in "effect/instance" {
         path_start: [Vec4; 3],
         path_end: [Vec4; 3],
+        drift: [Vec4; 3],
+        anchor: Vec3,
+        is_hidden: u32,
         velocity: Vec3,
         status: u32,
         seed: u32,
@@ -29,22 +38,29 @@ shared_struct! {
 #[derive(Debug, Default)]
 struct Slot {
     record: Instance,
+    /// From the effect's own space into the host's world, or into a simulation that is in world space.
     transform: Mat4,
+    /// Where the last frame drew it.
+    drawn: Mat4,
     /// Where the newest step left it.
     stepped: Mat4,
     /// Its parameters, the origin of each of its volumes, and its characters' bones.
     values: Vec<Vec4>,
     poses: Poses,
+    sight: Sight,
 }
 
 #[derive(Debug)]
 pub(crate) struct Instances {
     pub buffer: wgpu::Buffer,
+    pub(super) boxes: Boxes,
     /// Up to the highest live one.
     slots: Vec<Slot>,
     /// Who has each slot. Events on their way from the GPU keep the list of their own step.
     pub serials: Arc<Vec<u64>>,
     effect: Effect,
+    /// From axes with Y up to the host's.
+    turn: Mat4,
     defaults: Vec<Vec4>,
     room: u32,
     runs: u32,
@@ -53,12 +69,8 @@ pub(crate) struct Instances {
     changed: bool,
 }
 
-fn rows(transform: Mat4) -> [Vec4; 3] {
-    [0, 1, 2].map(|row| transform.row(row))
-}
-
 impl Instances {
-    pub fn new(device: &wgpu::Device, effect: &Effect, room: u32) -> Result<Self, Error> {
+    pub fn new(device: &wgpu::Device, effect: &Effect, room: u32, up: Up) -> Result<Self, Error> {
         let params =
             effect.params().iter().map(|param| param.accept(&param.default).map(Vec4::from));
         let mut defaults = params.collect::<Result<Vec<_>, _>>().map_err(Error::Request)?;
@@ -74,6 +86,8 @@ impl Instances {
         }
         Ok(Self {
             buffer: storage_buffer(device, "instances", bytes),
+            boxes: Boxes::new(device, room),
+            turn: up.turn(),
             slots: Vec::new(),
             serials: Arc::default(),
             effect: effect.clone(),
@@ -100,15 +114,15 @@ impl Instances {
     }
 
     pub fn any_starting(&self) -> bool {
-        self.count(STARTING) > 0
+        self.any(STARTING)
     }
 
     pub fn any_running(&self) -> bool {
-        self.count(RUNNING) > 0
+        self.any(RUNNING)
     }
 
-    pub fn is_running(&self, slot: usize) -> bool {
-        self.slots[slot].record.status == RUNNING
+    pub fn has_started(&self, slot: usize) -> bool {
+        self.slots[slot].record.status >= RUNNING
     }
 
     pub fn holds(&self, slot: usize, serial: u64) -> bool {
@@ -124,14 +138,8 @@ impl Instances {
         self.resize(self.slots.len().max(slot + 1));
         Arc::make_mut(&mut self.serials)[slot] = serial;
         let record = Instance { seed, ..Default::default() };
-        self.slots[slot] = Slot {
-            record,
-            transform,
-            stepped: transform,
-            values: self.defaults.clone(),
-            poses: Poses::default(),
-        };
-        self.restart(slot);
+        self.slots[slot] = Slot { record, values: self.defaults.clone(), ..Slot::default() };
+        self.start(slot, transform);
         Some(slot)
     }
 
@@ -142,10 +150,15 @@ impl Instances {
     }
 
     pub fn restart(&mut self, slot: usize) {
+        self.start(slot, self.transform_of(slot));
+    }
+
+    fn start(&mut self, slot: usize, transform: Mat4) {
         self.runs = self.runs.wrapping_add(1).max(1);
-        let Slot { record, transform, .. } = &mut self.slots[slot];
+        let Slot { record, sight, .. } = &mut self.slots[slot];
         (record.status, record.run, record.is_emitting) = (STARTING, self.runs, 1);
-        let transform = *transform;
+        record.anchor = Vec3::ZERO;
+        sight.forget();
         self.teleport(slot, transform);
     }
 
@@ -167,38 +180,6 @@ impl Instances {
             *value = Vec4::splat(moved(value.x).unwrap_or(default));
         }
         self.changed = true;
-    }
-
-    pub fn set_transform(&mut self, slot: usize, transform: Mat4) {
-        let moved = &mut self.slots[slot];
-        (moved.transform, moved.record.path_end) = (transform, rows(transform));
-        if moved.record.status == STARTING || !moved.stepped.is_finite() {
-            moved.stop_at(transform);
-        }
-        if self.effect.0.simulation.in_world_space {
-            moved.bring_grids(&self.effect);
-        }
-        self.changed = true;
-    }
-
-    pub fn teleport(&mut self, slot: usize, transform: Mat4) {
-        self.slots[slot].stop_at(transform);
-        self.set_transform(slot, transform);
-    }
-
-    /// Lets the host's time pass. If steps are due, they follow the path that it has moved each along.
-    pub fn begin_frame(&mut self, seconds: f64, has_steps: bool) {
-        self.unstepped += seconds;
-        if !has_steps {
-            return;
-        }
-        let seconds = std::mem::take(&mut self.unstepped).max(1e-9) as f32;
-        for Slot { record, transform, stepped, .. } in &mut self.slots {
-            let velocity = (transform.w_axis - stepped.w_axis).truncate() / seconds;
-            let next = Instance { path_start: rows(*stepped), velocity, ..*record };
-            self.changed |= next != *record;
-            (*record, *stepped) = (next, *transform);
-        }
     }
 
     pub fn set_pose(&mut self, slot: usize, character: usize, skinning: Vec<Mat4>) {
@@ -243,21 +224,8 @@ impl Instances {
         }
     }
 
-    /// Where each volume of each slot lies in the world.
-    pub fn placements(&self) -> impl Iterator<Item = Mat4> {
-        let program = &self.effect.0;
-        self.slots.iter().flat_map(|slot| {
-            let space =
-                if program.simulation.in_world_space { Mat4::IDENTITY } else { slot.transform };
-            let origins = &slot.values[program.params.len()..][..program.volumes.len()];
-            origins.iter().map(move |origin| space * Mat4::from_translation(origin.truncate()))
-        })
-    }
-
-    /// Where one of an instance's volumes has its grid.
-    pub fn origin(&self, slot: usize, volume: usize) -> Vec3 {
-        let origin = self.slots[slot].values.get(self.effect.params().len() + volume);
-        origin.map_or(Vec3::ZERO, |origin| origin.truncate())
+    fn any(&self, status: u32) -> bool {
+        self.slots.iter().any(|slot| slot.record.status == status)
     }
 
     fn count(&self, status: u32) -> usize {
@@ -268,24 +236,5 @@ impl Instances {
         self.slots.resize_with(slots, Slot::default);
         Arc::make_mut(&mut self.serials).resize(slots, 0);
         self.changed = true;
-    }
-}
-
-impl Slot {
-    fn stop_at(&mut self, transform: Mat4) {
-        (self.stepped, self.record.path_start) = (transform, rows(transform));
-        self.record.velocity = Vec3::ZERO;
-    }
-
-    /// A grid reaches only so far, so in world space it follows its instance.
-    fn bring_grids(&mut self, effect: &Effect) {
-        let volumes = effect.0.volumes.iter().zip(&effect.0.origins);
-        for ((volume, home), origin) in volumes.zip(&mut self.values[effect.params().len()..]) {
-            let (wanted, leap) =
-                (self.transform.transform_point3(*home), Grid::LEAP * volume.voxel);
-            if wanted.is_finite() && (wanted - origin.truncate()).abs().max_element() > 0.6 * leap {
-                *origin += (((wanted - origin.truncate()) / leap).round() * leap).extend(0.0);
-            }
-        }
     }
 }
