@@ -50,7 +50,7 @@ impl View {
         let given = form([width, height], texture.format(), texture.sample_count());
         Error::unless(wanted == given, || {
             format!(
-                "the view was made for the size, format and samples {wanted:?}, but its target has {given:?}; make a new view"
+                "the view was made for the size, format and samples {wanted:?}, but its target has {given:?}; make a new view, or give the camera a viewport"
             )
         })?;
         Error::unless(texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT), || {

@@ -23,7 +23,12 @@ pub struct Gpu {
     fault: Latest<Option<String>>,
     /// Counts its users.
     lease: Arc<PipelineCache>,
+    /// How often it has been handed out.
+    uses: u32,
 }
+
+/// Mesa's software driver keeps part of every shader that a device has compiled, until the device goes.
+const MOST_SOFTWARE_USES: u32 = 10;
 
 /// Those that have not failed. They keep their pipelines, so a reload compiles only what has changed.
 static DEVICES: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
@@ -32,7 +37,9 @@ impl Gpu {
     /// A device on the [`adapter`] that nothing else uses.
     pub fn open() -> Result<Self> {
         let mut devices = DEVICES.lock();
-        if let Some(idle) = devices.iter().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
+        devices.retain(|gpu| !(gpu.is_software && gpu.uses >= MOST_SOFTWARE_USES));
+        if let Some(idle) = devices.iter_mut().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
+            idle.uses += 1;
             idle.lease.forget_unused();
             return Ok(idle.clone());
         }
@@ -59,7 +66,7 @@ impl Gpu {
             first.lock().get_or_insert(error.to_string());
         }));
         let lease = Arc::new(PipelineCache::new(&device));
-        Ok(Self { device, queue, adapter: name, is_software, fault, lease })
+        Ok(Self { device, queue, adapter: name, is_software, fault, lease, uses: 1 })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.

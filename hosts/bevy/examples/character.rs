@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bevy::animation::RepeatAnimation;
 use bevy::app::ScheduleRunnerPlugin;
-use bevy::camera::RenderTarget;
+use bevy::camera::{RenderTarget, ShadowLodOrigin};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::gltf::Gltf;
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
@@ -82,8 +82,8 @@ fn add_character(
     let (graph, walk) = AnimationGraph::from_clip(model.named_animations["walk"].clone());
     let graph = AnimationGraphHandle(assets.add(graph));
     let paint = assets.add(StandardMaterial {
-        base_color: Color::srgb(0.72, 0.7, 0.66),
-        perceptual_roughness: 0.55,
+        base_color: Color::srgb(0.36, 0.37, 0.4),
+        perceptual_roughness: 0.4,
         ..default()
     });
     commands.entity(figure).observe(
@@ -105,7 +105,7 @@ fn add_character(
 
 fn add_camera(mut commands: Commands, shot: Option<Res<Shot>>, mut images: ResMut<Assets<Image>>) {
     let mut air = Atmosphere::new(Medium { scattering: Vec3::ONE, g1: 0.55, ..default() });
-    (air.density, air.distance, air.shadow_distance) = (0.02, 25.0, 2.0);
+    (air.density, air.distance, air.shadow_distance) = (0.008, 25.0, 2.0);
     (air.height.density, air.height.falloff) = (0.35, 0.15);
     (air.noise.amount, air.noise.scale) = (0.7, 1.4);
     let mut fog = UsvaFog { atmosphere: Some(air), ..default() };
@@ -119,6 +119,7 @@ fn add_camera(mut commands: Commands, shot: Option<Res<Shot>>, mut images: ResMu
     commands.spawn((
         fog,
         target,
+        ShadowLodOrigin,
         Tonemapping::AcesFitted,
         Projection::Perspective(PerspectiveProjection { fov: 0.5, ..default() }),
         Transform::from_xyz(3.6, 0.9, 3.0).looking_at(vec3(0.0, 1.05, -0.4), Vec3::Y),

@@ -101,6 +101,9 @@ pub(crate) fn draw_shadows(
     mut simulation: ResMut<Simulation>,
     mut context: RenderContext,
 ) {
+    if cameras.0.is_empty() {
+        return;
+    }
     let (own, Simulation { runtime, log, .. }) = ([view.entity()], &mut *simulation);
     let (targets, camera) = match (view.into_inner(), cameras.0.get(&own[0])) {
         (Some(cascades), Some(prepared)) => (&cascades.lights[..], prepared.camera),

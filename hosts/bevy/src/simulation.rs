@@ -81,6 +81,8 @@ pub(crate) fn advance(
     let mut encoder = device.create_command_encoder(&default());
     log.check(runtime.set_sights(&sights));
     log.check(runtime.simulate(&mut encoder, seconds.unwrap_or_default()));
-    log.check(runtime.rasterize(&mut encoder));
+    if !cameras.is_empty() {
+        log.check(runtime.rasterize(&mut encoder));
+    }
     queue.submit([encoder.finish()]);
 }

@@ -51,8 +51,8 @@ fn shade(in: Vertex) -> @location(0) vec4f {
     for (var tap = 0u; tap < 9u; tap++) {
         lit += step(min(in_map.z, 1.0), textureLoad(shadow_maps, vec2u(texel) + vec2u(tap % 3u, tap / 3u), 0, 0)) / 9.0;
     }
-    let sun = vec3f(2.9, 2.2, 1.5) * lit * saturate(dot(in.normal, matrices.towards_sun.xyz));
-    return vec4f(0.3 * (sun * textureLoad(fog_shadow, vec2u(in.clip.xy), 0).rgb + vec3f(0.07, 0.1, 0.16)), 1.0);
+    let sun = vec3f(0.7, 1.0, 1.5) * lit * saturate(dot(in.normal, matrices.towards_sun.xyz));
+    return vec4f(0.3 * (sun * textureLoad(fog_shadow, vec2u(in.clip.xy), 0).rgb + vec3f(0.02, 0.035, 0.07)), 1.0);
 }
 
 @vertex

@@ -20,9 +20,9 @@ pub fn shadow_map(renderer: &Renderer) -> ShadowMap {
 
 /// The sun and the sky.
 pub fn lighting(renderer: &Renderer) -> Lighting {
-    let mut sun = Light::directional(SUN, vec3(9.0, 7.0, 4.8));
+    let mut sun = Light::directional(SUN, vec3(2.2, 3.2, 4.7));
     sun.shadow = Some(shadow_map(renderer));
-    let mut lighting = Lighting::new(vec![sun], Sky::new(vec3(0.1, 0.15, 0.26), Vec3::splat(0.03)));
+    let mut lighting = Lighting::new(vec![sun], Sky::new(vec3(0.03, 0.05, 0.1), Vec3::splat(0.01)));
     lighting.shadow_maps = Some(renderer.shadow_layers.clone());
     lighting
 }
@@ -36,7 +36,7 @@ pub fn atmosphere() -> Atmosphere {
         translucency: 0.5,
         ..Default::default()
     });
-    (air.density, air.distance, air.shadow_distance) = (0.015, 30.0, 4.0);
+    (air.density, air.distance, air.shadow_distance) = (0.008, 30.0, 4.0);
     (air.height.density, air.height.falloff) = (0.7, 0.18);
     (air.noise.amount, air.noise.scale) = (0.6, 1.8);
     air

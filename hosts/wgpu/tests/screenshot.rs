@@ -28,7 +28,7 @@ impl Frame {
 
     /// The sky is cleared to black, so between the dark pillars there is only fog.
     fn assert_lit_fog(&self) {
-        let mut top_row: Vec<u8> = self.0[..WIDTH].iter().map(|pixel| pixel[0]).collect();
+        let mut top_row: Vec<u8> = self.0[..WIDTH].iter().map(|pixel| pixel[2]).collect();
         top_row.sort_unstable();
         assert!(top_row[120] > 100 && top_row[120] - top_row[20] > 30, "{top_row:?}");
     }
@@ -40,7 +40,7 @@ fn the_built_ring_glows_in_lit_fog_beside_the_glass() {
     frame.assert_lit_fog();
     let ring = frame.share(58..102, 28..72, |[red, _, blue, _]| red - blue > 70);
     assert!((0.04..0.4).contains(&ring), "{ring}");
-    let is_green = |[red, green, _, _]: [i32; 4]| green > red + 8;
+    let is_green = |[red, green, blue, _]: [i32; 4]| 2 * green > red + blue + 15;
     let [glass, beside] = [105..135, 20..50].map(|across| frame.share(across, 35..70, is_green));
     assert!(glass > 0.5 && beside < 0.1, "{glass} {beside}");
 }
@@ -49,7 +49,7 @@ fn the_built_ring_glows_in_lit_fog_beside_the_glass() {
 fn the_hosts_own_points_make_a_funnel_of_dust() {
     let frame = Frame::of(env!("CARGO_BIN_EXE_own-points"));
     frame.assert_lit_fog();
-    let is_dust = |[red, _, blue, _]: [i32; 4]| 2 * red > 3 * blue;
+    let is_dust = |[red, _, blue, _]: [i32; 4]| red > blue;
     let [high, low] = [20..35, 55..70].map(|down| frame.share(50..110, down, is_dust));
     assert!(high > 1.5 * low && low > 0.04, "{high} {low}");
 }

@@ -40,7 +40,9 @@ impl Words {
 
     pub fn take_list<T: Pod>(&mut self) -> Option<Vec<T>> {
         let bytes = (self.take::<u32>()? as usize).checked_mul(size_of::<T>())?;
-        Some(bytemuck::pod_collect_to_vec(self.next(bytes)?))
+        Some(bytemuck::pod_collect_to_vec(
+            &bytemuck::cast_slice::<_, u8>(self.next(bytes)?)[..bytes],
+        ))
     }
 
     fn next(&mut self, bytes: usize) -> Option<&[i32]> {
@@ -62,7 +64,8 @@ pub(super) fn pack<T: Baked>(baked: &T) -> Answer<Pack> {
 }
 
 pub(super) fn unpack<T: Baked>(pack: &Pack, file: &str) -> Answer<T> {
-    pack.verify()?;
+    pack.verify()
+        .map_err(|_| format!("`{file}` is damaged. Copy it again, or run `usva build` again."))?;
     let all = pack.point_attribute(T::KIND).map(|it| it.to_i32(0..pack.point_count()).into_owned());
     let baked = all.and_then(|all| T::read(&mut Words { all, read: 0 }));
     Ok(baked.ok_or_else(|| format!("`{file}` holds no {}. Run `usva build` again.", T::KIND))?)

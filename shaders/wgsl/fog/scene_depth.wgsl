@@ -10,9 +10,10 @@ fn distance_to_scene(screen: vec2f, ray: Ray) -> f32 {
         return FAR;
     }
     let size = textureDimensions(scene_depth);
-    let surface = unproject(screen, textureLoad(scene_depth, min(vec2u(screen * vec2f(size)), size - 1u), 0).r);
-    // An infinite projection puts the cleared depth at w = 0.
-    if abs(surface.w) < 1e-20 {
+    let depth = textureLoad(scene_depth, min(vec2u(screen * vec2f(size)), size - 1u), 0).r;
+    let surface = unproject(screen, depth);
+    // Cleared depth is the sky, wherever the far plane lies.
+    if depth == 1.0 - view.near_depth || abs(surface.w) < 1e-20 {
         return FAR;
     }
     return length(surface.xyz / surface.w - ray.origin);

@@ -12,8 +12,6 @@ mod solids;
 mod targets;
 mod uniforms;
 
-use std::sync::Arc;
-
 use usva_shaders::{Commands, Groups, Latest, Recorder, Resources, uniform_buffer};
 
 pub use self::depth_view::DepthView;
@@ -32,7 +30,7 @@ use crate::scene::{Camera, MAX_LAMPS, Scene};
 pub struct Renderer {
     scenery: Option<Scenery>,
     recorder: Recorder,
-    passes: Arc<Passes>,
+    passes: Passes,
     uniforms: Resources,
 }
 
@@ -42,10 +40,10 @@ pub type Texels = Vec<u8>;
 impl Renderer {
     pub fn new(scene: &Scene) -> Result<Self> {
         let device = &scene.playback.gpu.device;
-        let passes = Passes::of(device)?;
+        let passes = Passes::new(device)?;
         let has_solids = scene.stage.has_solids() || scene.playback.effect.has_solids();
         Ok(Self {
-            scenery: has_solids.then(|| Scenery::new(scene, Arc::clone(&passes))).transpose()?,
+            scenery: has_solids.then(|| Scenery::new(scene, passes.shade.clone())).transpose()?,
             passes,
             recorder: Recorder::new(device),
             uniforms: Resources::new()

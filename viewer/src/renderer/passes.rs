@@ -1,19 +1,11 @@
 //! The pipelines that every scene shares.
 
-use std::sync::{Arc, LazyLock};
+use usva_shaders::{Composer, Kernel, ScreenPass};
 
-use usva_shaders::{Composer, Kernel, Latest, ScreenPass};
-
-use super::solids::Solids;
 use super::targets::COLOR;
 use crate::Result;
 
-/// Each device's are made once, as its cached pipelines are.
-static KNOWN: LazyLock<Latest<Vec<Arc<Passes>>>> = LazyLock::new(Latest::default);
-
 pub struct Passes {
-    device: wgpu::Device,
-    pub solids: Solids,
     pub shade: ScreenPass,
     pub expose_toned: ScreenPass,
     pub expose_linear: ScreenPass,
@@ -22,17 +14,7 @@ pub struct Passes {
 }
 
 impl Passes {
-    pub fn of(device: &wgpu::Device) -> Result<Arc<Self>> {
-        let mut known = KNOWN.lock();
-        if let Some(passes) = known.iter().find(|passes| passes.device == *device) {
-            return Ok(Arc::clone(passes));
-        }
-        let passes = Arc::new(Self::new(device)?);
-        known.push(Arc::clone(&passes));
-        Ok(passes)
-    }
-
-    fn new(device: &wgpu::Device) -> Result<Self> {
+    pub fn new(device: &wgpu::Device) -> Result<Self> {
         let composer = Composer::new()
             .with("shot", include_str!("shot.wgsl"))
             .with("shade", include_str!("shade.wgsl"))
@@ -46,8 +28,6 @@ impl Passes {
         let film = wgpu::ColorTargetState { blend, ..COLOR.into() };
         let expose = |entry| ScreenPass::new(device, &shader, entry, film.clone(), 1);
         Ok(Self {
-            device: device.clone(),
-            solids: Solids::new(device)?,
             shade: ScreenPass::new(device, &composer.compose("shade")?, "shade", COLOR.into(), 1)?,
             expose_toned: expose("expose_toned")?,
             expose_linear: expose("expose_linear")?,

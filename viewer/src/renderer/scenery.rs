@@ -1,14 +1,12 @@
 //! The stage's solids in the picture: their shadow maps, their depth and their shading.
 
-use std::sync::Arc;
-
 use usva_runtime::{Lighting, Runtime};
-use usva_shaders::{Commands, Resources, checked};
+use usva_shaders::{Commands, Resources, ScreenPass, checked};
 
 use super::mesh::Mesh;
-use super::passes::Passes;
 use super::plan::shadow_side;
 use super::shadows::Shadows;
+use super::solids::Solids;
 use super::solids::Uploaded;
 use crate::Result;
 use crate::scene::{Camera, Scene, Stage};
@@ -17,19 +15,20 @@ use crate::scene::{Camera, Scene, Stage};
 pub const SURFACES: [&str; 3] = ["solid_normal", "solid_color", "solid_emission"];
 
 pub struct Scenery {
-    passes: Arc<Passes>,
+    solids: Solids,
+    shade: ScreenPass,
     shadows: Shadows,
     resources: Resources,
 }
 
 impl Scenery {
-    pub fn new(scene: &Scene, passes: Arc<Passes>) -> Result<Self> {
+    pub fn new(scene: &Scene, shade: ScreenPass) -> Result<Self> {
         let (device, lighting) = (&scene.playback.gpu.device, scene.stage.lighting_at(0.0));
         let shadows = checked(device, "the shadow maps; lower --quality", || {
             Shadows::new(device, &lighting, shadow_side(scene))
         })?;
         let resources = Resources::new().with("shadow_maps", shadows.maps.clone());
-        Ok(Self { passes, shadows, resources })
+        Ok(Self { solids: Solids::new(device)?, shade, shadows, resources })
     }
 
     /// Poses the solids, and gives their shadows and the effect's to `lighting`.
@@ -42,14 +41,8 @@ impl Scenery {
         lighting: &mut Lighting,
     ) -> Result<Uploaded> {
         let mesh = Mesh::of(stage, time);
-        let uploaded = self.passes.solids.upload(&mesh);
-        self.shadows.cast(
-            encoder,
-            (&self.passes.solids, &mesh, &uploaded),
-            runtime,
-            camera,
-            lighting,
-        )?;
+        let uploaded = self.solids.upload(&mesh);
+        self.shadows.cast(encoder, (&self.solids, &mesh, &uploaded), runtime, camera, lighting)?;
         Ok(uploaded)
     }
 
@@ -62,7 +55,7 @@ impl Scenery {
     ) {
         let (surfaces, depth) = (SURFACES.map(|it| film.texture(it)), film.texture("solid_depth"));
         let clip_from_world = camera.clip_from_view * camera.view_from_world;
-        self.passes.solids.draw_surfaces(encoder, mesh, clip_from_world, surfaces, depth);
+        self.solids.draw_surfaces(encoder, mesh, clip_from_world, surfaces, depth);
     }
 
     /// Comes after the fog is drawn, because the fog shadows the solids.
@@ -72,6 +65,6 @@ impl Scenery {
         sets: [&Resources; 2],
         target: &wgpu::TextureView,
     ) {
-        commands.cover(&[&self.passes.shade], &[sets[0], sets[1], &self.resources], target);
+        commands.cover(&[&self.shade], &[sets[0], sets[1], &self.resources], target);
     }
 }

@@ -11,8 +11,8 @@ use usva_rasterizer::{Capacity, Channels, Column, Field, PointLayout, Points, Ra
 use usva_shaders::Recorder;
 use usva_wgpu_host::{Output, Renderer, Result, Scene, weather};
 
-const COUNT: u32 = 40_000;
-const STRANDS: u32 = 40;
+const COUNT: u32 = 60_000;
+const STRANDS: u32 = 150;
 
 /// Draws a whirlwind of the host's own points as fog
 #[derive(Parser)]
@@ -47,8 +47,8 @@ impl Mote {
         let puff = (TAU * (5.0 * along + 7.0 * phase)).sin().max(0.0);
         Self {
             position: spine + width * vec3(angle.cos(), 0.15 * (2.0 * angle).sin(), angle.sin()),
-            radius: 0.04 + 0.1 * height * (0.3 + puff),
-            density: 0.25 * (0.2 + puff) * (1.0 - height),
+            radius: 0.035 + 0.06 * height * (0.3 + puff),
+            density: 0.3 * puff * puff * (1.0 - height) * (0.2 + height),
         }
     }
 }
@@ -108,9 +108,9 @@ impl Scene for Whirlwind {
         let mut frame = Frame::new(weather::camera(renderer), &lighting);
         (frame.depth, frame.atmosphere) = (Some(&renderer.depth), Some(&atmosphere));
         let dust = Medium {
-            scattering: vec3(9.0, 5.5, 2.8),
-            absorption: vec3(1.0, 4.5, 7.2),
-            g1: 0.3,
+            scattering: vec3(10.0, 5.0, 1.8),
+            absorption: vec3(0.0, 5.0, 8.2),
+            g1: 0.5,
             multiple_scattering: 0.6,
             ..Default::default()
         };

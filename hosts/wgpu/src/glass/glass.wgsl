@@ -32,10 +32,10 @@ fn shade_glass(in: Vertex) -> @location(0) vec4f {
     let facing = abs(dot(normalize(matrices.eye.xyz - in.world), cross(ACROSS, vec3f(0.0, 1.0, 0.0))));
     let reflectance = 0.08 + 0.92 * pow(1.0 - facing, 5.0);
     let streaks = smoothstep(0.3, 1.0, sin(3.1 * (in.local.x - 0.6 * in.local.y)) * sin(1.3 * in.local.x + 2.0));
-    let body = vec4f(reflectance * vec3f(0.2, 1.3, 1.5) * (1.0 + 1.5 * streaks), 0.45 + reflectance);
+    let body = vec4f(reflectance * vec3f(0.1, 0.9, 0.55) * (1.0 + 1.5 * streaks), 0.3 + reflectance);
 
     let to_edge = 0.5 * SIZE - abs(in.local);
     let inset = min(to_edge.x, to_edge.y);
-    let color = mix(vec4f(0.25, 1.1, 1.0, 1.0), body, smoothstep(0.015, 0.035, inset));
+    let color = mix(vec4f(0.1, 0.7, 0.5, 1.0), body, smoothstep(0.015, 0.035, inset));
     return usva_fogged(in.pixel, color * saturate(inset / fwidth(inset)));
 }

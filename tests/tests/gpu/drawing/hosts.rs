@@ -88,7 +88,7 @@ fn multisampled_targets_get_smooth_edges() {
     let view = View::new(&world.gpu.device, settings).unwrap();
     let [color, depth] = [Rgba16Float, Depth32Float].map(|format| target(&world, format, 4));
     let text = r#"meshes p mesh=quad orient="0, 0, 0.3, 1" lit=#false color="1, 0, 0"
-        sprites p radius=1 blend=additive color="0, 1, 0""#;
+        sprites p position="0, 0, 2" radius=1 blend=additive color="0, 1, 0""#;
     world.start(&points(&[Vec3::ZERO], &[]).effect(text), 0);
     let (runtime, mut frame) = (&mut world.runtime, Frame::new(camera, &lighting));
     frame.depth = Some(&depth);

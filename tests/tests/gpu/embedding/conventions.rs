@@ -27,6 +27,16 @@ fn crop(picture: &Image, width: u32, [left, top, across, down]: [u32; 4]) -> Ima
     Image((top..top + down).flat_map(row).copied().collect())
 }
 
+/// The pixels that MSAA should leave alone. `depth` is reversed.
+fn away_from_solids(picture: &Image, depth: &Image) -> Image {
+    let is_open = |index: usize| {
+        let around = (0..25)
+            .map(|it| (index + it % 5 + it / 5 * SIDE as usize).checked_sub(2 * SIDE as usize + 2));
+        around.flatten().filter_map(|near| depth.0.get(near)).all(|depth| depth.x == 0.0)
+    };
+    Image(picture.0.iter().enumerate().filter(|it| is_open(it.0)).map(|it| *it.1).collect())
+}
+
 #[test]
 fn every_depth_and_projection_agrees_with_and_without_msaa() {
     let perspective = [
@@ -54,11 +64,11 @@ fn every_depth_and_projection_agrees_with_and_without_msaa() {
             pictures.for_each(|it| assert_same(&format!("{kind}, {samples}x"), &it, &standard));
             standard
         });
-        // They may differ only along the solids' edges.
-        let pairs = single.0.iter().zip(&smooth.0);
-        let differing = pairs.filter(|(a, b)| a.distance(**b) > 0.01 * a.length()).count();
-        assert!((20..600).contains(&differing), "{kind}: {differing}");
-        assert!(smooth.mean().distance(single.mean()) < 0.01 * single.mean().length(), "{kind}");
+        let depth = Image::download(&host.gpu, host.screen.view.scene_depth());
+        let [inner_smooth, inner_single] =
+            [&smooth, &single].map(|it| away_from_solids(it, &depth));
+        assert_same(&format!("{kind}, 4x against 1x"), &inner_smooth, &inner_single);
+        assert!(inner_single.0.len() > 2500 && smooth.error(&single) > 0.02);
     }
 }
 
@@ -79,7 +89,12 @@ fn usual_formats_and_a_viewport_hold_the_same_picture() {
     let expected = host.picture();
     for formats in [[Bgra8UnormSrgb, Depth24PlusStencil8], [Rgb10a2Unorm, Depth24Plus]] {
         host.screen = Screen::new(&host.gpu, SIDE, formats, 1);
-        assert_same(&format!("{formats:?}"), &host.picture(), &expected);
+        // Each of the blends rounds to the format's steps.
+        let encoded = |pixel: Vec3| pixel.powf(1.0 / 2.2);
+        let pairs = host.picture().0.into_iter().zip(&expected.0);
+        let worst =
+            pairs.map(|(a, b)| (encoded(a) - encoded(*b)).abs().max_element()).fold(0.0, f32::max);
+        assert!(worst < 3.0 / 255.0, "{formats:?}: {worst}");
     }
 
     let (viewport, size) = ([24, 8, SIDE, SIDE], [96, 80]);
@@ -117,6 +132,7 @@ fn a_shift_of_the_origin_by_ten_kilometres_does_not_show() {
             host.picture();
             host.runtime.shift_origin(by).unwrap();
             host.placement = Mat4::from_translation(-by);
+            host.atmosphere.as_mut().unwrap().height.base -= by.y;
             let at_once = host.picture();
             host.play(10);
             [at_once, host.picture()]

@@ -68,8 +68,10 @@ impl Host {
     pub fn on(gpu: Gpu, up: Up) -> Self {
         let mut settings = Settings::default();
         (settings.bricks, settings.triangles, settings.up) = (256, 10_000, up);
-        let mut air = Atmosphere::new(Medium { scattering: Vec3::ONE, ..Default::default() });
-        (air.density, air.distance, air.height.density, air.noise.amount) = (0.02, 10.0, 0.02, 0.7);
+        // Dark, so that it does not outshine what is in it.
+        let (scattering, absorption) = (Vec3::splat(0.1), Vec3::splat(0.9));
+        let mut air = Atmosphere::new(Medium { scattering, absorption, ..Default::default() });
+        (air.density, air.distance, air.height.density, air.noise.amount) = (0.01, 10.0, 0.02, 0.7);
         let [map, beside] =
             [Depth32Float, Rgba16Float].map(|format| target(&gpu, [128; 2], format, 1));
         let dimension = Some(wgpu::TextureViewDimension::D2Array);

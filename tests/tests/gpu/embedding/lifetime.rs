@@ -8,11 +8,11 @@ use wgpu::TextureFormat::Depth32Float;
 use super::host::{Host, SCENE, Screen};
 use crate::world::{ball, effect, emitted};
 
-/// The driver's objects of each kind, and the bytes of its buffers and textures.
-fn held(gpu: &Gpu) -> [isize; 12] {
+/// The driver's objects of each kind, and the bytes of its buffers and textures. wgpu 29 miscounts
+/// the textures themselves.
+fn held(gpu: &Gpu) -> [isize; 11] {
     let it = gpu.device.get_internal_counters().hal;
-    let objects =
-        [it.buffers, it.textures, it.texture_views, it.samplers, it.bind_groups, it.query_sets];
+    let objects = [it.buffers, it.texture_views, it.samplers, it.bind_groups, it.query_sets];
     let compiled =
         [it.shader_modules, it.bind_group_layouts, it.compute_pipelines, it.render_pipelines];
     let all = objects.into_iter().chain(compiled).chain([it.buffer_memory, it.texture_memory]);
@@ -52,7 +52,8 @@ fn a_thousand_steady_frames_create_nothing() {
             held(&host.gpu)
         })
     };
-    let warm = (0..10).map(&mut frame).max().unwrap();
+    (0..40).for_each(|number| _ = frame(number));
+    let warm = frame(0);
     (0..1000).for_each(|number| assert_eq!(frame(number), warm, "frame {number}"));
     assert!(events > 200, "{events}");
 }
@@ -65,7 +66,7 @@ fn a_thousand_spawns_and_drops_leave_memory_where_it_began() {
     );
     let kept = host.runtime.load(&tiny, 1).unwrap();
     let mut cycles = |count: u32| {
-        let mut most = [0; 12];
+        let mut most = [0; 11];
         for number in 0..count {
             // Each cycle makes and drops an instance, and every tenth the whole effect too.
             let loaded = (number % 10 == 0).then(|| host.runtime.load(&tiny, 1).unwrap());
@@ -102,10 +103,10 @@ fn an_effect_prepared_on_another_thread_keeps_early_triggers_and_compiles_nothin
     assert!(!host.runtime.is_ready(loaded));
 
     std::thread::spawn(|| preparation.run()).join().unwrap().unwrap();
-    let compiled = held(&host.gpu)[6..10].to_vec();
+    let compiled = held(&host.gpu)[5..9].to_vec();
     (0..3).for_each(|_| host.frame(1.0 / 60.0));
     assert!(host.runtime.is_ready(loaded));
-    assert_eq!(held(&host.gpu)[6..10], compiled);
+    assert_eq!(held(&host.gpu)[5..9], compiled);
     assert_eq!(host.runtime.stats().points, 40 + 5 + 7);
 }
 
