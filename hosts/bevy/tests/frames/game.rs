@@ -1,5 +1,6 @@
 //! A Bevy app with no window, which a test drives frame by frame.
 
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -39,6 +40,13 @@ impl Picture {
 impl Game {
     pub fn new() -> Self {
         let (mut app, assets) = (App::new(), tempfile::tempdir().unwrap());
+        // Copied, since a test edits them.
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let effects =
+            root.join("tests/frames/assets").read_dir().unwrap().map(|it| it.unwrap().path());
+        for file in effects.chain([root.join("../../samples/assets/figure.glb")]) {
+            std::fs::copy(&file, assets.path().join(file.file_name().unwrap())).unwrap();
+        }
         let file_path = assets.path().display().to_string();
         let plugins = DefaultPlugins
             .set(AssetPlugin { file_path, ..default() })
@@ -93,8 +101,7 @@ impl Game {
         self.app.world_mut().entity_mut(entity)
     }
 
-    pub fn instance_of(&self, name: &str, text: &str) -> UsvaInstance {
-        self.write(name, format!("usva 1\n{text}"));
+    pub fn instance_of(&self, name: &str) -> UsvaInstance {
         UsvaInstance::new(self.app.world().load_asset(name.to_owned()))
     }
 
@@ -115,7 +122,7 @@ impl Game {
             std::thread::sleep(Duration::from_millis(20));
             outcome(self)
         };
-        (0..1500).find_map(frame).expect("it never happened")
+        (0..600).find_map(frame).expect("it never happened")
     }
 
     pub fn picture(&mut self) -> Picture {

@@ -3,7 +3,6 @@
 mod game;
 
 use std::f32::consts::FRAC_PI_2;
-use std::path::Path;
 
 use bevy::core_pipeline::prepass::MotionVectorPrepass;
 use bevy::prelude::*;
@@ -24,15 +23,7 @@ fn effects_live_in_bevys_world() {
 
 /// The left half of a grey wall is Bevy's, behind a red ball of ours. The right half is ours, behind Bevy's green box.
 fn solids_share_depth_lights_and_shadows(game: &mut Game) {
-    let effect = game.instance_of(
-        "wall.kdl",
-        r#"points p { emit burst=1 }
-        meshes p mesh=cube position="1, 0, -2" size="1, 2, 2" color=0.5 roughness=1
-        volume goo voxel=0.1 { splat p position="-1, 1, 1" radius=0.8; splat p position="-1, -1.2, -1.5" radius=0.8 }
-        surface goo iso=0.3 color="1, 0, 0" roughness=1
-        volume glow voxel=0.1 { splat p position="1, 1.3, 0.3" radius=0.5 }
-        fog glow scattering=0 absorption=0.01 emission="0, 0, 2""#,
-    );
+    let effect = game.instance_of("wall.kdl");
     let mut scene = vec![game.start(effect)];
     for (size, place, color) in [
         (vec3(2.0, 4.0, 0.2), vec3(-1.0, 0.0, -0.1), LinearRgba::gray(0.5)),
@@ -84,18 +75,7 @@ fn solids_share_depth_lights_and_shadows(game: &mut Game) {
 }
 
 fn early_orders_are_kept_and_events_come_back(game: &mut Game) {
-    let mut instance = game.instance_of(
-        "echo.kdl",
-        r#"param gain 1.0
-        event call { field loudness 0.0 }
-        event echo report=#true { field loudness 0.0 }
-        points p {
-            emit from=call burst=1
-            attribute loudness 0.0
-            spawn { set life=0.05 loudness="parent.loudness * param.gain" }
-            send echo on=death
-        }"#,
-    );
+    let mut instance = game.instance_of("echo.kdl");
     instance.set_param("gain", &[3.0]);
     instance.send("call", &[("loudness", &[2.0])]);
     let entity = game.spawn(instance);
@@ -106,12 +86,7 @@ fn early_orders_are_kept_and_events_come_back(game: &mut Game) {
 }
 
 fn an_edit_reloads_and_a_broken_one_changes_nothing(game: &mut Game) {
-    game.write("paint.kdl", "usva 1\nparam paint \"1, 0, 0\"");
-    let text = r#"import "paint.kdl"
-        param size 0.1
-        points p { emit burst=1 }
-        meshes p mesh=quad size="param.size" lit=#false color="param.paint""#;
-    let instance = game.instance_of("tile.kdl", text).with_param("size", &[0.5]);
+    let instance = game.instance_of("tile.kdl").with_param("size", &[0.5]);
     // The second outgrows the room that the first was given.
     let tiles =
         [-1.0, 1.0].map(|x| game.start((instance.clone(), Transform::from_xyz(x, 0.0, 0.0))));
@@ -138,14 +113,9 @@ fn an_edit_reloads_and_a_broken_one_changes_nothing(game: &mut Game) {
 }
 
 fn points_follow_bevys_joints(game: &mut Game) {
-    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../samples");
-    game.write("figure.glb", std::fs::read(samples.join("assets/figure.glb")).unwrap());
     let scene = game.app.world().load_asset(GltfAssetLabel::Scene(0).from_asset("figure.glb"));
     let figure = game.spawn(WorldAssetRoot(scene));
-    let text = r#"character hero from="figure.glb" height=1.0
-        points p { scatter hero count=400 }
-        sprites p radius=0.15 feather=0 lit=#false color="1, 0, 0""#;
-    let entity = game.start((game.instance_of("skin.kdl", text), UsvaSkeleton(figure)));
+    let entity = game.start((game.instance_of("skin.kdl"), UsvaSkeleton(figure)));
     let is_red = |color: Vec3| color.x > 0.5;
     let upright = game.picture();
     assert!(is_red(upright.at(0.0, 1.5)) && !is_red(upright.at(-1.5, 0.0)));

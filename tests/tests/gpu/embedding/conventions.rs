@@ -87,14 +87,14 @@ fn an_off_centre_projection_shows_the_same_things_further_along() {
 fn usual_formats_and_a_viewport_hold_the_same_picture() {
     let mut host = scene();
     let expected = host.picture();
-    for formats in [[Bgra8UnormSrgb, Depth24PlusStencil8], [Rgb10a2Unorm, Depth24Plus]] {
+    for (formats, gamma, steps) in [([Bgra8UnormSrgb, Depth24PlusStencil8], 2.2, 255.0), ([Rgb10a2Unorm, Depth24Plus], 1.0, 1023.0)] {
         host.screen = Screen::new(&host.gpu, SIDE, formats, 1);
         // Each of the blends rounds to the format's steps.
-        let encoded = |pixel: Vec3| pixel.powf(1.0 / 2.2);
+        let encoded = |pixel: Vec3| pixel.powf(1.0 / gamma);
         let pairs = host.picture().0.into_iter().zip(&expected.0);
         let worst =
             pairs.map(|(a, b)| (encoded(a) - encoded(*b)).abs().max_element()).fold(0.0, f32::max);
-        assert!(worst < 3.0 / 255.0, "{formats:?}: {worst}");
+        assert!(worst < 3.0 / steps, "{formats:?}: {worst}");
     }
 
     let (viewport, size) = ([24, 8, SIDE, SIDE], [96, 80]);
