@@ -48,7 +48,7 @@ impl Mote {
         Self {
             position: spine + width * vec3(angle.cos(), 0.15 * (2.0 * angle).sin(), angle.sin()),
             radius: 0.035 + 0.06 * height * (0.3 + puff),
-            density: 0.3 * puff * puff * (1.0 - height) * (0.2 + height),
+            density: (0.15 + 0.9 * puff * puff) * (1.0 - height) * (0.5 + height),
         }
     }
 }
