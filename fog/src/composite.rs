@@ -24,7 +24,13 @@ impl Composite {
             });
             let blend = Some(wgpu::BlendState { color, alpha });
             let target = wgpu::ColorTargetState { blend, ..settings.target_format.into() };
-            ScreenPass::new(device, &shader, entry, target, settings.target_samples)
+            ScreenPass::new(device, &shader, entry, target, settings.target_samples).map_err(|error| match error {
+                usva_shaders::Error::Device { cause, .. } => Error::Setting(format!(
+                    "the device cannot blend into {:?} with {} sample(s). Request the features that the format needs, or use Rgba16Float with 1 or 4. {cause}",
+                    settings.target_format, settings.target_samples
+                )),
+                error => error.into(),
+            })
         };
         let pair = |dim, glow| -> Result<_, Error> {
             Ok([pass(dim, [(Zero, Src), (Zero, SrcAlpha)])?, pass(glow, [(One, One); 2])?])
@@ -69,7 +75,7 @@ impl View {
         let shape = |it: &wgpu::TextureView| (it.texture().size(), it.texture().sample_count());
         let depth = frame.depth.filter(|depth| shape(depth) == shape(target));
         let (passes, depth) = match self.composite.by_sample.as_ref().zip(depth) {
-            Some((passes, depth)) => (passes, self.depth_views.bind(depth)?),
+            Some((passes, depth)) => (passes, self.bind_depth(depth)?),
             None => (&self.composite.by_pixel, Resources::new()),
         };
         commands.stage("composite");

@@ -187,14 +187,9 @@ impl Fog {
         let has_glow = has_fog && (self.has_own_lights || frame.lighting.has_local_light());
         let passes = self.kernels.choose(&view.settings, frame.atmosphere.is_some(), has_glow)?;
 
-        let mut of_frame = Resources::new();
-        frame
-            .lighting
-            .shadow_maps
-            .iter()
-            .for_each(|maps| of_frame.set("shadow_maps", maps.clone()));
+        let of_frame = view.bind_shadow_maps(frame.lighting)?;
         let depth = frame.depth.map(|depth| -> Result<_, Error> {
-            Ok((Region::new(&frame.camera, depth)?, view.depth_views.bind(depth)?))
+            Ok((Region::new(&frame.camera, depth)?, view.bind_depth(depth)?))
         });
         let depth = depth.transpose()?;
         let sets = self.sets(rasterizer, view, frame, &of_frame, &passes);

@@ -139,8 +139,8 @@ pub struct Lighting {
     pub lights: Vec<Light>,
     /// The sky.
     pub sky: Sky,
-    /// A `D2Array` view of depth, for the lights that have a [`ShadowMap`].
-    pub shadow_maps: Option<wgpu::TextureView>,
+    /// One or more layers of depth, for the lights that have a [`ShadowMap`].
+    pub shadow_maps: Option<wgpu::Texture>,
 }
 
 pub(crate) mod gpu {
@@ -192,8 +192,7 @@ impl Lighting {
         Error::unless(self.sky.harmonics.iter().all(|term| term.is_finite()), || {
             "the sky has a value that is not finite".into()
         })?;
-        let layers =
-            self.shadow_maps.as_ref().map_or(0, |maps| maps.texture().depth_or_array_layers());
+        let layers = self.shadow_maps.as_ref().map_or(0, wgpu::Texture::depth_or_array_layers);
         let lights = self.lights.iter().enumerate().map(|(index, light)| {
             Error::unless(light.shadow.is_none_or(|shadow| shadow.layer < layers), || {
                 format!("light {index} names a shadow map, but `shadow_maps` has no such layer")

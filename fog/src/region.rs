@@ -1,10 +1,10 @@
-//! The part of a host's targets that a view is drawn into, and the depth that lies there.
+//! The part of a host's targets that a view is drawn into, and the depths that it reads.
 
 use glam::Vec4;
-use usva_shaders::{Latest, Resources, shared_struct};
-use wgpu::{TextureAspect, TextureDimension, TextureSampleType, TextureUsages, TextureView};
+use usva_shaders::{Resources, is_readable_depth, shared_struct};
+use wgpu::TextureView;
 
-use crate::{Camera, Error};
+use crate::{Camera, Error, Lighting, View};
 
 shared_struct! {
     pub(crate) struct Region in "fog/region" {
@@ -31,39 +31,23 @@ impl Region {
     }
 }
 
-/// Views of the host's newest depth buffers without their stencil, which no shader may see.
-#[derive(Debug, Default)]
-pub(crate) struct DepthViews(Latest<Vec<TextureView>>);
-
-impl DepthViews {
+impl View {
     /// `depth` under the names that `fog/gather_depth` and `fog/composite` bind.
-    pub fn bind(&self, depth: &TextureView) -> Result<Resources, Error> {
-        let texture = depth.texture();
-        let kind = texture.format().sample_type(Some(TextureAspect::DepthOnly), None);
-        let has_stencil = texture.format().has_stencil_aspect();
-        let is_readable =
-            matches!(kind, Some(TextureSampleType::Depth | TextureSampleType::Float { .. }))
-                && texture.dimension() == TextureDimension::D2
-                && texture.usage().contains(TextureUsages::TEXTURE_BINDING)
-                && !(has_stencil && texture.depth_or_array_layers() > 1);
-        Error::unless(is_readable, || {
+    pub(crate) fn bind_depth(&self, depth: &TextureView) -> Result<Resources, Error> {
+        Error::unless(is_readable_depth(depth.texture()), || {
             "the frame's depth must be one 2D layer of depths or floats, with the usage TEXTURE_BINDING".into()
         })?;
-        let view = if has_stencil { self.without_stencil(texture) } else { depth.clone() };
+        let view = self.depth_views.without_stencil(depth);
         Ok(Resources::new().with("depth_pixels", view.clone()).with("depth_samples", view))
     }
 
-    fn without_stencil(&self, texture: &wgpu::Texture) -> TextureView {
-        let mut known = self.0.lock();
-        if let Some(view) = known.iter().find(|view| view.texture() == texture) {
-            return view.clone();
-        }
-        let aspect = TextureAspect::DepthOnly;
-        let view =
-            texture.create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() });
-        // A host may take turns with two.
-        known.truncate(1);
-        known.insert(0, view.clone());
-        view
+    /// What the built-in lights bind of `lighting`, for shading inside this view's fog.
+    pub fn bind_shadow_maps(&self, lighting: &Lighting) -> Result<Resources, Error> {
+        let Some(maps) = &lighting.shadow_maps else { return Ok(Resources::new()) };
+        Error::unless(is_readable_depth(maps) && maps.sample_count() == 1, || {
+            "the shadow maps must be 2D layers of depths or floats, with one sample and the usage TEXTURE_BINDING".into()
+        })?;
+        Ok(Resources::new()
+            .with("shadow_maps", self.shadow_views.of(maps, wgpu::TextureViewDimension::D2Array)))
     }
 }

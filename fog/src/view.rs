@@ -1,13 +1,14 @@
 //! What one camera's fog is drawn into.
 
 use usva_shaders::{
-    Latest, Resources, checked, shared_struct, storage_buffer, storage_texture, uniform_buffer,
+    Latest, ReadableViews, Resources, checked, shared_struct, storage_buffer, storage_texture,
+    uniform_buffer,
 };
 use wgpu::TextureFormat::{R32Float, Rgba16Float};
 
 use crate::composite::Composite;
 use crate::froxels::Grid;
-use crate::region::{DepthViews, Region};
+use crate::region::Region;
 use crate::{Error, Quality};
 
 /// A coarse record of the fog by depth, with which sprites and other transparents are fogged.
@@ -119,7 +120,8 @@ pub struct View {
     pub(crate) stats: Latest<MarchStats>,
     pub(crate) froxels: Option<Grid>,
     pub(crate) composite: Composite,
-    pub(crate) depth_views: DepthViews,
+    pub(crate) depth_views: ReadableViews,
+    pub(crate) shadow_views: ReadableViews,
 }
 
 impl View {
@@ -131,8 +133,9 @@ impl View {
             let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
             (resources, froxels)
         })?;
-        let (composite, depth_views) = (Composite::new(device, &settings)?, DepthViews::default());
-        Ok(Self { settings, resources, stats: Latest::default(), froxels, composite, depth_views })
+        let (composite, (stats, depth_views, shadow_views)) =
+            (Composite::new(device, &settings)?, Default::default());
+        Ok(Self { settings, resources, stats, froxels, composite, depth_views, shadow_views })
     }
 
     /// The settings that it was made with.

@@ -85,7 +85,7 @@ impl Program {
             volumes.push(volume);
         }
         let media = compile_media(&mut compiler);
-        let drawings = description.drawings.iter();
+        let drawings = description.drawings.iter().enumerate();
         let drawings = drawings.map(|it| DrawingProgram::compile(&mut compiler, it)).collect();
         let surfaces = SurfaceProgram::compile(&mut compiler);
         let bodies = description.bodies.iter();
@@ -188,6 +188,11 @@ impl Effect {
     pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> {
         let points = self.0.systems.iter().filter(|system| system.role == Role::Points);
         points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
+    }
+
+    /// The name of each `points` node that is searched for neighbours.
+    pub fn neighbour_grids(&self) -> impl Iterator<Item = &str> {
+        self.0.systems.iter().filter(|system| system.grid.is_some()).map(|it| it.name.as_str())
     }
 
     /// The name of each `volume`.

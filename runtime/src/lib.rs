@@ -41,9 +41,9 @@ pub use error::Error;
 pub use language::Param;
 pub use problem::{Problem, Problems};
 pub use runtime::{EffectId, InstanceId, Preparation, Runtime, Settings};
-pub use runtime::{PendingDistances, PendingSurface, PendingVolume};
+pub use runtime::{PendingCell, PendingDistances, PendingSurface, PendingVolume};
 pub use simulation::{Collider, Event, FieldPlacement, PendingPoints};
-pub use stats::{Loss, Stats, VolumeStats};
+pub use stats::{Crowd, Loss, Stats, VolumeStats};
 pub use usva_fog::{
     Atmosphere, Camera, Fluid, FluidSettings, Frame, HeightFog, Inspected, Inspection, Light,
     Lighting, MarchStats, Medium, Noise,
@@ -51,5 +51,10 @@ pub use usva_fog::{
 pub use usva_fog::{
     Quality, ShadowMap, Shape, Sky, Slices, Source, Stirrer, Up, Veil, View, ViewSettings,
 };
-pub use usva_rasterizer::{GridStats, MeshBuffers, MeshStats, MeshVertex, Voxel, Voxels};
+/// For the packs, characters and distance fields that the runtime takes and gives. It has no importer
+/// unless the host also names the crate, with features.
+pub use usva_ingest as ingest;
+pub use usva_rasterizer::{
+    GridStats, MeshBuffers, MeshStats, MeshVertex, Stats as PoolStats, Voxel, Voxels,
+};
 pub use usva_shaders::Resources;

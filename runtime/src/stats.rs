@@ -18,6 +18,8 @@ pub struct Stats {
     pub points: u64,
     /// What each `points` and `event` has lost for want of room, since its effect was loaded.
     pub losses: Vec<Loss>,
+    /// The `points` that were too crowded for a search of neighbours, since their effect was loaded.
+    pub crowds: Vec<Crowd>,
     /// The brick pool's use, demand and losses.
     pub pool: usva_rasterizer::Stats,
     /// The same for each volume that is stepped, which has a budget of its own.
@@ -40,6 +42,16 @@ pub struct Loss {
     pub name: String,
     /// How many.
     pub dropped: u64,
+}
+
+/// Points among which searches stopped at their cap, and so missed neighbours.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Crowd {
+    /// Of the `points`.
+    pub name: String,
+    /// How many stopped.
+    pub searches: u64,
 }
 
 /// A volume that is stepped, in all instances of its effect.
@@ -66,7 +78,7 @@ impl VolumeStats {
 }
 
 impl Stats {
-    /// Points, events, bricks and triangles lost to their budgets, and points lost to a volume's limits.
+    /// Points, events, bricks, triangles and searches lost to their budgets, and points lost to a volume's limits.
     pub fn dropped(&self) -> u64 {
         let [distant, oversized, _] = self.unusable_points();
         let stepped = self.volumes.iter().map(|volume| volume.grid.dropped_bricks);
@@ -76,7 +88,12 @@ impl Stats {
             distant,
             oversized,
         ]);
-        counts.map(u64::from).chain(self.losses.iter().map(|loss| loss.dropped)).sum()
+        let searches = self.crowds.iter().map(|crowd| crowd.searches);
+        counts
+            .map(u64::from)
+            .chain(searches)
+            .chain(self.losses.iter().map(|loss| loss.dropped))
+            .sum()
     }
 
     /// A sentence for each thing that is missing from the picture, with its remedy.
@@ -102,12 +119,16 @@ impl Stats {
         let unborn = self.losses.iter().map(|Loss { name, dropped }| {
             format!("{dropped} of `{name}` found no room. Raise its `capacity` or `pool`, or make fewer.")
         });
+        let crowds = self.crowds.iter().map(|Crowd { name, searches }| {
+            format!("{searches} search(es) among `{name}` stopped early and may have missed neighbours. Raise `most` on its `neighbours` line, or make the radius smaller and `cell` about as wide.")
+        });
         losses
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!("{count} {what}"))
             .chain(self.volumes.iter().filter_map(VolumeStats::warning))
             .chain(unborn)
+            .chain(crowds)
             .collect()
     }
 

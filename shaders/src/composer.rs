@@ -40,13 +40,18 @@ impl Shader {
 
     /// Whether any entry point uses the global variable `name`.
     pub fn uses(&self, name: &str) -> bool {
+        self.users_of(name).next().is_some()
+    }
+
+    /// The entry points that do.
+    pub fn users_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut globals = self.module.global_variables.iter();
-        globals.find(|(_, global)| global.name.as_deref() == Some(name)).is_some_and(
-            |(global, _)| {
-                let mut entries = 0..self.module.entry_points.len();
-                entries.any(|entry| !self.info.get_entry_point(entry)[global].is_empty())
-            },
-        )
+        let global =
+            globals.find(|(_, global)| global.name.as_deref() == Some(name)).map(|it| it.0);
+        let uses =
+            move |entry| global.is_some_and(|it| !self.info.get_entry_point(entry)[it].is_empty());
+        let entries = self.module.entry_points.iter().enumerate();
+        entries.filter(move |(number, _)| uses(*number)).map(|(_, entry)| entry.name.as_str())
     }
 
     /// What an entry point binds more of than wgpu's default limits allow, if anything.

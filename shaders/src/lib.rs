@@ -32,6 +32,7 @@ mod sort;
 mod staging;
 mod timer;
 mod triangles;
+mod views;
 
 pub use allocate::{
     check_device, checked, filled_buffer, linear_sampler, storage_buffer, storage_texture,
@@ -49,3 +50,4 @@ pub use shared_struct::assert_same_layout;
 pub use sort::{Pairs, Sort};
 pub use staging::Latest;
 pub use triangles::{Draws, Output, TrianglePass};
+pub use views::{ReadableViews, is_readable_depth};

@@ -49,7 +49,7 @@ pub enum Command {
 pub struct Build {
     /// A .kdl file
     pub effect: PathBuf,
-    /// Where to write it and its packs; it is created if need be
+    /// Where to write it and its packs; it is created if need be. FOLDER/NAME.kdl also renames the effect
     #[arg(short, long, value_name = "FOLDER")]
     pub output: PathBuf,
 }

@@ -28,7 +28,7 @@ pub(crate) struct Batch {
 #[derive(Default)]
 pub(crate) struct Batches {
     pub all: HashMap<EffectId, Batch>,
-    /// Assets that get no more room until they change.
+    /// Assets that get no more room until they change, or another makes way.
     refused: HashSet<Asset>,
 }
 
@@ -51,8 +51,14 @@ impl Batches {
         if lacking == 0 || self.refused.contains(&asset) {
             return Ok(());
         }
-        let (room, effect) = (lacking.max(room).min(MOST_ROOM), loaded.effect.clone());
-        let (id, preparation) = runtime.load_later(&effect, room, targets).inspect_err(|_| {
+        let effect = loaded.effect.clone();
+        let mut load = |room: u32| {
+            let room = room.min(MOST_ROOM);
+            runtime.load_later(&effect, room, targets).map(|loading| (room, loading))
+        };
+        // Near a limit there may be room for what is lacking, but not for twice as much.
+        let loading = load(lacking.max(room)).or_else(|_| load(lacking));
+        let (room, (id, preparation)) = loading.inspect_err(|_| {
             self.refused.insert(asset);
         })?;
         let preparation = Some(AsyncComputeTaskPool::get().spawn(async { preparation.run() }));
@@ -69,7 +75,7 @@ impl Batches {
 
     /// Unloads those that are spent or have failed, and returns the failures.
     pub fn tidy(&mut self, runtime: &mut Runtime) -> Vec<(Asset, Error)> {
-        let mut failures = Vec::new();
+        let (mut failures, before) = (Vec::new(), self.all.len());
         self.all.retain(|id, batch| {
             let finished = batch.preparation.as_mut().and_then(check_ready);
             batch.preparation.take_if(|_| finished.is_some());
@@ -81,6 +87,9 @@ impl Batches {
             let is_spent = batch.is_stale && batch.used == 0;
             is_spent.then(|| runtime.unload(*id)).is_none()
         });
+        if self.all.len() < before && failures.is_empty() {
+            self.refused.clear();
+        }
         failures
     }
 

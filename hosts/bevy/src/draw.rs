@@ -69,8 +69,11 @@ pub(crate) fn prepare_cameras(
     extracted: Query<Extracted>,
     lights: Lights,
 ) {
-    let Simulation { runtime, log, .. } = &mut *simulation;
+    let Simulation { runtime, log, shift, .. } = &mut *simulation;
     let mut earlier = std::mem::take(&mut cameras.0);
+    for camera in earlier.values_mut().flat_map(|it| [&mut it.camera, &mut it.motion.now]) {
+        camera.view_from_world *= Mat4::from_translation(*shift);
+    }
     // `collide-depth` meets what the first camera saw last.
     let first =
         extracted.iter().min_by_key(|it| it.camera.order).and_then(|it| earlier.get(&it.entity));

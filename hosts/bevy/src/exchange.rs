@@ -13,6 +13,9 @@ use crate::simulation::Simulation;
 use crate::skeleton::{Joints, Skeletons};
 use crate::{UsvaEffect, UsvaEvent, UsvaFog, UsvaInstance, UsvaSkeleton, UsvaStats, UsvaWorld};
 
+/// More than an event takes to come back from the GPU.
+const EVENT_FRAMES: u32 = 16;
+
 /// An entity's instance in the runtime.
 pub(crate) struct Running {
     id: InstanceId,
@@ -44,6 +47,7 @@ fn follow_world(
     mut world: ResMut<UsvaWorld>,
     time: Res<Time<Virtual>>,
 ) {
+    simulation.shift = world.shift;
     let is_new = simulation.seconds.replace(time.delta_secs_f64()).is_none();
     let refusals = world.bypass_change_detection().tell(&mut simulation.runtime, is_new);
     refusals.iter().for_each(|error| simulation.log.error(format!("UsvaWorld: {error}")));
@@ -91,13 +95,20 @@ fn report(
 ) {
     let events = simulation.runtime.take_events();
     if !events.is_empty() {
-        let owners: HashMap<_, _> =
-            simulation.running.iter().map(|(at, it)| (it.id, *at)).collect();
+        let owners: HashMap<_, _> = simulation
+            .running
+            .iter()
+            .map(|(at, it)| (it.id, *at))
+            .chain(simulation.ended.iter().map(|it| (it.0, it.1)))
+            .collect();
         let message = |event: usva_runtime::Event| {
             Some(UsvaEvent { entity: *owners.get(&event.instance)?, event })
         };
         messages.write_batch(events.into_iter().filter_map(message));
     }
+    simulation
+        .ended
+        .retain_mut(|(_, _, frames)| frames.checked_sub(1).map(|left| *frames = left).is_some());
     stats.0 = simulation.runtime.stats();
     if stats.dropped() > 0 {
         warn_once!("{} `UsvaStats` has any further losses.", stats.warnings().join(" "));
@@ -129,6 +140,7 @@ impl Simulation {
     fn end(&mut self, entity: Entity) {
         if let Some(Running { id, batch, .. }) = self.running.remove(&entity) {
             self.runtime.despawn(id);
+            self.ended.push((id, entity, EVENT_FRAMES));
             self.batches.all.entry(batch).and_modify(|batch| batch.used -= 1);
         }
     }
@@ -169,6 +181,7 @@ impl Simulation {
         let mut refusals = instance.tell(runtime, *id, place);
         refusals.extend(runtime.set_hidden(*id, !wanted.visibility.get()).err());
         instance.bounds = runtime.bounds(*id).ok().flatten();
+        instance.has_faded = runtime.has_faded(*id).unwrap_or_default();
 
         let root = wanted.skeleton.map(|skeleton| skeleton.0);
         let kept = joints.take().filter(|it| Some(it.root) == root && skeletons.holds(it));

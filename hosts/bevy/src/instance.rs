@@ -23,6 +23,7 @@ pub struct UsvaInstance {
     params: BTreeMap<String, Param>,
     orders: Vec<Order>,
     pub(crate) is_running: bool,
+    pub(crate) has_faded: bool,
     pub(crate) bounds: Option<[Vec3; 2]>,
 }
 
@@ -49,7 +50,16 @@ impl UsvaInstance {
     /// With the effect's own defaults.
     pub fn new(effect: Handle<UsvaEffect>) -> Self {
         let (params, orders) = Default::default();
-        Self { effect, seed: 0, is_emitting: true, params, orders, is_running: false, bounds: None }
+        Self {
+            effect,
+            seed: 0,
+            is_emitting: true,
+            params,
+            orders,
+            is_running: false,
+            has_faded: false,
+            bounds: None,
+        }
     }
 
     /// Sets a parameter, as [`set_param`](Self::set_param) does.
@@ -88,6 +98,11 @@ impl UsvaInstance {
     /// Whether it has started.
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    /// Whether it has drawn something, and now draws nothing: the time to despawn a one-shot effect.
+    pub fn has_faded(&self) -> bool {
+        self.has_faded
     }
 
     /// The lowest and highest corner of a box in the world around what it drew some frames ago.

@@ -6,7 +6,7 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::ExtractedView;
-use usva_runtime::{Error, Runtime, Settings, Up};
+use usva_runtime::{Error, InstanceId, Runtime, Settings, Up};
 
 use crate::UsvaFog;
 use crate::batches::Batches;
@@ -24,6 +24,10 @@ pub(crate) struct Simulation {
     pub running: EntityHashMap<Running>,
     /// What the coming frame lasts. Nothing before the first.
     pub seconds: Option<f64>,
+    /// How far the origin has moved since the last frame.
+    pub shift: Vec3,
+    /// Instances that have ended, with the frames for which their events may still come.
+    pub ended: Vec<(InstanceId, Entity, u32)>,
     pub log: Log,
 }
 
@@ -51,8 +55,16 @@ impl Simulation {
     pub fn new(device: &wgpu::Device, mut settings: Settings) -> Result<Self, Error> {
         (settings.lights_wgsl, settings.up) = (Some(include_str!("lights.wgsl").into()), Up::Y);
         settings.measures_bounds = true;
-        let (batches, running, seconds, log) = Default::default();
-        Ok(Self { runtime: Runtime::new(device, settings)?, batches, running, seconds, log })
+        let (batches, running, seconds, shift, ended, log) = Default::default();
+        Ok(Self {
+            runtime: Runtime::new(device, settings)?,
+            batches,
+            running,
+            seconds,
+            shift,
+            ended,
+            log,
+        })
     }
 }
 

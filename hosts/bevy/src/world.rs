@@ -20,7 +20,7 @@ pub struct UsvaWorld {
     pub sleep_delay: Option<f32>,
     field: Option<DistanceField>,
     is_field_sent: bool,
-    shift: Vec3,
+    pub(crate) shift: Vec3,
 }
 
 impl Default for UsvaWorld {
@@ -70,7 +70,7 @@ impl UsvaWorld {
 #[derive(Message, Debug, Clone)]
 #[non_exhaustive]
 pub struct UsvaEvent {
-    /// The one with the instance.
+    /// The one with the instance. It may have been despawned since.
     pub entity: Entity,
     /// Its name and fields.
     pub event: Event,

@@ -22,7 +22,6 @@ pub struct Renderer {
     pub color: TextureView,
     pub depth: TextureView,
     pub shadow_map: TextureView,
-    pub(crate) shadow_layers: TextureView,
     pub(crate) matrices: wgpu::Buffer,
     /// From the sun and from the camera.
     depth_passes: [(RenderPipeline, BindGroup); 2],
@@ -54,10 +53,6 @@ impl Renderer {
             (pipeline, group)
         });
         let shadow_map = target(&device, [2048; 2], Depth32Float);
-        let layers = wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2Array),
-            ..Default::default()
-        };
         Ok(Self {
             view_from_world: Mat4::IDENTITY,
             clip_from_view: Mat4::IDENTITY,
@@ -65,7 +60,6 @@ impl Renderer {
                 * Mat4::look_to_rh(Vec3::ZERO, SUN, Vec3::Y),
             color: target(&device, size, Rgba16Float),
             depth: target(&device, size, Depth32Float),
-            shadow_layers: shadow_map.texture().create_view(&layers),
             shadow_map,
             matrices,
             depth_passes,
@@ -109,7 +103,7 @@ impl Renderer {
 
     /// Clears the colour, and shades them. `sun_mask` multiplies the sunlight in each pixel.
     pub fn shade(&self, encoder: &mut CommandEncoder, sun_mask: &TextureView) {
-        let [shadows, mask] = [&self.shadow_layers, sun_mask].map(BindingResource::TextureView);
+        let [shadows, mask] = [&self.shadow_map, sun_mask].map(BindingResource::TextureView);
         let resources = [(0, self.matrices.as_entire_binding()), (1, shadows), (2, mask)];
         let group = bind(&self.device, &self.shading, resources);
         let (color, depth) = (Some((&self.color, BLACK)), Some((&self.depth, LoadOp::Load)));

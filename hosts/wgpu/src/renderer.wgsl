@@ -7,7 +7,7 @@ struct Matrices {
 }
 
 @group(0) @binding(0) var<uniform> matrices: Matrices;
-@group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(1) var shadow_map: texture_depth_2d;
 // What the fog lets through of the sun, for each pixel.
 @group(0) @binding(2) var fog_shadow: texture_2d<f32>;
 @group(0) @binding(3) var linear_color: texture_2d<f32>;
@@ -46,10 +46,10 @@ fn from_sun(@builtin(vertex_index) vertex: u32, @builtin(instance_index) box: u3
 @fragment
 fn shade(in: Vertex) -> @location(0) vec4f {
     let in_map = (matrices.sun_clip_from_world * vec4f(in.world + 0.04 * in.normal, 1.0)).xyz;
-    let texel = saturate(in_map.xy * vec2f(0.5, -0.5) + 0.5) * (vec2f(textureDimensions(shadow_maps)) - 3.0);
+    let texel = saturate(in_map.xy * vec2f(0.5, -0.5) + 0.5) * (vec2f(textureDimensions(shadow_map)) - 3.0);
     var lit = 0.0;
     for (var tap = 0u; tap < 9u; tap++) {
-        lit += step(min(in_map.z, 1.0), textureLoad(shadow_maps, vec2u(texel) + vec2u(tap % 3u, tap / 3u), 0, 0)) / 9.0;
+        lit += step(min(in_map.z, 1.0), textureLoad(shadow_map, vec2u(texel) + vec2u(tap % 3u, tap / 3u), 0)) / 9.0;
     }
     let sun = vec3f(0.7, 1.0, 1.5) * lit * saturate(dot(in.normal, matrices.towards_sun.xyz));
     return vec4f(0.3 * (sun * textureLoad(fog_shadow, vec2u(in.clip.xy), 0).rgb + vec3f(0.02, 0.035, 0.07)), 1.0);

@@ -23,7 +23,7 @@ pub fn lighting(renderer: &Renderer) -> Lighting {
     let mut sun = Light::directional(SUN, vec3(2.2, 3.2, 4.7));
     sun.shadow = Some(shadow_map(renderer));
     let mut lighting = Lighting::new(vec![sun], Sky::new(vec3(0.03, 0.05, 0.1), Vec3::splat(0.01)));
-    lighting.shadow_maps = Some(renderer.shadow_layers.clone());
+    lighting.shadow_maps = Some(renderer.shadow_map.texture().clone());
     lighting
 }
 

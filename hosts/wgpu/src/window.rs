@@ -38,8 +38,11 @@ impl<S: Scene, F: Fn(&Renderer) -> Result<S>> ApplicationHandler for Application
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.playing) {
-            (WindowEvent::CloseRequested, _) => events.exit(),
-            (WindowEvent::RedrawRequested, Some(playing)) => self.outcome = playing.frame(),
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
+            (WindowEvent::Resized(size), _) => self.size = [size.width.max(1), size.height.max(1)],
+            (WindowEvent::RedrawRequested, Some(playing)) => {
+                self.outcome = playing.frame(self.size)
+            }
             _ => {}
         }
     }
@@ -95,8 +98,7 @@ impl<S: Scene> Playing<S> {
         Ok(Self { scene, renderer, surface, configuration, window, time: 0.0, last_frame })
     }
 
-    fn frame(&mut self) -> Result {
-        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.max(1));
+    fn frame(&mut self, size: [u32; 2]) -> Result {
         if size != self.renderer.size() {
             self.renderer.resize(size);
             [self.configuration.width, self.configuration.height] = size;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::skeleton::Skeleton;
 use super::{Fit, SkinVertex};
@@ -11,20 +11,24 @@ use crate::{Corner, Error, Pack, Result};
 /// Corners nearer than this share of the mesh's size count as one place.
 const WELD: f32 = 1e-6;
 
+pub(super) struct Gathered {
+    pub vertices: Vec<SkinVertex>,
+    /// The pack's point for each.
+    pub points: Vec<u32>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
 /// In the rest pose, in model space. Triangles that are not finite are left out.
-pub(super) fn gather(
-    pack: &Pack,
-    fit: &Fit,
-    skeleton: &mut Skeleton,
-) -> Result<(Vec<SkinVertex>, Vec<[u32; 3]>)> {
+pub(super) fn gather(pack: &Pack, fit: &Fit, skeleton: &mut Skeleton) -> Result<Gathered> {
     let corners = pack.unfolded_corners(fit.unfolding.as_deref())?;
-    let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
+    let (mut vertices, mut points, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
     let mut number = |Corner { point, position, normal, uv, color }: Corner| {
         let bits = |values: Vec3| values.to_array().map(f32::to_bits);
         *numbers.entry((point, [normal, uv.extend(0.0), color].map(bits))).or_insert_with(|| {
             let mut vertex = SkinVertex { position, normal, uv, color, ..SkinVertex::default() };
             skeleton.attach(&mut vertex, point as usize);
             vertices.push(vertex);
+            points.push(point);
             vertices.len() as u32 - 1
         })
     };
@@ -35,7 +39,19 @@ pub(super) fn gather(
     if triangles.is_empty() {
         return Err(Error::new("a character needs faces, and this file has none", "Export a mesh"));
     }
-    Ok((vertices, triangles))
+    Ok(Gathered { vertices, points, triangles })
+}
+
+/// Measured from the middle, so that a hole costs little.
+pub(super) fn volume(vertices: &[SkinVertex], triangles: &[[u32; 3]]) -> f32 {
+    let middle =
+        vertices.iter().map(|it| it.position.as_dvec3()).sum::<DVec3>() / vertices.len() as f64;
+    let cone = |corners: &[u32; 3]| {
+        let [a, b, c] =
+            corners.map(|corner| vertices[corner as usize].position.as_dvec3() - middle);
+        a.dot(b.cross(c)) / 6.0
+    };
+    (triangles.iter().map(cone).sum::<f64>().abs() as f32).min(f32::MAX)
 }
 
 /// Each edge pairs with one that runs the other way, or failing that with one that runs the same.

@@ -33,6 +33,7 @@ pub struct Character(Arc<Contents>);
 struct Contents {
     pack: Pack,
     vertices: Vec<SkinVertex>,
+    points: Vec<u32>,
     triangles: Vec<[u32; 3]>,
     neighbours: Vec<[u32; 3]>,
     bones: Vec<Bone>,
@@ -41,6 +42,7 @@ struct Contents {
     capsules: Vec<BoneCapsule>,
     fitting: Mat4,
     height: f32,
+    volume: f32,
 }
 
 /// How a pack becomes a [`Character`].
@@ -112,7 +114,8 @@ impl Character {
     fn build(pack: &Pack, fit: &Fit) -> Result<Self> {
         pack.verify()?;
         let mut skeleton = skeleton::Skeleton::of(pack)?;
-        let (mut vertices, triangles) = mesh::gather(pack, fit, &mut skeleton)?;
+        let mesh::Gathered { mut vertices, points, triangles } =
+            mesh::gather(pack, fit, &mut skeleton)?;
         let bones = skeleton.into_bones(&fit.parts)?;
         let (fitting, height) = fitting(&vertices, fit.height)?;
         for vertex in &mut vertices {
@@ -123,7 +126,9 @@ impl Character {
             neighbours: mesh::neighbours(&vertices, &triangles),
             capsules: capsules::fit(&vertices, &triangles, bones.len()),
             unbinds: bones.iter().map(|bone| bone.rest.inverse() * fitting.inverse()).collect(),
+            volume: mesh::volume(&vertices, &triangles),
             vertices,
+            points,
             triangles,
             bones,
             fitting,
@@ -160,6 +165,16 @@ impl Character {
     /// Of the rest pose, in metres.
     pub fn height(&self) -> f32 {
         self.0.height
+    }
+
+    /// The cubic metres that the rest pose encloses. It is rough if the skin has holes.
+    pub fn volume(&self) -> f32 {
+        self.0.volume
+    }
+
+    /// For each vertex, the number of its point in the pack.
+    pub fn points(&self) -> &[u32] {
+        &self.0.points
     }
 
     /// From model space to fitted space.

@@ -64,8 +64,6 @@ pub(super) fn pack<T: Baked>(baked: &T) -> Answer<Pack> {
 }
 
 pub(super) fn unpack<T: Baked>(pack: &Pack, file: &str) -> Answer<T> {
-    pack.verify()
-        .map_err(|_| format!("`{file}` is damaged. Copy it again, or run `usva build` again."))?;
     let all = pack.point_attribute(T::KIND).map(|it| it.to_i32(0..pack.point_count()).into_owned());
     let baked = all.and_then(|all| T::read(&mut Words { all, read: 0 }));
     Ok(baked.ok_or_else(|| format!("`{file}` holds no {}. Run `usva build` again.", T::KIND))?)

@@ -46,11 +46,19 @@ impl<'a> Assets<'a> {
         bake: impl FnOnce(&dyn Resolver) -> Answer<T>,
     ) -> Answer<T> {
         if let Some(file) = self.built_file(recipe)? {
-            return baked::unpack(&self.host.points(file, &Default::default())?, file);
+            return baked::unpack(&self.built_pack(file)?, file);
         }
         let made = bake(self.host)?;
         self.record(recipe, (T::KIND, "usva"), || Ok(baked::pack(&made)?.to_bytes()?))?;
         Ok(made)
+    }
+
+    fn built_pack(&self, file: &str) -> Answer<Pack> {
+        let pack = self.host.points(file, &Default::default())?;
+        pack.verify().map_err(|_| {
+            format!("`{file}` is damaged. Copy it again, or run `usva build` again.")
+        })?;
+        Ok(pack)
     }
 
     fn built_file(&self, recipe: &str) -> Answer<Option<&'a str>> {
@@ -87,7 +95,7 @@ impl Resolver for Assets<'_> {
     fn points(&self, name: &str, options: &ImportOptions) -> Answer<Pack> {
         let recipe = format!("points {name}{}", settings_of(options));
         if let Some(file) = self.built_file(&recipe)? {
-            return self.host.points(file, &Default::default());
+            return self.built_pack(file);
         }
         let pack = self.host.points(name, options)?;
         self.record(&recipe, (name, "usva"), || Ok(pack.to_bytes()?))?;

@@ -9,7 +9,7 @@ const KNOWN: &str = "abs acos all any asin atan atan2 ceil clamp cos cross degre
     floor fract length log log2 max min mix normalize pow radians reflect round saturate select sign sin \
     smoothstep sqrt step tan trunc vec2f vec3f vec4f f32 i32 u32 bool time dt seed iteration up PI rand \
     rand3 next_rand next_rand3 noise noise3 curl fit fit01 unit quaternion qrotate qmultiply qinvert \
-    dihedral accelerate drag_towards spring collide param input parent points ramp table volume emitter \
+    dihedral accelerate drag_towards nudge spring collide param input parent points ramp table volume emitter \
     world quality voxel air_velocity";
 
 /// Words of VEX, GLSL and HLSL, with ours. A test holds the functions to docs/vex.md.
@@ -52,6 +52,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("chramp", "ramp.NAME(t)"),
     ("point", "points.NAME.at(n).P"),
     ("idtopoint", "points.NAME(n).ptnum"),
+    ("nearpoints", "for q in points.NAME.near(a, x) { }"),
     ("npoints", "points.NAME.count"),
     ("removepoint", "p.dead = true;"),
     ("volumesample", "volume.NAME(a)"),

@@ -58,6 +58,9 @@ pub(super) const WAS_ABSENT: &str = "was_absent_";
 const OF_SEQUENCES: [(&str, Type, &str); 2] =
     [(FRAME, Type::F32, "frame"), (WAS_ABSENT, Type::BOOL, "q.is_absent_")];
 
+/// The mean acceleration of a step that is divided into substeps.
+pub(super) const PUSH: &str = "push_";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Attribute {
     pub name: String,
@@ -129,6 +132,7 @@ impl Layout {
             ..Attribute::new(name, *ty)
         };
         let hidden = system.playback.iter().flat_map(|_| &OF_SEQUENCES);
+        let pushed = system.substeps().map(|_| &(PUSH, Type::VEC3, "0.0"));
         let bound = system.binding.iter().flat_map(|_| &OF_BOUND);
         let mut layout = Self {
             attributes: BUILT_IN
@@ -136,6 +140,7 @@ impl Layout {
                 .chain(&MANAGED)
                 .chain(hidden)
                 .chain(bound)
+                .chain(pushed)
                 .map(built_in)
                 .collect(),
             pack: system.pack.clone(),

@@ -66,6 +66,9 @@ impl<'a> Unit<'_, 'a> {
                 }
             }
         }
+        for (number, _) in calls(block).filter(|(_, call)| call.module.finish.is_some()) {
+            writeln!(self, "finish_{number}();");
+        }
         writeln!(self, "}}");
     }
 
@@ -101,18 +104,30 @@ impl<'a> Unit<'_, 'a> {
                 colliders(&blocks.update)
             );
         }
-        let motion =
-            if collides(system.update.iter().flatten()) { "move_and_collide" } else { "coast" };
+        let motion = match system.substeps() {
+            Some(count) => {
+                writeln!(self, "#import effect/substeps\nconst SUBSTEPS = {count}u;");
+                "begin_substeps"
+            }
+            None if collides(system.update.iter().flatten()) => "move_and_collide",
+            None => "coast",
+        };
         writeln!(self, "fn run_motion() {{ {motion}(); }}");
 
-        for (number, block) in blocks.stages.iter().enumerate() {
-            self.write_block(&format!("run_stage_{number}"), block, false);
+        for (n, (block, stage)) in blocks.stages.iter().zip(&system.stages).enumerate() {
+            self.write_block(&format!("run_stage_{n}"), block, false);
+            let (enter, correct, end) = match stage.is_substepped {
+                true => {
+                    (format!("substep(index, {n}u)"), "follow_correction(before)", "end_substep();")
+                }
+                false => (format!("stage(index, {n}u, 0.0)"), "apply_nudges()", ""),
+            };
             writeln!(
                 self,
-                "@compute @workgroup_size(LANES) fn stage_{number}(@builtin(global_invocation_id) id: vec3u) {{
+                "@compute @workgroup_size(LANES) fn stage_{n}(@builtin(global_invocation_id) id: vec3u) {{
                 let index = invocation_index(id);
                 if index >= point_count() {{ return; }}
-                if enter_stage(index, {number}u) {{ run_stage_{number}(); {} apply_forces(); }}
+                if enter_{enter} {{ let before = p.P; run_stage_{n}(); {correct}; {} apply_forces(); {end} }}
                 store_point(index); }}",
                 colliders(block)
             );
@@ -158,8 +173,12 @@ impl<'a> Unit<'_, 'a> {
             self.expression(ty, Some(value), "");
         }
         writeln!(self, "); }}\nfn gather_{number}() {{");
-        let parts =
-            [("spawn", &module.spawn), ("update", &module.update), ("collide", &module.collide)];
+        let parts = [
+            ("spawn", &module.spawn),
+            ("update", &module.update),
+            ("finish", &module.finish),
+            ("collide", &module.collide),
+        ];
         if parts.iter().any(|(_, body)| body.as_ref().is_some_and(|body| body.mentions("earlier")))
         {
             writeln!(

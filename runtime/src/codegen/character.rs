@@ -9,13 +9,20 @@ use crate::language::{POSE_VALUES, spelling};
 use crate::problem::{Problem, suggest};
 
 /// Each with the member of `Character` that it is.
-const MEMBERS: [(&str, &str); 3] =
-    [("height", "height"), ("triangles", "triangle_count"), ("vertices", "vertex_count")];
+const MEMBERS: [(&str, &str); 5] = [
+    ("height", "height"),
+    ("volume", "volume"),
+    ("capsules", "capsule_count"),
+    ("triangles", "triangle_count"),
+    ("vertices", "vertex_count"),
+];
 /// Each with what it takes. The WGSL has them as `skin_NAME`.
-const METHODS: [(&str, &str); 5] = [
+const METHODS: [(&str, &str); 7] = [
     ("at", "triangle, barycentric"),
     ("vertex", "number"),
     ("bone", "name"),
+    ("carry", "bone, rest"),
+    ("capsule", "number"),
     ("chart", "triangle, barycentric"),
     ("slide", "triangle, barycentric, step, velocity"),
 ];
@@ -50,12 +57,14 @@ impl<'a> Unit<'_, 'a> {
             self.check_on_triangles(number)?;
         }
         self.draft.unfolds_skin |= ["chart", "slide"].contains(&member);
-        let Some(bone) = quoted(tokens.word(open + 1)).filter(|_| member == "bone") else {
+        let Some(bone) =
+            quoted(tokens.word(open + 1)).filter(|_| ["bone", "carry"].contains(&member))
+        else {
             return text(6, format!("skin_{member}({constant}, "));
         };
         let bones = || cast.list[number].model.bones().iter().map(|it| it.name.as_str());
         match bones().position(|known| known == bone) {
-            Some(bone) => text(7, format!("skin_bone({constant}, {bone}u")),
+            Some(bone) => text(7, format!("skin_{member}({constant}, {bone}u")),
             None => {
                 let cause = format!("`{name}` has no bone `{bone}`");
                 Err(Some(reference.span_of(open + 1).problem(cause, suggest(bone, bones()))))
@@ -102,7 +111,7 @@ impl<'a> Unit<'_, 'a> {
             for whole in effect.character_texels.characters[number].iter().chain(&counts) {
                 write!(self, "{whole}u, ");
             }
-            writeln!(self, "{:?});", model.height());
+            writeln!(self, "{:?}, {:?});", model.height(), model.volume());
             pose_count += POSE_VALUES * model.bones().len();
         }
         writeln!(self, "const POSE_COUNT = {pose_count}u;");

@@ -39,6 +39,9 @@ pub(super) struct Draft {
     /// Whether points collide with a distance field.
     pub meets_fields: bool,
     pub unfolds_skin: bool,
+    pub nudges: bool,
+    /// The systems whose grids it searches.
+    pub searches: BTreeSet<usize>,
 }
 
 pub(crate) struct Compiler<'a> {
@@ -114,13 +117,15 @@ impl<'a> Compiler<'a> {
 
     pub fn link(mut self) -> Result<Linked, Vec<Problem>> {
         let effect = self.effect;
+        let grids: Vec<_> =
+            (0..effect.systems.len()).map(|it| self.write_grid_builder(it)).collect();
         let systems: Vec<_> = std::mem::take(&mut self.layouts)
             .into_iter()
             .zip(&self.stepping)
             .enumerate()
             .map(|(number, (layout, shader))| {
                 let reads_itself = self.drafts[shader.0].looks_up.contains(&number);
-                SystemProgram::new(effect, number, layout, *shader, reads_itself)
+                SystemProgram::new(effect, number, layout, (*shader, grids[number]), reads_itself)
             })
             .collect();
         let mut order = Vec::new();

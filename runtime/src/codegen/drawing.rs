@@ -1,7 +1,7 @@
 //! The shaders of one drawing: the kernel that records its points, and any vertex stage of its own.
 
 use super::{Compiler, ShaderId, Unit};
-use crate::language::{Drawing, Form, Setting, Type};
+use crate::language::{Animation, Drawing, Form, Setting, Type};
 
 #[derive(Debug)]
 pub(crate) struct DrawingProgram {
@@ -15,7 +15,7 @@ pub(crate) struct DrawingProgram {
 }
 
 impl DrawingProgram {
-    pub fn compile(compiler: &mut Compiler, drawing: &Drawing) -> Self {
+    pub fn compile(compiler: &mut Compiler, (number, drawing): (usize, &Drawing)) -> Self {
         let mut unit = compiler.unit("effect/record", Some(drawing.system), &drawing.span);
         writeln!(
             unit,
@@ -50,11 +50,18 @@ impl DrawingProgram {
         let record = unit.finish();
 
         let deformer = match &drawing.form {
-            Form::Meshes { vertex: Some(statements), .. } => {
+            Form::Meshes { vertex, animation, .. } if vertex.is_some() || animation.is_some() => {
                 let mut unit = compiler.unit("effect/deform", Some(drawing.system), &drawing.span);
-                write!(unit, "fn run_vertex() {{ ");
-                unit.statements(statements);
+                write!(unit, "const HAS_STATEMENTS = {};\nfn run_vertex() {{ ", vertex.is_some());
+                vertex.iter().for_each(|statements| unit.statements(statements));
                 writeln!(unit, ";}}");
+                match animation {
+                    Some(animation) => write_animation(&mut unit, number, animation),
+                    None => writeln!(
+                        unit,
+                        "fn animated(index: u32, rest: mat2x3f) -> mat2x3f {{ return rest; }}"
+                    ),
+                }
                 Some(unit.finish())
             }
             _ => None,
@@ -67,6 +74,33 @@ impl DrawingProgram {
             has_strand_keys: varying.contains(&"strand"),
         }
     }
+}
+
+fn write_animation(
+    unit: &mut Unit,
+    drawing: usize,
+    Animation { plays, has_bones, .. }: &Animation,
+) {
+    let first = unit.effect().character_texels.animations[drawing];
+    let layers: u32 =
+        plays.iter().take(32).zip(0..).map(|(play, bit)| u32::from(play.is_layer) << bit).sum();
+    writeln!(
+        unit,
+        "#import effect/animation\nconst ANIMATION = {first}u;\nconst HAS_BONES = {has_bones};"
+    );
+    writeln!(
+        unit,
+        "const PLAY_COUNT = {}u;\nconst LAYER_MASK = {layers}u;\nfn read_plays() {{",
+        plays.len()
+    );
+    for (number, play) in plays.iter().enumerate() {
+        write!(unit, "plays[{number}] = finite_or_zero(vec3f(");
+        unit.expression(Type::F32, play.phase.as_ref(), &format!("time / clip_seconds({number}u)"));
+        write!(unit, ", saturate(");
+        unit.expression(Type::F32, play.weight.as_ref(), "1.0");
+        writeln!(unit, "), 0.0)).xy;");
+    }
+    writeln!(unit, "}}");
 }
 
 fn pose(drawing: &Drawing) -> String {

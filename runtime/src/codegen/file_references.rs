@@ -4,7 +4,7 @@ use super::Unit;
 use super::references::{Part, Reference, Rewrite, Rewritten, text};
 use super::tokens::quoted;
 use super::unit::Scope;
-use crate::language::{Type, spelling};
+use crate::language::{OWN_POINTS, Type, spelling};
 use crate::problem::suggest;
 
 impl<'a> Unit<'_, 'a> {
@@ -94,6 +94,7 @@ impl<'a> Unit<'_, 'a> {
         match owner {
             "p" if !self.scope.is_sender => self.scope.point,
             "p" | "parent" => self.scope.parent,
+            "points" if reference.name == OWN_POINTS => self.own_points(),
             "points" => {
                 self.effect().systems.iter().position(|it| spelling(&it.name) == reference.name)
             }

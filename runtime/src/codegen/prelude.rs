@@ -67,6 +67,7 @@ impl Unit<'_, '_> {
         let effect = self.effect();
         self.write_dependencies();
         self.write_field_choice();
+        self.write_grid_choice();
         self.write_characters();
         if self.draft.reads_air {
             writeln!(self, "#import effect/air");

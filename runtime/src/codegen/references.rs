@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::code::member;
+use super::neighbours::SEARCH_EXAMPLE;
 use super::tokens::{Tokens, quoted};
 use super::unit::Scope;
 use super::{Snippet, Unit};
-use crate::language::{Argument, InputKind, Sources, Type, name_code, spelling};
+use crate::language::{Argument, InputKind, OWN_POINTS, Sources, Type, name_code, spelling};
 use crate::problem::{Problem, Span, suggest};
 
 /// Starts the names in `functions`, so that they never meet the engine's, now or later.
@@ -45,7 +46,7 @@ pub(super) type Rewrite<'a> = Result<Option<(usize, Rewritten<'a>)>, Option<Prob
 
 /// An `owner.name` in an author's text.
 pub(super) struct Reference<'t> {
-    snippet: &'t Snippet,
+    pub snippet: &'t Snippet,
     pub tokens: &'t Tokens<'t>,
     pub index: usize,
     pub name: String,
@@ -121,6 +122,10 @@ impl<'a> Unit<'_, 'a> {
                 return Ok(Some(rewritten));
             }
         }
+        if word == "for" && tokens.word(index + 2) == "in" {
+            return self.rewrite_search(snippet, tokens, index);
+        }
+        self.draft.nudges |= word == "nudge";
         self.draft.reads_air |= word == "air_velocity";
         if let Some(remedy) = super::advice::foreign_syntax(tokens, index) {
             let span = snippet.locate(tokens.bytes[index].clone());
@@ -257,13 +262,15 @@ impl<'a> Unit<'_, 'a> {
 
     fn rewrite_lookup(&mut self, reference: &Reference) -> Rewrite<'a> {
         let Reference { tokens, index, name, .. } = reference;
-        let system =
-            reference.find("`points` named", self.effect().systems.iter().map(|it| &it.name))?;
-        self.draft.reads.insert(system);
-        self.draft.looks_up.insert(system);
+        let system = self.look_up(reference)?;
         let (length, function) = match (tokens.member(index + 3), tokens.word(index + 3)) {
             (Some("count"), _) => return text(5, format!("count_{system}()")),
             (Some("at"), _) if tokens.word(index + 5) == "(" => (5, "at"),
+            // Its `for` has been refused.
+            (Some("near"), _) if tokens.before(*index, 1) == "in" => return Err(None),
+            (Some("near"), _) => {
+                return reference.fail("`near` gives many points, not one", SEARCH_EXAMPLE);
+            }
             (_, "(") => (3, "find"),
             _ => {
                 let remedy = format!(
@@ -277,6 +284,24 @@ impl<'a> Unit<'_, 'a> {
 
         self.touch_member(system, reference, tokens.after_brackets(index + length))?;
         text(length, format!("{function}_{system}"))
+    }
+
+    /// The system that `points.NAME` names, which the shader then reads.
+    pub(super) fn look_up(&mut self, reference: &Reference) -> Result<usize, Option<Problem>> {
+        let names = self.effect().systems.iter().map(|it| &it.name);
+        let system = match (reference.name == OWN_POINTS, self.own_points()) {
+            (true, Some(own)) => own,
+            (true, None) => return reference.fail("there is no point here", "Name the `points`."),
+            (false, _) => reference.find("`points` named", names)?,
+        };
+        self.draft.reads.insert(system);
+        self.draft.looks_up.insert(system);
+        Ok(system)
+    }
+
+    /// The system of `p`, or of the point that is about to be born.
+    pub(super) fn own_points(&self) -> Option<usize> {
+        if self.scope.is_sender { self.scope.parent } else { self.draft.point }
     }
 
     /// Notes the attribute at `dot`, which follows a whole point of `system`.

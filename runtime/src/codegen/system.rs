@@ -1,5 +1,6 @@
 //! The shader that steps one system of points, and what it takes to run it.
 
+use super::attributes::PUSH;
 use super::behaviour::{Blocks, collides};
 use super::emitters::inbox_words;
 use super::unit::Scope;
@@ -21,10 +22,13 @@ pub(crate) struct SystemProgram {
     pub parents: Vec<Option<usize>>,
     /// For each stage, how often it runs.
     pub iterations: Vec<u32>,
+    /// What builds its grid, if anything searches that.
+    pub grid: Option<ShaderId>,
 }
 
 fn moves(system: &System) -> bool {
-    system.role == Role::Points && (system.update.is_some() || !system.emitters.is_empty())
+    let is_driven = system.update.is_some() || system.substeps().is_some();
+    system.role == Role::Points && (is_driven || !system.emitters.is_empty())
 }
 
 impl Compiler<'_> {
@@ -44,6 +48,8 @@ impl Compiler<'_> {
             unit.layout(number).mark("v", true);
         }
 
+        unit.layout(number).mark(PUSH, true);
+
         // The file's directions are turned at birth, and exported whether or not they are read.
         for name in ["v", "N", "up", "orient"].into_iter().filter(|_| is_left_behind) {
             unit.attribute(name);
@@ -58,6 +64,9 @@ impl Compiler<'_> {
         unit.write_steps(system, &blocks);
         // An author's functions may write attributes too.
         unit.write_dependencies();
+        if unit.draft.nudges {
+            unit.layout(number).mark("P", true);
+        }
         let layout = unit.layout(number);
         layout.is_fixed = system.emitters.is_empty() && !layout.can_die();
         if layout.is_fixed {
@@ -101,7 +110,7 @@ impl SystemProgram {
         effect: &Description,
         number: usize,
         mut layout: Layout,
-        shader: ShaderId,
+        (shader, grid): (ShaderId, Option<ShaderId>),
         reads_itself: bool,
     ) -> Self {
         let system = &effect.systems[number];
@@ -147,6 +156,7 @@ impl SystemProgram {
             iterations: system.stages.iter().map(|stage| stage.iterations).collect(),
             layout,
             shader,
+            grid,
         }
     }
 

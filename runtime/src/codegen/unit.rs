@@ -58,6 +58,8 @@ impl<'c, 'a> Unit<'c, 'a> {
             reads_air: false,
             meets_fields: false,
             unfolds_skin: false,
+            nudges: false,
+            searches: BTreeSet::new(),
         };
         let scope = Scope { point, ..Scope::default() };
         let [ramps, functions, tables, fields, file_times] = Default::default();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
-use usva_ingest::{Corner, Pack};
+use usva_ingest::{Character, Corner, Pack, SkinVertex};
 use usva_shaders::shared_struct;
 
 shared_struct! {
@@ -30,6 +30,15 @@ impl Mesh {
             let Corner { position, normal, uv, color, point, .. } = corner;
             StoredVertex { position, u: uv.x, normal, v: uv.y, color, point }
         })))
+    }
+
+    /// Its rest pose, with its vertices in their order.
+    pub fn from_character(model: &Character) -> Self {
+        let vertices = model.vertices().iter().zip(model.points()).map(|(vertex, &point)| {
+            let SkinVertex { position, normal, uv, color, .. } = *vertex;
+            StoredVertex { position, u: uv.x, normal, v: uv.y, color, point }
+        });
+        Self { vertices: vertices.collect(), indices: model.triangles().as_flattened().to_vec() }
     }
 
     /// Three corners to a triangle. Equal ones become one vertex.

@@ -1,4 +1,4 @@
-//! All that never changes about an effect's characters, as `effect/character` reads it.
+//! All that never changes about an effect's characters and baked clips, as `effect/character` reads it.
 //!
 //! | List | The texels of one item |
 //! | --- | --- |
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use usva_ingest::{Anchors, Character, SkinVertex};
 
-use super::{Cast, System, name_code};
+use super::{Cast, Drawing, System, name_code};
 
 /// Values in an instance's record for each bone.
 pub(crate) const POSE_VALUES: usize = 6;
@@ -25,10 +25,12 @@ pub(crate) struct CharacterTexels {
     pub characters: Vec<[usize; 4]>,
     /// Where those of each bound system start.
     pub anchors: BTreeMap<usize, usize>,
+    /// Where the baked clips of each drawing start.
+    pub animations: Vec<usize>,
 }
 
 impl CharacterTexels {
-    pub(super) fn new(cast: &Cast, systems: &[System]) -> Self {
+    pub(super) fn new(cast: &Cast, systems: &[System], drawings: &[Drawing]) -> Self {
         let mut all = Self::default();
         cast.list.iter().for_each(|character| all.add_character(&character.model));
         for (number, system) in systems.iter().enumerate() {
@@ -41,6 +43,11 @@ impl CharacterTexels {
                 })),
             };
             all.anchors.insert(number, first);
+        }
+        for drawing in drawings {
+            let first =
+                all.add(drawing.animation().into_iter().flat_map(|it| it.texels.iter().copied()));
+            all.animations.push(first);
         }
         all
     }

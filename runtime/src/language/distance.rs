@@ -5,7 +5,7 @@ use std::error::Error;
 use usva_ingest::{Bake, DistanceField, ImportOptions, Transform, Up, vdb};
 
 use super::playback::read_axes;
-use super::{Cast, Sources, System, identifier};
+use super::{Cast, Character, Sources, System, identifier};
 use crate::Resolver;
 use crate::assets::{Assets, settings};
 use crate::codegen::Snippet;
@@ -123,9 +123,10 @@ impl Field {
         let mut bake = Bake::default();
         (bake.voxel, bake.margin) = (length("voxel", 1e-9), length("margin", 0.0));
         bake.thickness = length("thickness", 1e-9);
-        if node.children().all(|line| line.name() != "from") {
+        if node.children().all(|line| !["from", "rest-pose"].contains(&line.name())) {
             for value in BAKE_SETTINGS.into_iter().filter_map(|it| node.property(it)) {
-                value.fail("this only shapes what a `from` line bakes", "Remove it.");
+                value
+                    .fail("this only shapes what a `from` or `rest-pose` line bakes", "Remove it.");
             }
         }
         node.property("smooth").inspect(|width| width.refuse_negative());
@@ -133,6 +134,7 @@ impl Field {
         let mut room = MAX_CAPSULES;
         let parts = node.children().filter_map(|line| match line.name() {
             "from" => read_baked(line, node, &bake, assets),
+            "rest-pose" => read_rest_pose(line, node, &bake, cast, assets),
             "sphere" => Some(read_capsule(line, &["centre"])),
             "capsule" => Some(read_capsule(line, &["start", "end"])),
             "capsules" => read_capsules(line, systems, &mut room).map(FieldPart::Capsules),
@@ -144,7 +146,7 @@ impl Field {
             _ => {
                 line.unknown(
                     "part of `field`",
-                    ["from", "sphere", "capsule", "capsules", "skeleton"],
+                    ["from", "sphere", "capsule", "capsules", "skeleton", "rest-pose"],
                 );
                 None
             }
@@ -226,6 +228,26 @@ fn read_baked(line: Node, field: Node, bake: &Bake, assets: &Assets) -> Option<F
         samples: samples.ok()?,
         place: Place { centre, size, orient, velocity },
     })
+}
+
+fn read_rest_pose(
+    line: Node,
+    field: Node,
+    bake: &Bake,
+    cast: &Cast,
+    assets: &Assets,
+) -> Option<FieldPart> {
+    line.allow(1, &[]);
+    let name = line.subject("rest-pose \"hero\"")?;
+    let Character { model, recipe, .. } = &cast.list[cast.named_by(name)?];
+    let samples =
+        assets.baked(&format!("field of {recipe}{}", settings(field, &BAKE_SETTINGS)), |_| {
+            let positions: Vec<_> =
+                model.vertices().iter().map(|it| it.position.to_array()).collect();
+            Ok(DistanceField::bake(&positions, model.triangles(), bake)?)
+        });
+    let samples = samples.map_err(|error| name.fail("this cannot be a field", error.to_string()));
+    Some(FieldPart::Baked { samples: samples.ok()?, place: Place::default() })
 }
 
 fn bake_mesh(

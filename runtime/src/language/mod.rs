@@ -14,6 +14,7 @@ mod emitter;
 mod event;
 mod input;
 mod module;
+mod neighbours;
 mod oriented;
 mod param;
 mod playback;
@@ -21,6 +22,7 @@ mod points;
 mod ramp;
 mod settings;
 mod sources;
+mod stage;
 mod surface;
 mod table;
 mod template;
@@ -40,13 +42,14 @@ pub(crate) use character::{Cast, Character};
 pub(crate) use character_texels::{CharacterTexels, POSE_VALUES};
 pub(crate) use column::Column;
 pub(crate) use distance::{Capsules, Field, FieldPart, Place};
-pub(crate) use drawing::{Drawing, Form, Setting};
+pub(crate) use drawing::{Animation, Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
 pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
+pub(crate) use neighbours::Neighbours;
 pub use param::Param;
 pub(crate) use playback::{Playback, decimal};
-pub(crate) use points::{Budget, Declared, Role, System};
+pub(crate) use points::{Budget, Declared, OWN_POINTS, Role, System};
 pub(crate) use ramp::{Interpolation, Ramp};
 pub(crate) use settings::Simulation;
 pub(crate) use sources::Sources;
@@ -142,6 +145,8 @@ impl Description {
         let unused = uncalled.map(|it| it.0).chain(named("template").filter(|it| !is_base(it.0)));
         let mut tables: Vec<_> =
             named("table").map(|(name, node)| Table::read(name, node, assets)).collect();
+        let drawings: Vec<_> =
+            sources.nodes().filter_map(|it| Drawing::read(it, &systems, assets)).collect();
         Self {
             unused: unused.map(|(_, node)| node.span()).collect(),
             simulation: Simulation::read(sources),
@@ -151,13 +156,10 @@ impl Description {
             tables,
             ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),
             functions: functions.collect(),
-            drawings: sources
-                .nodes()
-                .filter_map(|it| Drawing::read(it, &systems, assets))
-                .collect(),
             bodies: sources.all("body").filter_map(|it| Body::read(it, &cast)).collect(),
             fields: Field::read_all(sources, &systems, &cast, assets),
-            character_texels: CharacterTexels::new(&cast, &systems).into(),
+            character_texels: CharacterTexels::new(&cast, &systems, &drawings).into(),
+            drawings,
             cast,
             surfaces,
             systems,

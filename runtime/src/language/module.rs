@@ -17,6 +17,8 @@ pub(crate) struct Module {
     pub spawn: Option<Snippet>,
     /// Those that run each step, before the point moves.
     pub update: Option<Snippet>,
+    /// Those that run after all lines of the block.
+    pub finish: Option<Snippet>,
     /// Those that run for each leg of its move, and call `collide`.
     pub collide: Option<Snippet>,
 }
@@ -36,10 +38,11 @@ impl Module {
                 }
                 "spawn" => read_part(&mut module.spawn, child),
                 "update" => read_part(&mut module.update, child),
+                "finish" => read_part(&mut module.finish, child),
                 "collide" => read_part(&mut module.collide, child),
                 _ => child.unknown(
                     "part of a module",
-                    ["input", "attribute", "requires", "spawn", "update", "collide"],
+                    ["input", "attribute", "requires", "spawn", "update", "finish", "collide"],
                 ),
             }
         }
@@ -51,7 +54,7 @@ impl Module {
     }
 
     pub fn runs_each_step(&self) -> bool {
-        self.update.is_some() || self.collide.is_some()
+        self.update.is_some() || self.finish.is_some() || self.collide.is_some()
     }
 }
 

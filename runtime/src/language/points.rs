@@ -6,16 +6,19 @@ use usva_ingest::Pack;
 
 use super::action::Context;
 use super::playback::{Playback, read_file};
-use super::template::{Layers, subject};
+use super::stage::Stage;
+use super::template::Layers;
 use super::{
-    Action, Argument, Binding, Cast, Emitter, MAX_EMITTERS, Module, Sources, Type, event,
-    identifier,
+    Action, Argument, Binding, Cast, Emitter, MAX_EMITTERS, Module, Neighbours, Sources, Type,
+    event, identifier,
 };
 use crate::assets::Assets;
 use crate::codegen::Snippet;
 use crate::document::{Node, Value};
 use crate::problem::{Span, suggest};
 
+/// The name by which points read their own kind.
+pub(crate) const OWN_POINTS: &str = "self";
 /// The lines that give points a file, or what stands for one.
 const SOURCES: [&str; 3] = ["from", "scatter", "grow"];
 const DEFAULT_CAPACITY: u32 = 100_000;
@@ -41,6 +44,7 @@ pub(crate) struct System {
     pub spawn: Vec<Action>,
     pub update: Option<Vec<Action>>,
     pub stages: Vec<Stage>,
+    pub neighbours: Option<Neighbours>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,12 +59,6 @@ pub(crate) struct Budget {
     pub capacity: u32,
     /// The most in all instances, if they are not each to have their capacity.
     pub pool: Option<u32>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Stage {
-    pub iterations: u32,
-    pub actions: Vec<Action>,
 }
 
 /// An attribute that the author adds.
@@ -85,6 +83,13 @@ pub(super) fn read_all(
     let names: Vec<_> = points.iter().chain(&events).map(|(name, _)| *name).zip(0..).collect();
     for (name, node) in events.iter().filter(|event| points.iter().any(|it| it.0 == event.0)) {
         node.fail(format!("there are already `points` named `{name}`"), "Rename one of them.");
+    }
+
+    for (_, node) in points.iter().chain(&events).filter(|(name, _)| *name == OWN_POINTS) {
+        node.fail(
+            "in an expression, `points.self` is the point's own `points`",
+            "Choose another name.",
+        );
     }
 
     let (mut systems, mut sends) = (Vec::new(), Vec::new());
@@ -134,6 +139,7 @@ impl System {
             spawn: Vec::new(),
             update: None,
             stages: Vec::new(),
+            neighbours: None,
         }
     }
 
@@ -141,6 +147,11 @@ impl System {
     pub fn rows(&self) -> u32 {
         let still = self.pack.as_ref().map_or(0, Pack::point_count);
         self.playback.as_ref().map_or(still, |playback| playback.tracks.list().len()) as u32
+    }
+
+    /// The parts that a stage divides its step into.
+    pub fn substeps(&self) -> Option<u32> {
+        self.stages.iter().find(|stage| stage.is_substepped).map(|stage| stage.iterations)
     }
 
     /// Its file, unless a character carries the points away from there.
@@ -208,7 +219,7 @@ impl System {
     }
 
     fn read_behaviour(&mut self, node: Node, layers: &Layers, context: Context) {
-        const PARTS: [&str; 10] = [
+        const PARTS: [&str; 11] = [
             "from",
             "scatter",
             "grow",
@@ -218,12 +229,12 @@ impl System {
             "update",
             "stage",
             "send",
+            "neighbours",
             "input",
         ];
         for child in layers.children() {
             match child.name() {
                 "spawn" | "update" => child.allow_block(0, &[]),
-                "stage" => child.allow_block(1, &["iterations"]),
                 name if context.modules.iter().any(|module| module.name == name) => child.fail(
                     format!("`{name}` is a module"),
                     "Put it in a `spawn` or `update` block.",
@@ -239,23 +250,22 @@ impl System {
         if !layers.last(&["update"]).is_empty() {
             self.update = Some(context.read_actions(&block("update"), false));
         }
-        let mut names = Vec::new();
-        for stage in layers.by_subject("stage") {
-            stage.subject("stage \"relax\" iterations=4");
-            if names.contains(&subject(&stage)) {
-                stage.fail("there is already a stage with this name", "Rename one of them.");
-            }
-            names.push(subject(&stage));
-            let is_same =
-                |other: &Node| other.name() == "stage" && subject(other) == subject(&stage);
-            let stated =
-                layers.children().filter(is_same).filter_map(|it| it.property("iterations"));
-            self.stages.push(Stage {
-                iterations: stated.last().and_then(|value| value.count(1..=1000)).unwrap_or(1),
-                actions: context.read_actions(&layers.blocks(is_same), false),
-            });
-        }
+        self.stages = Stage::read_all(layers, context);
+        let grids: Vec<_> = layers.children().filter(|line| line.name() == "neighbours").collect();
+        self.neighbours = Neighbours::read(&grids);
+        self.check_colliders(node);
         self.check_requirements(node, context);
+    }
+
+    fn check_colliders(&self, node: Node) {
+        let calls = self.update.iter().flatten().filter_map(Action::call);
+        for call in calls.filter(|call| call.module.collide.is_some() && self.substeps().is_some())
+        {
+            let cause = "these points move in substeps, not in `update`";
+            node.report(
+                call.span.problem(cause, "Move this line into the stage that has `substeps`."),
+            );
+        }
     }
 
     fn check_requirements(&self, node: Node, context: Context) {

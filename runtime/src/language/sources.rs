@@ -9,13 +9,18 @@ use crate::{Problems, Resolver};
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
 
-static LIBRARY: LazyLock<[Document; 7]> = LazyLock::new(|| {
+static LIBRARY: LazyLock<[Document; 12]> = LazyLock::new(|| {
     [
         ("library/shapes.kdl", include_str!("../../library/shapes.kdl")),
         ("library/forces.kdl", include_str!("../../library/forces.kdl")),
         ("library/colliders.kdl", include_str!("../../library/colliders.kdl")),
         ("library/characters.kdl", include_str!("../../library/characters.kdl")),
         ("library/fields.kdl", include_str!("../../library/fields.kdl")),
+        ("library/constraints.kdl", include_str!("../../library/constraints.kdl")),
+        ("library/cables.kdl", include_str!("../../library/cables.kdl")),
+        ("library/grains.kdl", include_str!("../../library/grains.kdl")),
+        ("library/flocks.kdl", include_str!("../../library/flocks.kdl")),
+        ("library/swarms.kdl", include_str!("../../library/swarms.kdl")),
         ("library/impacts.kdl", include_str!("../../library/impacts.kdl")),
         ("library/volumes.kdl", include_str!("../../library/volumes.kdl")),
     ]
@@ -108,8 +113,9 @@ impl<'a> Sources<'a> {
         let mut document = Document::parse(name, &text.ok()?)
             .map_err(|faults| faults.into_list().into_iter().for_each(|it| self.main.report(it)))
             .ok()?;
-        if let Some(node) = document.nodes().find(|node| node.name() == "built") {
-            node.fail("a built effect cannot be imported", "Import its source.");
+        if document.nodes().any(|node| node.name() == "built") {
+            value.fail("a built effect cannot be imported", "Import its source.");
+            return None;
         }
         document.folder = name[..name.rfind('/').map_or(0, |at| at + 1)].to_owned();
         Some(document)

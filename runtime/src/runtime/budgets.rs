@@ -47,6 +47,7 @@ impl Runtime {
             volumes: grids.collect(),
             points: effects.clone().map(LoadedEffect::live_points).sum(),
             losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
+            crowds: effects.clone().flat_map(LoadedEffect::crowds).collect(),
             pool: self.rasterizer.stats(),
             mesh: surfaces.map(Surfaces::stats).unwrap_or_default(),
             gpu_bytes: effects.clone().map(LoadedEffect::gpu_bytes).sum::<u64>()
@@ -69,7 +70,17 @@ impl Runtime {
         self.recorder.take_timings()
     }
 
-    pub(super) fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
+    /// Gives the pool the channels and the room that the effects need. That empties it, so it waits for a frame.
+    pub(super) fn fit_pool(&mut self) -> Result<(), Error> {
+        let mut capacity = Capacity { channels: Default::default(), ..self.rasterizer.capacity() };
+        let volumes = self.effects.values().flat_map(|loaded| &loaded.effect.0.volumes);
+        volumes.for_each(|volume| capacity.channels |= volume.pool_channels());
+        self.rasterizer
+            .reserve_volumes(self.effects.values().map(LoadedEffect::most_volumes).sum())?;
+        self.resize_pool(capacity)
+    }
+
+    fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
         self.rasterizer.resize(capacity)?;
         self.placements.truncate(self.rasterizer.volumes().len());
         Ok(())

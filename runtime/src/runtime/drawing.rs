@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use usva_fog::{Camera, Frame, ShadowMap, Veil, View};
-use usva_shaders::{Canvas, Resources, check_device};
+use usva_shaders::{Canvas, check_device};
 use wgpu::{CommandEncoder, TextureView};
 
 use super::frame::splats;
@@ -209,12 +209,7 @@ impl Runtime {
     ) -> Result<(), Error> {
         self.check_drawn(view, frame)?;
         view.check_target(frame, color)?;
-        let mut of_frame = Resources::new();
-        frame
-            .lighting
-            .shadow_maps
-            .iter()
-            .for_each(|maps| of_frame.set("shadow_maps", maps.clone()));
+        let of_frame = view.bind_shadow_maps(frame.lighting)?;
         let of_fog = self.fog.resources(&self.rasterizer, view);
         let sets: Vec<_> =
             frame.light_resources.into_iter().chain([&of_frame]).chain(of_fog).collect();

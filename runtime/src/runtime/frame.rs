@@ -50,6 +50,7 @@ impl Runtime {
     pub fn rasterize(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         check_device(&self.device)?;
         self.adopt_prepared()?;
+        self.fit_pool()?;
         let mut commands = self.recorder.record(encoder);
         commands.stage("evaluate");
         self.around.colliders.upload(&mut commands);

@@ -25,6 +25,17 @@ impl PendingDistances {
     }
 }
 
+/// The width of a grid's cells, on its way from the GPU.
+#[derive(Debug, Default)]
+pub struct PendingCell(Latest<Option<f32>>);
+
+impl PendingCell {
+    /// In metres, once the GPU has run the submission that asked. Nothing if the grid has yet to hold a point.
+    pub fn finish(self) -> Option<f32> {
+        *self.0.lock()
+    }
+}
+
 impl Runtime {
     /// Asks for a number for each ray of `view`. It comes after the view's [`draw_fog`](Self::draw_fog),
     /// with the same frame.
@@ -74,6 +85,25 @@ impl Runtime {
             page
         });
         Ok(PendingDistances(pages.collect()))
+    }
+
+    /// Asks how wide the cells are in the instance's [grid of neighbours](crate::Effect::neighbour_grids) for
+    /// these `points`. One has its corner at the origin of the simulation.
+    pub fn download_cell(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        instance: InstanceId,
+        name: &str,
+    ) -> Result<PendingCell, Error> {
+        let names = self.awake_effect_of(instance)?.effect.neighbour_grids();
+        let number = find("grid of neighbours", name, names.zip(0..))?;
+        let systems = &self.effects.get(&instance.effect).ok_or_else(unloaded)?.systems;
+        let pending = PendingCell::default();
+        if let Some(grid) = systems.iter().flat_map(|system| &system.grid).nth(number) {
+            let (commands, target) = (&mut self.recorder.record(encoder), pending.0.clone());
+            grid.download_cell_width(commands, instance.slot, move |width| *target.lock() = width);
+        }
+        Ok(pending)
     }
 
     /// Takes a volume's `fog` out of the picture from the next [`rasterize`](Self::rasterize) on, or puts it back.

@@ -3,7 +3,7 @@
 use glam::Mat4;
 use usva_rasterizer::MAX_SMOOTHING;
 
-use super::{Runtime, unloaded};
+use super::{Runtime, new_id, unloaded};
 use crate::interface::find;
 use crate::language::Role;
 use crate::simulation::LoadedEffect;
@@ -19,14 +19,14 @@ impl Runtime {
         seed: u32,
     ) -> Result<InstanceId, Error> {
         let instances = &mut self.effects.get_mut(&effect).ok_or_else(unloaded)?.instances;
-        self.last_id += 1;
-        let slot = instances.add(self.last_id, transform, seed).ok_or_else(|| {
+        let serial = new_id();
+        let slot = instances.add(serial, transform, seed).ok_or_else(|| {
             Error::Request(format!(
                 "all {} instances of the effect are in use; load it with room for more",
                 instances.room()
             ))
         })?;
-        Ok(InstanceId { effect, slot, serial: self.last_id })
+        Ok(InstanceId { effect, slot, serial })
     }
 
     /// Ends an instance and its points, if it is still alive.
@@ -76,8 +76,8 @@ impl Runtime {
 
     /// Poses one of an instance's characters, whose own clip then stops. `bones` has each bone's
     /// transform into the model's space, as [`Bone::rest`](usva_ingest::Bone::rest) does, in the order
-    /// of [`Effect::characters`](crate::Effect::characters). The next steps move the skin there. For a host with Z up, so
-    /// has the model's space.
+    /// of [`Effect::characters`](crate::Effect::characters). The next steps move the skin there. If the host has Z up,
+    /// it gives these with Z up too.
     pub fn set_pose(
         &mut self,
         instance: InstanceId,

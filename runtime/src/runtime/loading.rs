@@ -3,7 +3,7 @@
 use usva_rasterizer::MAX_VOLUMES;
 use usva_shaders::{Composer, Latest, checked};
 
-use super::{EffectId, Runtime};
+use super::{EffectId, Runtime, new_id};
 use crate::draw::{Subjects, Surfaces};
 use crate::simulation::{LoadedEffect, Parts, Workshop};
 use crate::{Effect, Error, Targets};
@@ -96,14 +96,9 @@ impl Runtime {
                 "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
             )));
         }
-        let (id, up) = (EffectId(self.last_id + 1), self.around.space.up);
+        let (id, up) = (EffectId(new_id()), self.around.space.up);
         let create = || LoadedEffect::new(&self.device, (id, effect), max_instances, up);
         let loaded = checked(&self.device, "an effect's instances; allow fewer", create)??;
-        let mut capacity = self.rasterizer.capacity();
-        effect.0.volumes.iter().for_each(|volume| capacity.channels |= volume.pool_channels());
-        self.rasterizer.reserve_volumes(volumes)?;
-        self.resize_pool(capacity)?;
-        self.last_id += 1;
         self.effects.insert(id, loaded);
 
         let lacks_surfaces = effect.0.surfaces.is_some() && self.painter.surfaces.is_none();
@@ -130,7 +125,8 @@ impl Runtime {
         self.effects.get(&effect).is_some_and(|loaded| loaded.is_ready)
     }
 
-    /// Ends an effect's instances and frees all that it holds.
+    /// Ends an effect's instances and frees all that it holds. The pool drops the channels that only it
+    /// needed at the next [`rasterize`](Self::rasterize).
     pub fn unload(&mut self, effect: EffectId) {
         self.effects.remove(&effect);
         self.prepared.lock().retain(|prepared| prepared.id != effect);

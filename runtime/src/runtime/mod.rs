@@ -13,13 +13,14 @@ mod volumes;
 mod world;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Mat4, Vec3};
 use usva_fog::{Camera, Fog, Up};
 use usva_rasterizer::{Capacity, Rasterizer, Voxels};
 use usva_shaders::{Latest, Recorder, check_device};
 
-pub use self::inspection::PendingDistances;
+pub use self::inspection::{PendingCell, PendingDistances};
 pub use self::loading::Preparation;
 use self::loading::Prepared;
 pub use self::surfaces::PendingSurface;
@@ -98,7 +99,6 @@ pub struct Runtime {
     placements: Vec<Mat4>,
     /// Whether plain splats are rasterized without their threshold.
     is_exact: bool,
-    last_id: u64,
 }
 
 impl Runtime {
@@ -125,13 +125,17 @@ impl Runtime {
             effects: BTreeMap::new(),
             placements: Vec::new(),
             is_exact: false,
-            last_id: 0,
         })
     }
 
-    /// The optional features that it uses if the device has them: timestamps, for [`measure_time`](Self::measure_time).
+    /// The optional features that it uses if the device has them: timestamps for [`measure_time`](Self::measure_time), and
+    /// those that allow `Rg11b10Ufloat` and `Rgba32Float` targets and further counts of samples.
     pub fn helpful_features(adapter: &wgpu::Adapter) -> wgpu::Features {
-        adapter.features() & wgpu::Features::TIMESTAMP_QUERY
+        use wgpu::Features as Has;
+        let formats = Has::RG11B10UFLOAT_RENDERABLE
+            | Has::FLOAT32_BLENDABLE
+            | Has::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        adapter.features() & (formats | Has::TIMESTAMP_QUERY)
     }
 
     /// wgpu's default limits, with the adapter's sizes of buffers, which allow larger budgets.
@@ -162,6 +166,12 @@ impl Runtime {
             *placement * Mat4::from_translation(0.5 * voxel) * Mat4::from_scale(voxel)
         })
     }
+}
+
+/// Unique in the process, so that an id which outlives its runtime names nothing in the next.
+fn new_id() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
 fn unloaded() -> Error {

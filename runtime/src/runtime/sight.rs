@@ -48,7 +48,14 @@ impl Runtime {
         Ok(instances.bounds(instance.slot))
     }
 
-    /// The same around all meshes, tubes, surfaces and bodies that are drawn, to fit shadow maps to. It is always known.
+    /// Whether an instance has drawn something, and then nothing in that frame: the time to despawn a one-shot
+    /// effect. It needs what [`bounds`](Self::bounds) does.
+    pub fn has_faded(&mut self, instance: InstanceId) -> Result<bool, Error> {
+        self.bounds(instance)?;
+        Ok(self.effect_of(instance)?.instances.has_faded(instance.slot))
+    }
+
+    /// A box around all meshes, tubes, surfaces and bodies that are drawn, to fit shadow maps to. It is always known.
     pub fn solid_bounds(&self) -> Option<[Vec3; 2]> {
         self.painter.solid_bounds(self.around.space.origin)
     }

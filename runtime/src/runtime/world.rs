@@ -65,8 +65,7 @@ impl Runtime {
     }
 
     /// Gives `collide-depth` the depth buffer of the last frame, and the camera that drew it. Every
-    /// later [`simulate`](Self::simulate) reads it, until another or `None` is set. It has one sample a
-    /// pixel, and the view of a format with a stencil shows only the depth aspect.
+    /// later [`simulate`](Self::simulate) reads it, until another or `None` is set. It has one sample a pixel.
     pub fn set_scene_depth(
         &mut self,
         scene: Option<(Camera, &wgpu::TextureView)>,

@@ -2,8 +2,11 @@
 
 use glam::{Mat4, Vec3};
 use usva_fog::Camera;
-use usva_shaders::{Commands, Resources, shared_struct, storage_texture, uniform_buffer};
-use wgpu::{TextureDimension, TextureSampleType, TextureUsages, TextureView};
+use usva_shaders::{
+    Commands, ReadableViews, Resources, is_readable_depth, shared_struct, storage_texture,
+    uniform_buffer,
+};
+use wgpu::TextureView;
 
 use crate::Error;
 
@@ -20,6 +23,7 @@ pub(crate) struct SceneDepth {
     texture: TextureView,
     /// A depth of zero is no surface.
     empty: TextureView,
+    views: ReadableViews,
     camera: DepthCamera,
     is_sent: bool,
 }
@@ -32,6 +36,7 @@ impl SceneDepth {
             buffer,
             texture: empty.clone(),
             empty,
+            views: ReadableViews::default(),
             camera: DepthCamera::default(),
             is_sent: true,
         }
@@ -47,12 +52,15 @@ impl SceneDepth {
             return Err(Error::Request(cause.into()));
         }
         let whole = [0, 0, view.texture().width(), view.texture().height()];
-        if !is_readable(view.texture()) || viewport.is_some_and(|it| it != whole) {
+        if !is_readable_depth(view.texture())
+            || view.texture().sample_count() > 1
+            || viewport.is_some_and(|it| it != whole)
+        {
             return Err(Error::Request(
                 "the scene's depth must be one 2D layer of depths or floats, with one sample a pixel and the usage TEXTURE_BINDING; for a viewport or several samples, give `View::scene_depth` and a camera with no viewport".into(),
             ));
         }
-        self.texture = view.clone();
+        self.texture = self.views.without_stencil(view);
         (self.camera, self.is_sent) = (DepthCamera { view_from_world, clip_from_view }, false);
         Ok(())
     }
@@ -78,12 +86,4 @@ impl SceneDepth {
         let texture = Resources::new().with("", effect.texture("host_depth").clone());
         texture.bytes() + effect.buffer("host_depth_camera").size()
     }
-}
-
-fn is_readable(texture: &wgpu::Texture) -> bool {
-    let sample_type = texture.format().sample_type(Some(wgpu::TextureAspect::DepthOnly), None);
-    matches!(sample_type, Some(TextureSampleType::Depth | TextureSampleType::Float { .. }))
-        && texture.sample_count() == 1
-        && texture.dimension() == TextureDimension::D2
-        && texture.usage().contains(TextureUsages::TEXTURE_BINDING)
 }

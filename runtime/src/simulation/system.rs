@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use usva_rasterizer::Count;
 use usva_shaders::{Commands, Groups, Kernel, Resources};
 
+use super::neighbours::NeighbourGrid;
 use super::planner::{BLOCK_LENGTH, Holding, Tally};
 use super::store;
 use crate::Error;
@@ -27,6 +28,7 @@ pub(crate) struct LoadedSystem {
     step: Option<Kernel>,
     /// With their iterations.
     stages: Vec<(Kernel, u32)>,
+    pub grid: Option<NeighbourGrid>,
     /// Made when first needed.
     pub(super) copy: OnceLock<Kernel>,
     /// The newest state, the one before, and a spare for stages; as many as it needs.
@@ -108,6 +110,7 @@ impl LoadedSystem {
             bear: (layers > 0).then(|| kernel("bear_points")).transpose()?,
             step: system.steps.then(|| kernel("step_points")).transpose()?,
             stages,
+            grid: NeighbourGrid::new(device, (program, number), (pools[number], room), effect)?,
             copy: OnceLock::new(),
             stores: stores
                 .map(|_| store::create(device, "points", pools[number], layers))
@@ -138,7 +141,7 @@ impl LoadedSystem {
 
     /// Covers `point_count()`, and is never empty once the system has started.
     pub fn groups(&self) -> Groups<'_> {
-        self.groups_for(OVER_POINTS)
+        self.extent.groups(OVER_POINTS)
     }
 
     /// The kernel that copies its points out for the host.
@@ -161,7 +164,7 @@ impl LoadedSystem {
     pub(super) fn blocks(&self) -> Groups<'_> {
         match self.extent {
             Extent::Fixed { rows, instances } => Groups::Count(rows * instances / BLOCK_LENGTH + 1),
-            Extent::Changing(_) => self.groups_for(OVER_BLOCKS),
+            Extent::Changing(_) => self.extent.groups(OVER_BLOCKS),
         }
     }
 
@@ -205,7 +208,7 @@ impl LoadedSystem {
         is_first_pass: bool,
         count_iteration: impl Fn(&mut Commands, u32),
     ) {
-        let Some(bear) = &self.bear else { return };
+        let Some(bear) = &self.bear else { return self.build_lasting_grid(commands, effect) };
         let stages = if is_first_pass { &[][..] } else { &self.stages };
         // Passes alternate between the older store and the spare, and the last lands on the older.
         let mut side = stages.iter().map(|stage| stage.1 as usize).sum::<usize>() % 2;
@@ -219,12 +222,12 @@ impl LoadedSystem {
         self.passes[side].set(&self.names[0], self.stores[0].clone());
         let sets = &[&self.passes[side], tally, effect];
         if let Some(step) = &self.step {
-            commands.dispatch(step, sets, self.groups_for(OVER_OLDER_POINTS));
+            commands.dispatch(step, sets, self.extent.groups(OVER_OLDER_POINTS));
         }
         if is_first_pass || self.tally().is_some() {
-            commands.dispatch(bear, sets, self.groups_for(OVER_BIRTHS));
+            commands.dispatch(bear, sets, self.extent.groups(OVER_BIRTHS));
         }
-        for (kernel, iterations) in stages {
+        for (stage, (kernel, iterations)) in stages.iter().enumerate() {
             for iteration in 0..*iterations {
                 if iteration > 0 {
                     count_iteration(commands, iteration);
@@ -232,7 +235,11 @@ impl LoadedSystem {
                 self.passes[1 - side].set(&self.names[0], target(side));
                 side = 1 - side;
                 self.passes[side].set("points_out", target(side));
-                commands.dispatch(kernel, &[&self.passes[side], tally, effect], self.groups());
+                let groups = self.extent.groups(OVER_POINTS);
+                if let Some(grid) = &mut self.grid {
+                    grid.build_for(Some(stage), commands, [&self.passes[side], effect], groups);
+                }
+                commands.dispatch(kernel, &[&self.passes[side], tally, effect], groups);
             }
             if *iterations > 1 {
                 count_iteration(commands, 0);
@@ -242,13 +249,22 @@ impl LoadedSystem {
             self.stores.swap(0, 1);
             self.bind(effect);
         }
+        self.build_lasting_grid(commands, effect);
+    }
+
+    fn build_lasting_grid(&mut self, commands: &mut Commands, effect: &Resources) {
+        if let Some(grid) = &mut self.grid {
+            grid.build_for(None, commands, [effect, effect], self.extent.groups(OVER_POINTS));
+        }
     }
 
     /// Besides the two stores that the effect's resources hold.
     pub(super) fn gpu_bytes(&self) -> u64 {
         let spare =
             self.stores.get(2).map_or(Resources::new(), |it| Resources::new().with("", it.clone()));
-        spare.bytes() + self.tally().map_or(0, |tally| tally.resources.bytes())
+        spare.bytes()
+            + self.grid.as_ref().map_or(0, NeighbourGrid::gpu_bytes)
+            + self.tally().map_or(0, |tally| tally.resources.bytes())
     }
 
     fn bind(&self, effect: &mut Resources) {
@@ -257,9 +273,11 @@ impl LoadedSystem {
             .zip(&self.stores)
             .for_each(|(name, store)| effect.set(name, store.clone()));
     }
+}
 
-    fn groups_for(&self, entry: u32) -> Groups<'_> {
-        match &self.extent {
+impl Extent {
+    fn groups(&self, entry: u32) -> Groups<'_> {
+        match self {
             Extent::Fixed { rows, instances } => Groups::covering((rows * instances).max(1)),
             Extent::Changing(changing) => {
                 Groups::Indirect(changing.tally.resources.buffer("system_groups"), entry)

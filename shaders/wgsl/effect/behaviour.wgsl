@@ -28,11 +28,17 @@ fn finish_birth() {
     p.anchor = select(p.P, p.anchor, OWN_HAS_FILE);
 }
 
+fn apply_nudges() {
+    p.P += nudged;
+    nudged = vec3f();
+}
+
 // Over `dt`, which for a newborn is what is left of the step.
 fn advance_point() {
     p.age += dt;
     p.nage = p.age / p.life;
     run_update();
+    apply_nudges();
     p.hitnum = 0;
     if OWN_MOVES {
         run_motion();
@@ -48,9 +54,9 @@ fn coast() {
 }
 
 // Returns whether the point takes part in the stage. Each stage draws other random numbers.
-fn enter_stage(index: u32, number: u32) -> bool {
+fn enter_stage(index: u32, number: u32, steps_back: f32) -> bool {
     let header = own_header(index);
-    let takes_part = enter_instance(header.instance, 0.0) && !header.is_dead;
+    let takes_part = enter_instance(header.instance, steps_back) && !header.is_dead;
     enter_point(header);
     random_stream = (number + 1u) << 20u;
     return takes_part && !p.is_absent_;

@@ -19,6 +19,7 @@ struct Character {
     bone_count: u32,
     capsule_count: u32,
     height: f32,
+    volume: f32,
 }
 
 const VERTEX_TEXELS = 6u;
@@ -173,4 +174,23 @@ fn joint_at(skinning: Skinning, rest: vec3f) -> Joint {
 fn skin_bone(character: Character, bone: u32) -> Joint {
     let number = min(bone, character.bone_count - 1u);
     return joint_at(bone_skinning(character, number), character_floats(character.bones + number).xyz);
+}
+
+// A place in the rest pose, as it moves with one bone.
+fn skin_carry(character: Character, bone: u32, rest: vec3f) -> Joint {
+    return joint_at(bone_skinning(character, min(bone, character.bone_count - 1u)), rest);
+}
+
+// In the rest pose.
+struct RestCapsule {
+    start: vec3f,
+    radius: f32,
+    end: vec3f,
+    bone: u32,
+}
+
+fn skin_capsule(character: Character, number: u32) -> RestCapsule {
+    let texel = character.capsules + 2u * min(number, max(character.capsule_count, 1u) - 1u);
+    let first = character_floats(texel);
+    return RestCapsule(first.xyz, first.w, character_floats(texel + 1u).xyz, character_words(texel + 1u).w);
 }

@@ -1,5 +1,5 @@
 // The vertex stage of a mesh that its author reshapes. The generated part defines `run_vertex`,
-// which changes `vertex`.
+// which changes `vertex`, `HAS_STATEMENTS`, and `animated`, which plays any clips first.
 
 #import draw/mesh
 #import effect/point
@@ -11,6 +11,8 @@ struct MeshVertex {
     uv: vec2f,
     Cd: vec3f,
     point: u32,
+    // The width of a pixel there.
+    pixel: f32,
 }
 
 var<private> vertex: MeshVertex;
@@ -19,14 +21,23 @@ var<private> vertex: MeshVertex;
 @vertex
 fn deform_mesh(@builtin(vertex_index) index: u32, @builtin(instance_index) batch: u32) -> SolidSurface {
     let element = element_of(DrawnVertex(index, batch));
-    let rest = mesh_vertices[element.vertex];
+    var rest = mesh_vertices[element.vertex];
+    enter_drawn_point(element.index);
+    let posed = animated(element.vertex, mat2x3f(rest.position, rest.normal));
+    rest.position = posed[0];
+    rest.normal = posed[1];
+    if !HAS_STATEMENTS {
+        return mesh_surface(element, rest);
+    }
+
+    let pose = point_poses[element.index];
+    let pixel = pixel_at(in_view(pose.position)) * sqrt(3.0) / max(extent_of(pose), 1e-30);
     let side = direction_or(cross(rest.normal, select(up, vec3f(1.0, 0.0, 0.0), abs(rest.normal.y) > 0.7)), vec3f());
     var places = mat3x3f(side, cross(rest.normal, side), vec3f()) * (0.002 * draw_plan.reach);
-    enter_drawn_point(element.index);
     let stream = random_stream;
     for (var place = 0u; place < 3u; place++) {
         random_stream = stream;
-        vertex = MeshVertex(rest.position + places[place], rest.normal, vec2f(rest.u, rest.v), rest.color, rest.point);
+        vertex = MeshVertex(rest.position + places[place], rest.normal, vec2f(rest.u, rest.v), rest.color, rest.point, pixel);
         run_vertex();
         places[place] = vertex.P;
     }

@@ -10,6 +10,12 @@ struct Forces {
 }
 
 var<private> forces: Forces;
+var<private> nudged: vec3f;
+
+// It waits for the end of the block, so that two points correct the same gap between them.
+fn nudge(offset: vec3f) {
+    nudged += offset;
+}
 
 fn accelerate(acceleration: vec3f) {
     forces.acceleration += acceleration;

@@ -1,10 +1,12 @@
 //! A runtime with effects made from text and points in memory.
 
+use std::path::Path;
+
 use glam::{Mat4, Vec3};
 use usva_ingest::{Pack, PointTable};
 use usva_runtime::document::Document;
 use usva_runtime::{
-    Camera, Effect, Frame, InstanceId, Lighting, Problems, Runtime, Settings, Sky, View,
+    Camera, Effect, Folder, Frame, InstanceId, Lighting, Problems, Runtime, Settings, Sky, View,
     ViewSettings,
 };
 use usva_tests::{Gpu, Image, Random};
@@ -31,6 +33,18 @@ pub fn effect(text: &str, pack: &Pack) -> Effect {
 /// An effect that reads no file.
 pub fn emitted(text: &str) -> Effect {
     effect(text, &ball(0))
+}
+
+/// An effect that reads the samples' assets.
+pub fn with_assets(text: &str) -> Result<Effect, Problems> {
+    let assets = Folder(Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples/assets"));
+    Effect::new(&Document::parse("test.kdl", &format!("usva 1\n{text}"))?, &assets)
+}
+
+pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), it| (sum + f64::from(it), count + 1.0));
+    (sum / count) as f32
 }
 
 pub fn integers(pack: &Pack, name: &str) -> Vec<i32> {

@@ -13,7 +13,7 @@ use crate::cli::Build;
 use crate::scene::{Noting, Stage, is_effect};
 use crate::{Result, terminal};
 
-pub fn run(Build { effect: path, output: folder }: &Build) -> Result {
+pub fn run(Build { effect: path, output }: &Build) -> Result {
     if !is_effect(path) && path.exists() {
         let remedy = "Give a .kdl file, or make a pack of an export with `usva import`.";
         return Err(format!("{}: this is not an effect. {remedy}", path.display()).into());
@@ -25,10 +25,14 @@ pub fn run(Build { effect: path, output: folder }: &Build) -> Result {
     let packs = build.effect.points().filter_map(|points| points.1);
     packs.flat_map(|pack| pack.warnings()).for_each(terminal::warn);
 
+    let main = match output.extension() == Some("kdl".as_ref()) {
+        true => output.clone(),
+        false => output.join(path.file_name().unwrap_or_default()).with_extension("kdl"),
+    };
+    let folder = main.parent().filter(|it| *it != "").unwrap_or(".".as_ref());
     fs::create_dir_all(folder).map_err(|error| {
         format!("{}: {error}. Choose a folder that you can write to.", folder.display())
     })?;
-    let main = folder.join(path.file_name().unwrap_or_default()).with_extension("kdl");
     check_output(&main, &resolver.files.take())?;
     let earlier = files_of(&main);
     if earlier.is_none() && main.symlink_metadata().is_ok() {
@@ -40,7 +44,12 @@ pub fn run(Build { effect: path, output: folder }: &Build) -> Result {
         write_atomically(&folder.join(name), |file| file.write_all(bytes))?;
     }
     write_atomically(&main, |file| file.write_all(build.text.as_bytes()))?;
-    remove_unused(folder, earlier.unwrap_or_default())?;
+    if let Some(earlier) = earlier {
+        terminal::say(format_args!(
+            "replaced the earlier build; to keep both, name another .kdl file in -o"
+        ));
+        remove_unused(folder, earlier)?;
+    }
 
     terminal::wrote(&main);
     let bytes = build.text.len() + build.files.values().map(Vec::len).sum::<usize>();

@@ -52,7 +52,7 @@ impl Shadows {
         if casters.is_empty() {
             return Ok(());
         }
-        lighting.shadow_maps = Some(self.maps.clone());
+        lighting.shadow_maps = Some(self.maps.texture().clone());
         let casting = lighting
             .lights
             .iter_mut()

@@ -48,6 +48,8 @@ pub struct Catalog {
     /// For bare points.
     pub picks: Option<Picks>,
     pub points: Vec<String>,
+    /// Those that have a grid of neighbours.
+    pub grids: Vec<String>,
     pub volumes: Vec<String>,
     pub fogs: Vec<String>,
     pub surfaces: Vec<String>,

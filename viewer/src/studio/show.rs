@@ -146,6 +146,7 @@ impl Show {
             knobs: self.script.knobs.clone(),
             picks: self.picks.clone(),
             points: effect.points().map(|(name, _)| name.to_owned()).collect(),
+            grids: effect.neighbour_grids().map(str::to_owned).collect(),
             volumes: effect.volumes().map(str::to_owned).collect(),
             fogs: effect.fogs().map(str::to_owned).collect(),
             surfaces: effect.surfaces().map(str::to_owned).collect(),

@@ -80,6 +80,7 @@ pub struct Inside {
     pub shows_dots: bool,
     pub shows_curves: bool,
     pub shows_sheet: bool,
+    pub shows_cells: bool,
     pub shows_bricks: bool,
     pub shows_colliders: bool,
     pub hides_atmosphere: bool,

@@ -20,8 +20,11 @@ pub fn show(ui: &mut Ui, catalog: &Catalog, desk: &mut Desk) {
         ui.separator();
     }
     ui.strong("Outlines");
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut inside.shows_bricks, "Bricks");
+        if catalog.grids.contains(&inside.points) {
+            ui.checkbox(&mut inside.shows_cells, "Neighbour grid");
+        }
         ui.checkbox(&mut inside.shows_colliders, "Colliders")
             .on_hover_text("The stage's solids. A slice shows a field");
     });

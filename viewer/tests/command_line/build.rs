@@ -84,13 +84,13 @@ fn a_rebuild_removes_only_its_own_unused_files_and_never_a_source() {
     let packs =
         || contents(&folder.path("game")).into_keys().filter(|it| it.ends_with(".usva")).count();
     folder.usva("build rain.kdl -o game", 0);
-    folder.usva("build hail.kdl -o game", 0);
+    folder.usva("build rain.kdl -o game/hail.kdl", 0);
     fs::write(folder.path("game/mine.usva"), "").unwrap();
     assert_eq!(packs(), 2);
     fs::write(folder.path("drops.csv"), "x,y,z\n1,1,1\n").unwrap();
     folder.usva("build rain.kdl -o game", 0);
     assert_eq!(packs(), 3);
-    folder.usva("build hail.kdl -o game", 0);
+    assert!(folder.usva("build hail.kdl -o game", 0).contains("replaced the earlier build"));
     assert_eq!(packs(), 2);
 
     let before = contents(&folder.path("game"));

@@ -1,18 +1,25 @@
 //! The meshes and textures that a drawing names.
 
+use usva_ingest::Character;
+
 use crate::Resolver;
 use crate::document::{Node, Value};
 use crate::draw::{Flipbook, MAX_FRAMES, MAX_LEVELS, MAX_VERTICES, Mesh, SHAPES};
 
 /// The node's own mesh and its `lod` children, each with the distance at which it takes over.
-pub(super) fn read_levels(node: Node, resolver: &dyn Resolver) -> Vec<(f32, Mesh)> {
+/// If it plays clips, each mesh from a file comes with its model.
+pub(super) fn read_levels(
+    node: Node,
+    resolver: &dyn Resolver,
+) -> Vec<(f32, (Mesh, Option<Character>))> {
+    let is_animated = node.children().any(|child| child.name() == "play");
     let mesh = |value: Option<Value>| {
-        value.and_then(|value| read_mesh(value, resolver)).unwrap_or_default()
+        value.and_then(|value| read_mesh(value, is_animated, resolver)).unwrap_or_default()
     };
     let mut levels = vec![(0.0, mesh(node.require("mesh", "meshes \"debris\" mesh=\"rock\"")))];
-    for child in node.children() {
+    for child in node.children().filter(|child| child.name() != "play") {
         if child.name() != "lod" {
-            child.unknown("part of `meshes`", ["lod"]);
+            child.unknown("part of `meshes`", ["lod", "play"]);
             continue;
         }
         child.allow(1, &["mesh"]);
@@ -31,7 +38,7 @@ pub(super) fn read_levels(node: Node, resolver: &dyn Resolver) -> Vec<(f32, Mesh
             levels.push((distance, mesh(child.property("mesh"))));
         }
     }
-    let vertices: usize = levels.iter().map(|(_, mesh)| mesh.vertices.len()).sum();
+    let vertices: usize = levels.iter().map(|(_, (mesh, _))| mesh.vertices.len()).sum();
     if vertices > MAX_VERTICES {
         let cause = format!("the meshes have {vertices} vertices, but the limit is {MAX_VERTICES}");
         node.fail(cause, "Every point draws a whole copy, so reduce them.");
@@ -40,14 +47,23 @@ pub(super) fn read_levels(node: Node, resolver: &dyn Resolver) -> Vec<(f32, Mesh
 }
 
 /// A name with a dot in it is a file's.
-fn read_mesh(value: Value, resolver: &dyn Resolver) -> Option<Mesh> {
+fn read_mesh(
+    value: Value,
+    is_animated: bool,
+    resolver: &dyn Resolver,
+) -> Option<(Mesh, Option<Character>)> {
     if !value.text()?.contains('.') {
-        return value.choice("built-in mesh", &SHAPES).map(|build| build());
+        return value.choice("built-in mesh", &SHAPES).map(|build| (build(), None));
     }
     let name = value.file_name()?;
     let pack = resolver.points(&name, &Default::default());
-    match pack.and_then(|pack| Ok(Mesh::from_pack(&pack)?)) {
-        Ok(mesh) if !mesh.indices.is_empty() => return Some(mesh),
+    let read = |pack| match is_animated {
+        true => Character::new(&pack, &Default::default())
+            .map(|it| (Mesh::from_character(&it), Some(it))),
+        false => Mesh::from_pack(&pack).map(|mesh| (mesh, None)),
+    };
+    match pack.and_then(|pack| Ok(read(pack)?)) {
+        Ok(read) if !read.0.indices.is_empty() => return Some(read),
         Ok(_) => value.fail(format!("`{name}` has no faces"), "Export it again as a polygon mesh."),
         Err(error) => value.fail("this mesh cannot be read", error.to_string()),
     }

@@ -1,8 +1,10 @@
 //! The `sprites`, `meshes`, `ribbons`, `tubes` and `lines` nodes.
 
+mod animation;
 mod files;
 mod settings;
 
+pub(crate) use self::animation::Animation;
 use self::settings::SETTINGS;
 pub(crate) use self::settings::Setting;
 use self::settings::traits::*;
@@ -14,7 +16,7 @@ use crate::draw::{Flipbook, Mesh};
 use crate::problem::Span;
 
 /// The settings that are plain values, and the drawings that have each.
-const OPTIONS: [(&str, u32); 12] = [
+const OPTIONS: [(&str, u32); 13] = [
     ("facing", SHEETS),
     ("blend", SHEETS | LINES),
     ("lit", SHEETS | SOLID),
@@ -26,6 +28,7 @@ const OPTIONS: [(&str, u32); 12] = [
     ("mesh", MESHES),
     ("vertex", MESHES),
     ("reach", MESHES),
+    ("bake", MESHES),
     ("sort", SHEETS),
 ];
 
@@ -55,6 +58,7 @@ pub(crate) enum Form {
         /// How far a vertex may lie from the mesh's origin.
         reach: f32,
         vertex: Option<Snippet>,
+        animation: Option<Animation>,
     },
     Ribbons,
     Tubes {
@@ -122,6 +126,13 @@ impl Drawing {
         }
     }
 
+    pub fn animation(&self) -> Option<&Animation> {
+        match &self.form {
+            Form::Meshes { animation, .. } => animation.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn has_strands(&self) -> bool {
         self.form.traits(self.facing) & STRANDS != 0
     }
@@ -170,12 +181,19 @@ impl Form {
                 Self::Tubes { sides: sides.unwrap_or(8) }
             }
             "meshes" => {
-                let levels = files::read_levels(node, resolver);
+                let levels = files::read_levels(node, resolver).into_iter();
+                let (models, levels): (Vec<_>, Vec<_>) = levels
+                    .map(|(from, (mesh, model))| ((mesh.vertices.len(), model), (from, mesh)))
+                    .unzip();
+                let animation = Animation::read(node, &models);
                 let vertex = node.property("vertex").map(Value::snippet);
-                let radius = levels.iter().map(|(_, mesh)| mesh.radius()).fold(0.0, f32::max);
+                let radius = levels
+                    .iter()
+                    .map(|(_, mesh)| mesh.radius())
+                    .fold(animation.as_ref().map_or(0.0, |it| it.radius), f32::max);
                 let slack = if vertex.is_some() { 2.0 } else { 1.0 };
                 let reach = node.property("reach").and_then(|value| value.number(1e-6..=f32::MAX));
-                Self::Meshes { levels, reach: reach.unwrap_or(slack * radius), vertex }
+                Self::Meshes { levels, reach: reach.unwrap_or(slack * radius), vertex, animation }
             }
             "lines" => Self::Lines,
             _ => return None,

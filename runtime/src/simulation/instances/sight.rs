@@ -11,6 +11,7 @@ use crate::simulation::lookout::Lookout;
 pub(super) struct Sight {
     is_hidden_by_host: bool,
     is_measured: bool,
+    has_drawn: bool,
     /// Around what it draws, in the space of its simulation.
     corners: Option<[Vec3; 2]>,
     unseen_steps: u32,
@@ -56,6 +57,10 @@ impl Instances {
         Some(transform_box(self.space_of(slot), self.slots[slot].sight.corners?))
     }
 
+    pub fn has_faded(&self, slot: usize) -> bool {
+        self.slots[slot].sight.has_drawn && self.slots[slot].sight.corners.is_none()
+    }
+
     pub fn request_boxes(&self, commands: &mut Commands) {
         let runs =
             self.slots.iter().map(|it| (it.record.status == RUNNING).then_some(it.record.run));
@@ -68,6 +73,7 @@ impl Instances {
                 self.slots.get_mut(slot).filter(|it| it.record.run == run)
             {
                 (sight.corners, sight.is_measured) = (corners, true);
+                sight.has_drawn |= corners.is_some();
             }
         }
     }

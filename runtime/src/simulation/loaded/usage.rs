@@ -4,8 +4,8 @@ use usva_rasterizer::{Count, Points};
 use usva_shaders::Commands;
 
 use super::{Holding, LoadedEffect, LoadedGrid, LoadedSystem};
-use crate::Loss;
 use crate::simulation::collider::Colliders;
+use crate::{Crowd, Loss};
 
 impl LoadedEffect {
     pub fn live_points(&self) -> u64 {
@@ -27,6 +27,13 @@ impl LoadedEffect {
         })
     }
 
+    pub fn crowds(&self) -> impl Iterator<Item = Crowd> {
+        self.effect.0.systems.iter().zip(&self.systems).filter_map(|(system, loaded)| {
+            let searches = loaded.grid.as_ref()?.cut_short().into();
+            (searches > 0).then(|| Crowd { name: system.name.clone(), searches })
+        })
+    }
+
     pub fn gpu_bytes(&self) -> u64 {
         let borrowed = ["media", "host_colliders"].map(|name| self.resources.buffer(name).size());
         let splats =
@@ -43,6 +50,7 @@ impl LoadedEffect {
 
     pub(super) fn download_totals(&self, commands: &mut Commands) {
         self.grids.iter().for_each(|loaded| loaded.grid.request_stats(commands));
+        self.systems.iter().flat_map(|it| &it.grid).for_each(|grid| grid.request_stats(commands));
         if self.systems.iter().any(|system| system.tally().is_some()) {
             let (bytes, totals) =
                 ((size_of::<Holding>() * self.systems.len()) as u64, self.totals.clone());

@@ -2,7 +2,8 @@
 
 use glam::{Vec3, vec3};
 
-use crate::{clay::Clay, mesh::Mesh, simplify::simplify, skeleton::*};
+use crate::model::{Bone, Model, Motion, Vertex};
+use crate::{clay::Clay, clips::Clip, mesh::Mesh, simplify::simplify, skeleton::*, unfold::Atlas};
 
 /// Four bones, heaviest first, with weights that sum to one.
 pub type Weights = [(usize, f32); 4];
@@ -34,6 +35,32 @@ impl Figure {
             four.map(|(bone, weight)| if weight > 0.0 { (bone, weight / sum) } else { (0, 0.0) })
         });
         Self { mesh, weights: weights.collect() }
+    }
+
+    pub fn model(&self, atlas: Atlas, clips: &[Clip]) -> Model {
+        let normals = self.mesh.normals();
+        let vertex = |(&source, uv): (&usize, _)| Vertex {
+            position: self.mesh.positions[source],
+            normal: normals[source],
+            uv,
+            color: Vec3::ONE,
+            weights: self.weights[source],
+        };
+        let key = |pose: &Pose| (pose.hips, (0..BONES).map(|bone| pose.local_turn(bone)).collect());
+        let motion = |&Clip { name, seconds, ref poses }| Motion {
+            name,
+            seconds,
+            keys: poses.iter().map(key).collect(),
+        };
+        Model {
+            name: "figure",
+            bones: (0..BONES)
+                .map(|it| Bone { name: name(it), parent: parent(it), joint: joint(it) })
+                .collect(),
+            vertices: atlas.sources.iter().zip(atlas.uvs).map(vertex).collect(),
+            triangles: atlas.triangles,
+            motions: clips.iter().map(motion).collect(),
+        }
     }
 
     pub fn skin(&self, pose: &Pose) -> impl Iterator<Item = Vec3> {

@@ -1,8 +1,9 @@
-//! Writes the figure as binary glTF 2.0.
+//! Writes a model as binary glTF 2.0.
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
-use crate::{clips::Clip, figure::Figure, list, mesh::bounds, skeleton::*, unfold::Atlas};
+use crate::model::{Bone, Model, Motion};
+use crate::{list, mesh::bounds};
 
 const UNSIGNED_BYTE: u32 = 5121;
 const UNSIGNED_SHORT: u32 = 5123;
@@ -10,23 +11,26 @@ const FLOAT: u32 = 5126;
 const VERTICES: &str = r#","target":34962"#;
 const INDICES: &str = r#","target":34963"#;
 
-pub fn glb(figure: &Figure, atlas: &Atlas, clips: &[Clip]) -> Vec<u8> {
+pub fn glb(model: &Model) -> Vec<u8> {
     let mut buffer = Buffer::default();
-    let primitive = primitive(&mut buffer, figure, atlas);
-    let unbind = (0..BONES).map(|bone| Mat4::from_translation(-joint(bone)).to_cols_array());
+    let (name, bones) = (model.name, model.bones.len());
+    let primitive = primitive(&mut buffer, model);
+    let unbind = model.bones.iter().map(|bone| Mat4::from_translation(-bone.joint).to_cols_array());
     let unbind = buffer.floats(unbind, "", "");
-    let animations = list(clips.iter().map(|clip| animation(&mut buffer, clip)));
-    let (nodes, joints) = (list((0..BONES).map(node)), list(0..BONES));
+    let mut animations = list(model.motions.iter().map(|motion| animation(&mut buffer, motion)));
+    if !animations.is_empty() {
+        animations = format!("\"animations\":[{animations}],\n");
+    }
+    let (nodes, joints) = (list((0..bones).map(|bone| node(&model.bones, bone))), list(0..bones));
     let (views, accessors, length) =
         (list(&buffer.views), list(&buffer.accessors), buffer.bytes.len());
     let mut json = format!(
         r#"{{"asset":{{"version":"2.0","generator":"Usva make-assets"}},
-"scene":0,"scenes":[{{"nodes":[{HIPS},{BONES}]}}],
-"nodes":[{nodes},{{"name":"figure","mesh":0,"skin":0}}],
-"meshes":[{{"name":"figure","primitives":[{primitive}]}}],
-"skins":[{{"joints":[{joints}],"skeleton":{HIPS},"inverseBindMatrices":{unbind}}}],
-"animations":[{animations}],
-"accessors":[{accessors}],"bufferViews":[{views}],"buffers":[{{"byteLength":{length}}}]}}"#
+"scene":0,"scenes":[{{"nodes":[0,{bones}]}}],
+"nodes":[{nodes},{{"name":"{name}","mesh":0,"skin":0}}],
+"meshes":[{{"name":"{name}","primitives":[{primitive}]}}],
+"skins":[{{"joints":[{joints}],"skeleton":0,"inverseBindMatrices":{unbind}}}],
+{animations}"accessors":[{accessors}],"bufferViews":[{views}],"buffers":[{{"byteLength":{length}}}]}}"#
     );
     json += &" ".repeat(json.len().next_multiple_of(4) - json.len());
     let word = |number: usize| (number as u32).to_le_bytes();
@@ -34,40 +38,49 @@ pub fn glb(figure: &Figure, atlas: &Atlas, clips: &[Clip]) -> Vec<u8> {
     [header.as_flattened(), json.as_bytes(), &word(length), b"BIN\0", &buffer.bytes].concat()
 }
 
-fn node(bone: usize) -> String {
-    let mut children = list((0..BONES).filter(|&child| parent(child) == Some(bone)));
+fn node(bones: &[Bone], number: usize) -> String {
+    let Bone { name, parent, joint } = &bones[number];
+    let mut children = list((0..bones.len()).filter(|&child| bones[child].parent == Some(number)));
     if !children.is_empty() {
         children = format!(r#","children":[{children}]"#);
     }
-    format!(r#"{{"name":"{}","translation":{}{children}}}"#, name(bone), offset(bone))
+    let offset = joint - parent.map_or(Vec3::ZERO, |parent| bones[parent].joint);
+    format!(r#"{{"name":"{name}","translation":{offset}{children}}}"#)
 }
 
-fn primitive(buffer: &mut Buffer, figure: &Figure, atlas: &Atlas) -> String {
-    let (mesh, sources) = (&figure.mesh, || atlas.sources.iter().copied());
-    let (normals, (low, high)) = (mesh.normals(), bounds(&mesh.positions));
+fn primitive(buffer: &mut Buffer, model: &Model) -> String {
+    let vertices = || model.vertices.iter();
+    let (low, high) = bounds(&vertices().map(|v| v.position).collect::<Vec<_>>());
     let range = format!(r#","min":{low},"max":{high}"#);
-    let position = buffer.floats(sources().map(|v| mesh.positions[v].to_array()), VERTICES, &range);
-    let normal = buffer.floats(sources().map(|v| normals[v].to_array()), VERTICES, "");
-    let uv = buffer.floats(atlas.uvs.iter().map(|uv| uv.to_array()), VERTICES, "");
-    let weights = buffer.floats(sources().map(|v| figure.weights[v].map(|w| w.1)), VERTICES, "");
-    let joints = sources().map(|v| figure.weights[v].map(|(bone, _)| [bone as u8]));
+    let position = buffer.floats(vertices().map(|v| v.position.to_array()), VERTICES, &range);
+    let normal = buffer.floats(vertices().map(|v| v.normal.to_array()), VERTICES, "");
+    let uv = buffer.floats(vertices().map(|v| v.uv.to_array()), VERTICES, "");
+    let weights = buffer.floats(vertices().map(|v| v.weights.map(|w| w.1)), VERTICES, "");
+    let joints = vertices().map(|v| v.weights.map(|(bone, _)| [bone as u8]));
     let joints = buffer.push(UNSIGNED_BYTE, joints, VERTICES, "");
-    let indices = atlas.triangles.iter().flatten().map(|&v| [(v as u16).to_le_bytes()]);
+    let indices = model.triangles.iter().flatten().map(|&v| [(v as u16).to_le_bytes()]);
     let indices = buffer.push(UNSIGNED_SHORT, indices, INDICES, "");
+    let mut color = String::new();
+    if vertices().any(|v| v.color != Vec3::ONE) {
+        color = format!(
+            r#","COLOR_0":{}"#,
+            buffer.floats(vertices().map(|v| v.color.to_array()), VERTICES, "")
+        );
+    }
     format!(
         r#"{{"indices":{indices},"attributes":{{"POSITION":{position},"NORMAL":{normal},
-"TEXCOORD_0":{uv},"JOINTS_0":{joints},"WEIGHTS_0":{weights}}}}}"#
+"TEXCOORD_0":{uv},"JOINTS_0":{joints},"WEIGHTS_0":{weights}{color}}}}}"#
     )
 }
 
-fn animation(buffer: &mut Buffer, Clip { name, seconds, poses }: &Clip) -> String {
-    let times = (0..poses.len()).map(|key| [key as f32 / (poses.len() - 1) as f32 * seconds]);
+fn animation(buffer: &mut Buffer, Motion { name, seconds, keys }: &Motion) -> String {
+    let times = (0..keys.len()).map(|key| [key as f32 / (keys.len() - 1) as f32 * seconds]);
     let times = buffer.floats(times, "", &format!(r#","min":[0],"max":[{seconds}]"#));
-    let hips = buffer.floats(poses.iter().map(|pose| pose.hips.to_array()), "", "");
-    let mut tracks = vec![(HIPS, "translation", hips)];
-    for bone in 0..BONES {
+    let root = buffer.floats(keys.iter().map(|key| key.0.to_array()), "", "");
+    let mut tracks = vec![(0, "translation", root)];
+    for bone in 0..keys[0].1.len() {
         // No joint turns as far as 180 degrees, so a positive w keeps neighbouring keys close.
-        let turns = poses.iter().map(|pose| pose.local_turn(bone).normalize());
+        let turns = keys.iter().map(|key| key.1[bone].normalize());
         let turns = turns.map(|turn| (turn * turn.w.signum()).to_array());
         tracks.push((bone, "rotation", buffer.floats(turns, "", "")));
     }

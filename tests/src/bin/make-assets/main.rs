@@ -1,11 +1,13 @@
-//! Writes the samples' skinned figure, the splines on it and the skull into `samples/assets`.
+//! Writes the samples' skinned figure, the splines on it, the skull and the creatures into `samples/assets`.
 
 mod anatomy;
 mod clay;
 mod clips;
+mod creatures;
 mod figure;
 mod glb;
 mod mesh;
+mod model;
 mod simplify;
 mod skeleton;
 mod skull;
@@ -19,8 +21,11 @@ use std::{fmt::Display, fs, io, path::Path};
 fn main() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples/assets");
     fs::create_dir_all(&folder)?;
+    for (name, model) in creatures::all() {
+        fs::write(folder.join(name), glb::glb(&model))?;
+    }
     let figure = figure::Figure::new(&anatomy::body(), 0.006, 12_000);
-    let glb = glb::glb(&figure, &unfold::unfold(&figure), &clips::clips(&figure));
+    let glb = glb::glb(&figure.model(unfold::unfold(&figure), &clips::clips(&figure)));
     fs::write(folder.join("figure.glb"), glb)?;
     fs::write(folder.join("splines.geo"), splines::geo(&splines::splines(&figure.mesh)))?;
     fs::write(folder.join("skull.obj"), skull::obj(&skull::skull(0.15, 15_000)))

@@ -3,9 +3,11 @@
 //! `workload splat --data DIR [--density D]` splats `DIR/splat_1m.ply`, and `workload two-clouds`
 //! draws two clouds that are adjacent and then 2,000 voxels apart. `workload lights` lights an
 //! atmosphere with 1 and with 64 local lights, and `workload fluid` takes one step of the fluid.
-//! `workload idle-capacity`, `four-million` and `instances` simulate effects.
+//! `workload idle-capacity`, `four-million` and `instances` simulate effects. `workload neighbours --data DIR`
+//! steps the flock in `DIR/boids_100k.ply`, and `neighbour-scaling` flocks of three sizes.
 
 mod effects;
+mod neighbours;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -19,7 +21,7 @@ use usva_rasterizer::Volume;
 use usva_tests::{Point, Random, Studio};
 
 const USAGE: &str = "usage: workload splat --data DIR [--density D] | two-clouds | lights | fluid \
-    | idle-capacity | four-million | instances";
+    | idle-capacity | four-million | instances | neighbours --data DIR | neighbour-scaling";
 
 type Report = Result<Value, Box<dyn std::error::Error>>;
 
@@ -28,6 +30,8 @@ fn main() -> ExitCode {
     let report = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["splat", "--data", folder] => splat(folder.as_ref(), "1"),
         ["splat", "--data", folder, "--density", density] => splat(folder.as_ref(), density),
+        ["neighbours", "--data", folder] => neighbours::of_file(folder.as_ref()),
+        ["neighbour-scaling"] => neighbours::scaling(),
         ["two-clouds"] => two_clouds(),
         ["lights"] => lights(),
         ["fluid"] => fluid(),

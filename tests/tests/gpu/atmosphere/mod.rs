@@ -115,11 +115,7 @@ impl Set {
     }
 
     /// A depth texture, from each texel's place between 0 and 1.
-    fn texture(
-        &self,
-        dimension: wgpu::TextureViewDimension,
-        depth: impl Fn(f32, f32) -> f32,
-    ) -> wgpu::TextureView {
+    fn texture(&self, depth: impl Fn(f32, f32) -> f32) -> wgpu::TextureView {
         let place = |index: u32| (index as f32 + 0.5) / SIDE as f32;
         let texels: Vec<f32> =
             (0..SIDE * SIDE).map(|at| depth(place(at % SIDE), place(at / SIDE))).collect();
@@ -140,15 +136,12 @@ impl Set {
             Default::default(),
             bytemuck::cast_slice(&texels),
         );
-        texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(dimension),
-            ..Default::default()
-        })
+        texture.create_view(&Default::default())
     }
 
     /// The host's depth, from metres in front of the camera.
     fn depth(&self, metres: impl Fn(f32, f32) -> f32) -> wgpu::TextureView {
-        self.texture(wgpu::TextureViewDimension::D2, |x, y| NEAR / metres(x, y))
+        self.texture(|x, y| NEAR / metres(x, y))
     }
 
     /// A sun straight overhead, under a roof at y = 5 that spans x and z from -4 to 4.
@@ -164,7 +157,7 @@ impl Set {
                 .z
         };
         let mut lighting = sun(Vec3::NEG_Y);
-        lighting.shadow_maps = Some(self.texture(wgpu::TextureViewDimension::D2Array, depth));
+        lighting.shadow_maps = Some(self.texture(depth).texture().clone());
         lighting.lights[0].shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed });
         lighting
     }

@@ -24,9 +24,7 @@ fn bodies_follow_their_poses_and_are_cut_pixel_by_pixel_in_shadows_too() {
         * Mat4::look_to_rh(Vec3::ZERO, direction, Vec3::Y);
     sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
     easel.lighting.lights = vec![sun];
-    let dimension = Some(wgpu::TextureViewDimension::D2Array);
-    let layers = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
-    easel.lighting.shadow_maps = Some(easel.shadow.texture().create_view(&layers));
+    easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());
 
     // Red is the light, green counts the pixels, and blue is a field that only the shading reads.
     let effect = files().effect(

@@ -103,9 +103,7 @@ fn solids_cast_shadows_on_solids_and_sprites_but_not_on_themselves() {
     sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
     (easel.lighting.lights, easel.lighting.sky) =
         (vec![sun], Sky::new(Vec3::splat(0.1), Vec3::splat(0.1)));
-    let dimension = Some(wgpu::TextureViewDimension::D2Array);
-    let layers = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
-    easel.lighting.shadow_maps = Some(easel.shadow.texture().create_view(&layers));
+    easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());
 
     for (receiver, sunlit) in [
         ("meshes p mesh=quad size=2 roughness=1 color=0.5", 0.8),

@@ -1,5 +1,6 @@
 //! Sprites, meshes, ribbons, tubes and lines, drawn as a host would draw them.
 
+mod animation;
 mod bodies;
 mod errors;
 mod hosts;

@@ -48,9 +48,7 @@ fn a_surface_is_lit_by_its_normal_casts_shadows_and_sits_in_fog() {
         * Mat4::look_to_rh(Vec3::ZERO, direction, Vec3::Y);
     sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
     easel.lighting.lights = vec![sun];
-    let dimension = Some(wgpu::TextureViewDimension::D2Array);
-    let layers = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
-    easel.lighting.shadow_maps = Some(easel.shadow.texture().create_view(&layers));
+    easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());
 
     let files = points(&[Vec3::ZERO], &[]);
     let ball = format!("volume v voxel=0.14 {{ {BALL} }}\nsurface v color=0.8 roughness=1");

@@ -6,7 +6,7 @@ use crate::world::{ball, compile};
 
 /// `@` marks where the fault must be reported.
 #[track_caller]
-fn assert_fault(marked: &str, words: &str) {
+pub(super) fn assert_fault(marked: &str, words: &str) {
     let before = &marked[..marked.find('@').unwrap()];
     let position =
         (2 + before.matches('\n').count(), 1 + before.rsplit('\n').next().unwrap().chars().count());

@@ -1,6 +1,7 @@
 //! The effect language, from text to simulated points.
 
 mod births;
+mod cables;
 mod characters;
 mod collisions;
 mod depth;
@@ -8,12 +9,16 @@ mod errors;
 mod events;
 mod fields;
 mod file_attributes;
+mod flocks;
+mod grains;
 mod impacts;
 mod instances;
 mod language;
 mod motion;
+mod neighbours;
 mod sequences;
 mod surface_flow;
+mod swarms;
 mod tables;
 mod volumes;
 mod voxelizer;

@@ -87,7 +87,10 @@ fn an_off_centre_projection_shows_the_same_things_further_along() {
 fn usual_formats_and_a_viewport_hold_the_same_picture() {
     let mut host = scene();
     let expected = host.picture();
-    for (formats, gamma, steps) in [([Bgra8UnormSrgb, Depth24PlusStencil8], 2.2, 255.0), ([Rgb10a2Unorm, Depth24Plus], 1.0, 1023.0)] {
+    for (formats, gamma, steps) in [
+        ([Bgra8UnormSrgb, Depth24PlusStencil8], 2.2, 255.0),
+        ([Rgb10a2Unorm, Depth24Plus], 1.0, 1023.0),
+    ] {
         host.screen = Screen::new(&host.gpu, SIDE, formats, 1);
         // Each of the blends rounds to the format's steps.
         let encoded = |pixel: Vec3| pixel.powf(1.0 / gamma);
@@ -173,4 +176,22 @@ fn two_views_simulate_once() {
     for (color, (_, expected)) in colors.iter().zip(&alone) {
         assert_same("one of two views", &picture_of(&host.gpu, color), expected);
     }
+}
+
+#[test]
+fn jitter_that_changes_in_every_frame_averages_to_the_same_fog() {
+    let [still, jittered] = [0.0, 0.5].map(|pixels| {
+        let mut host = Host::new();
+        host.start(SCENE.split("points q").next().unwrap());
+        host.is_cut = false;
+        let (centred, mut sum) = (host.clip_from_view, vec![Vec3::ZERO; (SIDE * SIDE) as usize]);
+        for (x, y) in [(0.25, 0.75), (-0.75, 0.25), (0.75, -0.25), (-0.25, -0.75)] {
+            host.clip_from_view =
+                Mat4::from_translation(vec3(x, y, 0.0) * 2.0 * pixels / SIDE as f32) * centred;
+            sum.iter_mut().zip(host.picture().0).for_each(|(sum, pixel)| *sum += pixel);
+        }
+        Image(sum)
+    });
+    assert!(jittered != still);
+    assert_same("jitter", &jittered, &still);
 }

@@ -41,8 +41,8 @@ pub struct Host {
     pub placement: Mat4,
     pub atmosphere: Option<Atmosphere>,
     pub is_cut: bool,
-    /// As a target, with a colour beside it to clear it by, and as layers.
-    shadow: [TextureView; 3],
+    /// With a colour beside it to clear it by.
+    shadow: [TextureView; 2],
 }
 
 impl Screen {
@@ -72,12 +72,7 @@ impl Host {
         let (scattering, absorption) = (Vec3::splat(0.1), Vec3::splat(0.9));
         let mut air = Atmosphere::new(Medium { scattering, absorption, ..Default::default() });
         (air.density, air.distance, air.height.density, air.noise.amount) = (0.01, 10.0, 0.02, 0.7);
-        let [map, beside] =
-            [Depth32Float, Rgba16Float].map(|format| target(&gpu, [128; 2], format, 1));
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let layers = map
-            .texture()
-            .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
+        let shadow = [Depth32Float, Rgba16Float].map(|format| target(&gpu, [128; 2], format, 1));
         Self {
             runtime: Runtime::new(&gpu.device, settings).unwrap(),
             screen: Screen::plain(&gpu, SIDE),
@@ -86,7 +81,7 @@ impl Host {
             placement: up.turn(),
             atmosphere: Some(air),
             is_cut: true,
-            shadow: [map, beside, layers],
+            shadow,
             gpu,
         }
     }
@@ -127,7 +122,7 @@ impl Host {
         let mut sun = Light::directional(self.placement.transform_vector3(way), Vec3::splat(2.0));
         sun.shadow = Some(map);
         let mut lighting = Lighting::new(vec![sun], Sky::new(Vec3::splat(0.3), Vec3::ZERO));
-        lighting.shadow_maps = Some(self.shadow[2].clone());
+        lighting.shadow_maps = Some(self.shadow[0].texture().clone());
         let mut frame = Frame::new(camera, &lighting);
         (frame.depth, frame.atmosphere) = (Some(&self.screen.depth), self.atmosphere.as_ref());
         frame.is_cut = self.is_cut;

@@ -6,6 +6,7 @@ use usva_tests::Gpu;
 use wgpu::TextureFormat::Depth32Float;
 
 use super::host::{Host, SCENE, Screen};
+use crate::targets::picture_of;
 use crate::world::{ball, effect, emitted};
 
 /// The driver's objects of each kind, and the bytes of its buffers and textures. wgpu 29 miscounts
@@ -118,10 +119,10 @@ fn a_lost_device_is_an_error_and_a_new_one_runs_the_same_effect() {
         let mut host = Host::on(gpu, Up::Y);
         host.atmosphere = None;
         let loaded = host.runtime.load(&cloud, 1).unwrap();
-        host.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap();
-        host
+        let instance = host.runtime.spawn(loaded, Mat4::IDENTITY, 0).unwrap();
+        (host, instance)
     };
-    let mut host = start(Gpu::new(Default::default()));
+    let (mut host, old_id) = start(Gpu::new(Default::default()));
     let before = host.picture();
     host.gpu.device.destroy();
     host.gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
@@ -135,5 +136,30 @@ fn a_lost_device_is_an_error_and_a_new_one_runs_the_same_effect() {
         Runtime::new(&host.gpu.device, Settings::default()).err(),
     ];
     assert!(refusals.iter().all(|it| matches!(it, Some(Error::DeviceLost))), "{refusals:?}");
-    assert!(before.mean().x > 0.002 && start(Gpu::default()).picture() == before);
+    let (mut next, _) = start(Gpu::default());
+    next.runtime.despawn(old_id);
+    assert!(before.mean().x > 0.002 && next.picture() == before);
+}
+
+#[test]
+fn loading_spoils_no_frame_and_unloading_gives_back_the_pools_channels() {
+    let mut host = Host::new();
+    let plain = "points p { from x }\nvolume v voxel=0.2 { splat p radius=0.4 }\nfog v";
+    host.start(plain);
+    let [expected, ..] = [(); 3].map(|()| host.picture());
+    let before = host.runtime.stats().gpu_bytes;
+    let tinted = effect(&plain.replace("radius=0.4", "color=0.5"), &ball(40));
+    let loaded = host.gpu.clone().run(|encoder| {
+        host.runtime.rasterize(encoder).unwrap();
+        let loaded = host.runtime.load(&tinted, 2).unwrap();
+        host.draw(encoder, |_, _, _, _| ()).map(|()| loaded).unwrap()
+    });
+    assert!(picture_of(&host.gpu, &host.screen.color) == expected);
+    host.frame(0.0);
+    let most = (host.runtime.stats().gpu_bytes, held(&host.gpu)[9..].iter().sum::<isize>());
+    host.runtime.unload(loaded);
+    (0..3).for_each(|_| host.frame(0.0));
+    // Room for two more volumes stays.
+    assert!(host.runtime.stats().gpu_bytes - before < 20_000 && most.0 - before > 1_000_000);
+    assert!(most.1 - held(&host.gpu)[9..].iter().sum::<isize>() > 1_000_000);
 }

@@ -65,3 +65,17 @@ fn out_of_sight_it_is_not_drawn_and_then_sleeps_until_it_is_seen() {
     host.runtime.set_hidden(instance, true).unwrap();
     assert_eq!(host.picture().mean(), Vec3::ZERO);
 }
+
+#[test]
+fn a_one_shot_has_faded_only_after_it_has_shown() {
+    let mut host = Host::new();
+    host.atmosphere = None;
+    let (_, instance) =
+        host.start("points p { emit burst=3 at=0.09; spawn { set life=0.1 } }\nsprites p");
+    look(&mut host, Mat4::IDENTITY);
+    let faded = [(); 4].map(|()| {
+        host.frame(4.0 / 60.0);
+        host.runtime.has_faded(instance).unwrap()
+    });
+    assert_eq!(faded, [false, false, true, true]);
+}

@@ -1,6 +1,7 @@
 //! Lays what is inside a scene over its picture. It works on the CPU, from downloads.
 
 mod canvas;
+mod cells;
 mod colors;
 mod maps;
 mod points;
@@ -70,7 +71,10 @@ impl Inspector {
         });
         maps::draw(scene, easel, (inside, target), &mut self.volume, picture)?;
 
-        let needs_points = inside.shows_dots || inside.shows_curves || inside.shows_sheet;
+        let has_grid = scene.playback.effect.neighbour_grids().any(|name| name == inside.points);
+        let shows_cells = inside.shows_cells && has_grid;
+        let needs_points =
+            inside.shows_dots || inside.shows_curves || inside.shows_sheet || shows_cells;
         if let Some(target) = target.filter(|_| needs_points && !inside.points.is_empty()) {
             if self.points.is_none() {
                 let table = scene.director.points(&mut scene.playback, place, &inside.points)?;
@@ -79,6 +83,9 @@ impl Inspector {
             picture.points.clone_from(&self.points);
             let file = scene.playback.effect.points().find(|(name, _)| *name == inside.points);
             points::draw(inside, file.and_then(|(_, pack)| pack), target.to_world, picture);
+            if shows_cells {
+                cells::draw(&mut scene.playback, target, &inside.points, picture)?;
+            }
         }
         if inside.shows_bricks {
             if self.bricks.is_none() {

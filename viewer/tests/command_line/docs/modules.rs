@@ -26,15 +26,28 @@ fn parts<'a>(module: &'a KdlNode, kind: &'a str) -> impl Iterator<Item = &'a Kdl
 fn describe(page: &mut String, module: &KdlNode) {
     let (name, doc) = (text(module.get(0)), text(module.get("doc")));
     assert!(!doc.is_empty(), "the module `{name}` has no doc");
-    let steps = || parts(module, "update").chain(parts(module, "collide"));
+    let steps = || ["update", "finish", "collide"].into_iter().flat_map(|kind| parts(module, kind));
     let place = match steps().next().map(|code| text(code.get(0))) {
-        Some(code) if code.contains("voxel.") => "a `volume`",
-        Some(_) => "`update` or a `stage`",
-        None => "`spawn`",
+        _ if module.name().value() == "template" => "It is a template.",
+        _ if doc.starts_with("In a ") => "",
+        Some(code) if code.contains("voxel.") => "It goes in a `volume`.",
+        Some(_) => "It goes in `update` or a `stage`.",
+        None => "It goes in `spawn`.",
     };
-    write!(page, "\n### `{name}`\n\n{doc} It goes in {place}.").unwrap();
-    for (kind, words) in [("requires", "It must follow"), ("attribute", "It adds the attribute")] {
-        parts(module, kind).for_each(|it| write!(page, " {words} `{}`.", text(it.get(0))).unwrap());
+    write!(page, "\n### `{name}`\n\n{}", format!("{doc} {place}").trim_end()).unwrap();
+    if let Some(base) = module.get("template") {
+        write!(page, " It also has the inputs of [`{0}`](#{0}).", text(Some(base))).unwrap();
+    }
+    parts(module, "requires")
+        .for_each(|it| write!(page, " It must follow `{}`.", text(it.get(0))).unwrap());
+    let attribute = |node: &KdlNode| {
+        let meaning =
+            node.get("doc").map(|doc| format!(" ({})", text(Some(doc)))).unwrap_or_default();
+        format!("`{}`{meaning}", text(node.get(0)))
+    };
+    let attributes: Vec<_> = parts(module, "attribute").map(attribute).collect();
+    if !attributes.is_empty() {
+        write!(page, "\n\nAttributes: {}.", attributes.join(", ")).unwrap();
     }
     page.push('\n');
     if parts(module, "input").next().is_some() {
@@ -55,10 +68,15 @@ fn the_module_reference_is_up_to_date() {
         files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     files.sort();
     let (mut index, mut sections) =
-        ("\n| Group | Modules |\n| --- | --- |\n".to_owned(), String::new());
+        ("\n| Group | Modules and templates |\n| --- | --- |\n".to_owned(), String::new());
     for file in files {
         let library = KdlDocument::parse_v2(&read(&format!("runtime/library/{file}"))).unwrap();
-        let modules = || library.nodes().iter().filter(|node| node.name().value() == "module");
+        let modules = || {
+            library
+                .nodes()
+                .iter()
+                .filter(|node| ["module", "template"].contains(&node.name().value()))
+        };
         let title = file[..1].to_uppercase() + file[1..].trim_end_matches(".kdl");
         let links: Vec<_> = modules().map(|it| format!("[`{0}`](#{0})", text(it.get(0)))).collect();
         writeln!(index, "| [{title}](../runtime/library/{file}) | {} |", links.join(", ")).unwrap();
