@@ -105,9 +105,9 @@ impl<'a> Unit<'_, 'a> {
             writeln!(self, "var<storage, read_write> {name}: NeighbourGrid;")
         });
         for (signature, body) in [
-            ("grid_texel(grid: u32, index: u32) -> vec4u", "return GRID.texels[index];"),
+            ("neighbour_texel(grid: u32, index: u32) -> vec4u", "return GRID.texels[index];"),
             (
-                "grid_sizes(grid: u32) -> vec2u",
+                "neighbour_sizes(grid: u32) -> vec2u",
                 "return vec2u(GRID.point_count, GRID.most_buckets);",
             ),
             ("note_cut_short(grid: u32)", "atomicAdd(&GRID.cut_short, 1u); return;"),

@@ -1,4 +1,4 @@
-// What `for q in points.NAME.near(...)` becomes. The generated part defines `grid_texel`, `grid_sizes`
+// What `for q in points.NAME.near(...)` becomes. The generated part defines `neighbour_texel`, `neighbour_sizes`
 // and `note_cut_short`. Their grid's number is a constant, so only that grid remains.
 
 #import effect/neighbour_grid
@@ -32,7 +32,7 @@ fn own_place_in_grid() -> u32 {
 }
 
 fn start_search(grid: u32, most: u32, owned: vec2u, asker: u32, centre: vec3f, radius: f32) -> Search {
-    let per_metre = bitcast<f32>(grid_texel(grid, instance_index).x);
+    let per_metre = bitcast<f32>(neighbour_texel(grid, instance_index).x);
     let reach = min(radius, 1e15);
     let low = cell_at((centre - 1.0001 * reach) * per_metre).yz;
     let high = cell_at((centre + 1.0001 * reach) * per_metre).yz;
@@ -42,7 +42,7 @@ fn start_search(grid: u32, most: u32, owned: vec2u, asker: u32, centre: vec3f, r
 }
 
 fn first_in_bucket(grid: u32, bucket: u32) -> u32 {
-    return grid_texel(grid, effect_clock.instance_room + grid_sizes(grid).x + bucket / 4u)[bucket % 4u];
+    return neighbour_texel(grid, effect_clock.instance_room + neighbour_sizes(grid).x + bucket / 4u)[bucket % 4u];
 }
 
 // Opens only the cells of the next row that the ball reaches.
@@ -55,8 +55,8 @@ fn open_row(grid: u32, search: ptr<function, Search>) {
     let half_width = sqrt(max(reach * reach - dot(gap, gap), 0.0));
     let ends = cell_at(place.x + vec3f(-half_width, half_width, 0.0)).xy;
 
-    let points = grid_sizes(grid).x;
-    let buckets = bucket_count(points, grid_sizes(grid).y);
+    let points = neighbour_sizes(grid).x;
+    let buckets = bucket_count(points, neighbour_sizes(grid).y);
     let first = bucket_of(vec3i(ends.x, row)) % buckets;
     let past = first + min(bitcast<u32>(ends.y - ends.x) + 1u, buckets);
     search.row = row;
@@ -66,11 +66,11 @@ fn open_row(grid: u32, search: ptr<function, Search>) {
 
 // Moves `found` on to the next neighbour, if there is one.
 fn advance_search(grid: u32, search: ptr<function, Search>) -> bool {
-    let points = grid_sizes(grid).x;
+    let points = neighbour_sizes(grid).x;
     loop {
         var is_found = false;
         while !is_found && search.next < search.end && search.visits > 0u {
-            let entry = grid_texel(grid, effect_clock.instance_room + search.next - select(0u, points, search.next >= points));
+            let entry = neighbour_texel(grid, effect_clock.instance_room + search.next - select(0u, points, search.next >= points));
             let position = bitcast<vec3f>(entry.xyz);
             let offset = position - search.centre;
             // Other rows and other instances may share the bucket.

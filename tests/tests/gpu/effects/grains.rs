@@ -102,7 +102,8 @@ fn a_body_stands_until_a_laser_cuts_its_legs_and_then_all_above_falls() {
     let lag =
         places.iter().zip(vectors(&standing, "goal")).map(|(place, goal)| place.distance(goal));
     let limbs: std::collections::BTreeSet<_> = integers(&standing, "limb").into_iter().collect();
-    let packing = places.len() as f32 * 4.19 * 0.022_f32.powi(3) / effect.characters().next().unwrap().1.volume();
+    let packing = places.len() as f32 * 4.19 * 0.022_f32.powi(3)
+        / effect.characters().next().unwrap().1.volume();
     println!("{} grains in {} limbs fill {packing} of the body", places.len(), limbs.len());
     assert!(packing > 0.5 && limbs.len() >= 15 && homes.iter().any(|home| home.y > 1.7));
     assert!(

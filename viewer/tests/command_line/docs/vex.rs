@@ -14,7 +14,7 @@ fn wrangle(statements: &str) -> String {
     format!(
         r#"param NAME 1.0
         ramp NAME {{ at 0 0.0; at 1 1.0 }}
-        points NAME {{ emit burst=1 }}
+        points NAME {{ emit burst=1; neighbours cell=1 }}
         volume NAME voxel=1 {{ splat NAME velocity=1 }}
         points own {{ emit burst=1; attribute heat 1.0; update {{ wgsl """
         let a = p.P; let b = p.v; let q = p.orient; let n = p.id;
