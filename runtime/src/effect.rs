@@ -14,7 +14,9 @@ use crate::codegen::{
     SurfaceProgram, SurveyProgram, SystemProgram, compile_media, samples_name,
 };
 use crate::document::Document;
-use crate::language::{Character, CharacterTexels, Description, Role, Simulation, Sources, Table};
+use crate::language::{
+    Character, CharacterTexels, Description, Role, RowField, Simulation, Sources, Table,
+};
 use crate::{Error, Folder, Param, Problem, Problems, Resolver};
 
 /// An effect with its data and its validated shaders. Making one needs no GPU; cloning is cheap.
@@ -26,6 +28,7 @@ pub(crate) struct Program {
     pub simulation: Simulation,
     pub params: Vec<Param>,
     pub tables: Vec<Table>,
+    pub row_fields: Vec<RowField>,
     pub characters: Vec<Character>,
     pub character_texels: Arc<CharacterTexels>,
     pub systems: Vec<SystemProgram>,
@@ -124,6 +127,7 @@ impl Program {
             simulation: description.simulation,
             params: description.params.clone(),
             tables,
+            row_fields: description.row_fields.clone(),
             characters: description.cast.list.clone(),
             character_texels: description.character_texels.clone(),
             systems,
@@ -185,13 +189,13 @@ impl Effect {
     }
 
     /// The name of each `points` node, with its file if it has one.
-    pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> {
+    pub fn points(&self) -> impl Iterator<Item = (&str, Option<&Pack>)> + Clone {
         let points = self.0.systems.iter().filter(|system| system.role == Role::Points);
         points.map(|system| (system.name.as_str(), system.layout.pack.as_ref()))
     }
 
     /// The name of each `points` node that is searched for neighbours.
-    pub fn neighbour_grids(&self) -> impl Iterator<Item = &str> {
+    pub fn neighbour_grids(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.systems.iter().filter(|system| system.grid.is_some()).map(|it| it.name.as_str())
     }
 
@@ -213,7 +217,7 @@ impl Effect {
     }
 
     /// The name of each distance field that it reads.
-    pub fn fields(&self) -> impl Iterator<Item = &str> {
+    pub fn fields(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.survey.iter().flat_map(|survey| &survey.fields).map(String::as_str)
     }
 

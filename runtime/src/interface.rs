@@ -11,7 +11,7 @@ impl Effect {
     /// Fails as [`Runtime::set_param`](crate::Runtime::set_param) would.
     pub fn check_param(&self, name: &str, value: &[f32]) -> Result<(), Error> {
         let (index, value) = self.accept_param(name, value)?;
-        self.first_tables().check(&self.params()[index], value[0])
+        self.first_tables().check(self.params()[index].table.as_deref(), value[0])
     }
 
     /// A parameter's value from text: numbers with commas between them, or the name of a row.
@@ -40,8 +40,14 @@ impl Effect {
         })
     }
 
+    /// The `table` that an event's field is a row of, if any.
+    pub fn field_table(&self, event: &str, field: &str) -> Option<&str> {
+        let found = self.0.row_fields.iter().find(|it| it.event == event && it.field == field);
+        found.map(|it| it.table.as_str())
+    }
+
     /// Each `character` with its name. [`Runtime::set_pose`](crate::Runtime::set_pose) follows the order of its bones.
-    pub fn characters(&self) -> impl Iterator<Item = (&str, &Character)> {
+    pub fn characters(&self) -> impl Iterator<Item = (&str, &Character)> + Clone {
         self.0.characters.iter().map(|it| (it.name.as_str(), &it.model))
     }
 
@@ -113,11 +119,10 @@ pub(crate) fn takes_numbers(param: &str, text: &str) -> Error {
 pub(crate) fn find<'a>(
     kind: &str,
     name: &str,
-    known: impl Iterator<Item = (&'a str, usize)>,
+    known: impl Iterator<Item = (&'a str, usize)> + Clone,
 ) -> Result<usize, Error> {
-    let known: Vec<_> = known.collect();
-    known.iter().find(|(known, _)| *known == name).map(|(_, number)| *number).ok_or_else(|| {
-        let remedy = suggest(name, known.iter().map(|(name, _)| *name));
+    known.clone().find(|(known, _)| *known == name).map(|(_, number)| number).ok_or_else(|| {
+        let remedy = suggest(name, known.map(|(name, _)| name));
         Error::Request(format!("the effect has no {kind} `{name}`. {remedy}"))
     })
 }

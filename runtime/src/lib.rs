@@ -38,7 +38,7 @@ pub use assets::{Build, Folder, Resolver};
 pub use draw::{Motion, Targets};
 pub use effect::Effect;
 pub use error::Error;
-pub use language::Param;
+pub use language::{Param, Telemetry};
 pub use problem::{Problem, Problems};
 pub use runtime::{EffectId, InstanceId, Preparation, Runtime, Settings};
 pub use runtime::{PendingCell, PendingDistances, PendingSurface, PendingVolume};

@@ -120,7 +120,7 @@ impl Stats {
             format!("{dropped} of `{name}` found no room. Raise its `capacity` or `pool`, or make fewer.")
         });
         let crowds = self.crowds.iter().map(|Crowd { name, searches }| {
-            format!("{searches} search(es) among `{name}` stopped early and may have missed neighbours. Raise `most` on its `neighbours` line, or make the radius smaller and `cell` about as wide.")
+            format!("{searches} search(es) among `{name}` stopped early and may have missed neighbours. On its `neighbours` line, make `cell` about as wide as the radius; if it is, raise `most`.")
         });
         losses
             .into_iter()

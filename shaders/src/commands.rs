@@ -57,12 +57,20 @@ pub struct Recorder {
     staging: Staging,
     timer: Option<Timer>,
     dispatches: u64,
+    /// Bind groups from before this moment are made again.
+    oldest: u64,
 }
 
 impl Recorder {
     /// A recorder for this device.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), staging: Staging::default(), timer: None, dispatches: 0 }
+        Self {
+            device: device.clone(),
+            staging: Staging::default(),
+            timer: None,
+            dispatches: 0,
+            oldest: 0,
+        }
     }
 
     /// Times every pass from now on, if the device has [`wgpu::Features::TIMESTAMP_QUERY`].
@@ -78,6 +86,15 @@ impl Recorder {
     /// Dispatches and draws recorded so far.
     pub fn dispatches(&self) -> u64 {
         self.dispatches
+    }
+
+    /// From now on, each set that a pass uses first drops the bind groups that it has now. That frees replaced resources.
+    pub fn renew_bind_groups(&mut self) {
+        self.oldest = crate::resources::moment();
+    }
+
+    fn binder(&self) -> (&wgpu::Device, u64) {
+        (&self.device, self.oldest)
     }
 
     /// Starts recording into `encoder`.
@@ -161,7 +178,7 @@ impl Commands<'_> {
     /// # Panics
     /// If one is missing; [`Kernel::check`] says so beforehand.
     pub fn dispatch(&mut self, kernel: &Kernel, sets: &[&Resources], groups: Groups) {
-        let bind_group = Resources::bind_group(&self.recorder.device, &kernel.layout, sets);
+        let bind_group = Resources::bind_group(self.recorder.binder(), &kernel.layout, sets);
         let mut pass = self.pass.take().unwrap_or_else(|| self.begin_compute_pass());
         pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &bind_group, &[]);
@@ -198,7 +215,7 @@ impl Commands<'_> {
             render.set_pipeline(&pass.pipeline);
             render.set_bind_group(
                 0,
-                &Resources::bind_group(&self.recorder.device, &pass.layout, sets),
+                &Resources::bind_group(self.recorder.binder(), &pass.layout, sets),
                 &[],
             );
             render.draw(0..3, 0..1);
@@ -218,7 +235,7 @@ impl Commands<'_> {
         for Draws { pass, sets, indices, arguments, count } in draws {
             render.set_pipeline(&pass.pipeline);
             for (layout, group) in pass.layouts.iter().zip(0..) {
-                let bound = Resources::bind_group(&self.recorder.device, layout, sets);
+                let bound = Resources::bind_group(self.recorder.binder(), layout, sets);
                 render.set_bind_group(group, &bound, &[]);
             }
             render.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);

@@ -45,7 +45,7 @@ impl LentShader {
     /// That group. The first of `sets` keeps it.
     pub fn bind(&self, sets: &[&Resources]) -> Result<wgpu::BindGroup, Error> {
         Resources::resolve(&self.layout, sets)?;
-        Ok(Resources::bind_group(&self.device, &self.layout, sets))
+        Ok(Resources::bind_group((&self.device, 0), &self.layout, sets))
     }
 }
 

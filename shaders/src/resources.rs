@@ -1,5 +1,6 @@
 //! Resources under their WGSL names.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::Error;
@@ -71,6 +72,14 @@ struct BindGroup {
     layout: wgpu::BindGroupLayout,
     members: Vec<Resource>,
     group: wgpu::BindGroup,
+    /// Its age, against [`moment`].
+    made: u64,
+}
+
+/// Later than all that it has returned before.
+pub(crate) fn moment() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Resources {
@@ -145,13 +154,15 @@ impl Resources {
         layout.bindings.iter().map(find).collect()
     }
 
+    /// The first set drops those that it made before `oldest`.
     pub(crate) fn bind_group(
-        device: &wgpu::Device,
+        (device, oldest): (&wgpu::Device, u64),
         layout: &Layout,
         sets: &[&Self],
     ) -> wgpu::BindGroup {
         let members = Self::resolve(layout, sets).unwrap_or_else(|error| panic!("{error}"));
         let mut kept = sets[0].bind_groups.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.retain(|known| known.made >= oldest);
         let mut stale = Vec::new();
         for (index, known) in
             kept.iter().enumerate().filter(|(_, known)| known.layout == layout.group)
@@ -173,7 +184,12 @@ impl Resources {
             entries: &entries.collect::<Vec<_>>(),
         });
         let members = members.into_iter().cloned().collect();
-        kept.push(BindGroup { layout: layout.group.clone(), members, group: group.clone() });
+        kept.push(BindGroup {
+            layout: layout.group.clone(),
+            members,
+            group: group.clone(),
+            made: moment(),
+        });
         group
     }
 }

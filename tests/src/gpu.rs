@@ -61,3 +61,24 @@ impl Default for Gpu {
         gpu
     }
 }
+
+/// A texture that can be drawn into, sampled and read back.
+pub fn target(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+) -> wgpu::TextureView {
+    use wgpu::TextureUsages as Usage;
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}

@@ -14,7 +14,7 @@ mod studio;
 #[doc = include_str!("../../docs/embedding.md")]
 mod embedding_guide {}
 
-pub use gpu::Gpu;
+pub use gpu::{Gpu, target};
 pub use image::Image;
 pub use mesh::closed_volume;
 pub use puff::puff_flipbook;

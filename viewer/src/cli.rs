@@ -41,6 +41,8 @@ pub enum Command {
     Render(Render),
     /// Write the simulated points, fog as OpenVDB, or a surface as a mesh
     Export(Export),
+    /// Bake the fog into the two flipbooks that six-way lit sprites read
+    Bake(Bake),
     /// Resolve all that an effect needs into a folder that a game ships
     Build(Build),
 }
@@ -159,6 +161,47 @@ pub struct Render {
 impl Render {
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Bake {
+    pub file: PathBuf,
+    /// For OUT.png it writes OUT.positive.png and OUT.negative.png
+    #[arg(short, long, value_name = "OUT.png", value_parser = |text: &str| with_extension(text, &["png"]))]
+    pub output: PathBuf,
+    /// Pixels along each side of one frame
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = clap::value_parser!(u32).range(8..=2048))]
+    pub size: u32,
+    /// Frame each moment by itself, so that a puff which rises and grows fills all its frames
+    #[arg(long)]
+    pub follow: bool,
+    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
+    #[arg(long)]
+    pub quality: Option<Quality>,
+    #[command(flatten)]
+    pub playing: Playing,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Bake {
+    /// What would draw one frame of the same scene.
+    pub fn into_render(self) -> Render {
+        let Self { file, output, size, quality, playing, reading, .. } = self;
+        let (stats, voxel, radius) = (None, None, None);
+        Render {
+            file,
+            output,
+            size: [size; 2],
+            quality,
+            downscale: 1,
+            stats,
+            voxel,
+            radius,
+            playing,
+            reading,
+        }
     }
 }
 

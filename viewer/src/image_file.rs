@@ -9,14 +9,23 @@ use usva_ingest::write_atomically;
 use crate::Result;
 
 /// `rgba` has 8-bit sRGB texels; their alpha is dropped.
-pub fn write_png(path: &Path, [width, height]: [u32; 2], rgba: &[u8]) -> Result {
+pub fn write_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result {
     let rgb: Vec<u8> = rgba.chunks_exact(4).flat_map(|texel| &texel[..3]).copied().collect();
+    write_texels(path, size, png::ColorType::Rgb, &rgb)
+}
+
+pub fn write_texels(
+    path: &Path,
+    [width, height]: [u32; 2],
+    kind: png::ColorType,
+    texels: &[u8],
+) -> Result {
     Ok(write_atomically(path, |file| {
         let mut encoder = png::Encoder::new(file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_color(kind);
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&rgb)?;
+        writer.write_image_data(texels)?;
         Ok(writer.finish()?)
     })?)
 }

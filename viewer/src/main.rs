@@ -8,6 +8,7 @@ mod moments;
 mod playback;
 mod renderer;
 mod scene;
+mod six_way;
 mod studio;
 mod terminal;
 mod tiles;

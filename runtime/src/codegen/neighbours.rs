@@ -50,7 +50,7 @@ impl<'a> Unit<'_, 'a> {
             Part::Value(Type::VEC3, reference.part(centre.clone())),
             ", ".into(),
             Part::Value(Type::F32, reference.part(radius.clone())),
-            format!("); advance_search({n}u, &{q}_search_); ) {{ let {q} = load_{n}(header_{n}({q}_search_.found));").into(),
+            format!("); advance_search({n}u, &{q}_search_); ) {{ var {q}_loaded_ = load_{n}(header_{n}({q}_search_.found)); {q}_loaded_.P = {q}_search_.position; let {q} = {q}_loaded_;").into(),
         ];
         Ok(Some((body + 1 - start, Rewritten::Parts(parts))))
     }

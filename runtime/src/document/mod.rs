@@ -202,6 +202,11 @@ impl<'a> Node<'a> {
         self.document.report(self.span().problem(cause, remedy));
     }
 
+    /// Reports the faults of a file that it names.
+    pub fn report_all(self, problems: Problems) {
+        problems.list().iter().for_each(|problem| self.report(problem.clone()));
+    }
+
     /// The value written as `name=...`, as WGSL.
     pub(crate) fn expression(self, name: &str) -> Option<Snippet> {
         self.property(name).map(Value::snippet)

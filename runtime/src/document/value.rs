@@ -119,8 +119,15 @@ impl<'a> Value<'a> {
 
     /// Expressions are clamped on the GPU, but a plain number can be refused here.
     pub(crate) fn refuse_negative(self) {
-        let is_negative = self.components().iter().flatten().any(|number| *number < 0.0);
-        self.or_fail((!is_negative).then_some(()), "0 or more", "Choose a value in that range.");
+        self.refuse_under(0.0, true);
+    }
+
+    /// Reports a plain number that is under `least`, or equal to it unless that `is_allowed`.
+    pub(crate) fn refuse_under(self, least: f32, is_allowed: bool) -> Option<()> {
+        let is_low = |number: &f32| *number < least || (*number == least && !is_allowed);
+        let wanted = if is_allowed { format!("{least} or more") } else { format!("above {least}") };
+        let fits = !self.components().iter().flatten().any(is_low);
+        self.or_fail(fits.then_some(()), &wanted, "Choose a value in that range.")
     }
 
     pub(crate) fn as_flag(self) -> Option<bool> {

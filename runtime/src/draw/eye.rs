@@ -57,6 +57,17 @@ impl Eye {
         Ok(eye)
     }
 
+    /// The same, for a target of its own with one pixel for each square of `downscale` a side.
+    pub fn reduced(&self, downscale: u32) -> Self {
+        let pixels = (self.pixels / downscale as f32).ceil();
+        let pixel_size = self.pixel_size * self.pixels.y / pixels.y;
+        Self { pixels, pixel_size, corner: Vec2::ZERO, ..*self }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.pixels.as_uvec2().into()
+    }
+
     fn new(clip_from_view: Mat4, turn: Mat3, position: Vec3, viewport: [u32; 4]) -> Self {
         let [left, top, width, height] = viewport.map(|pixels| pixels as f32);
         let pixels = Vec2::new(width, height);

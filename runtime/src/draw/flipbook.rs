@@ -1,6 +1,6 @@
 //! A PNG as a texture with one layer for each frame, so that no frame bleeds into its neighbours.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use usva_shaders::{Commands, filled_buffer};
 
 /// wgpu's default limits.
@@ -17,8 +17,41 @@ pub(crate) struct Flipbook {
 
 impl Flipbook {
     /// Frames run along the rows, from the top left.
-    pub fn from_png(file: &[u8], [columns, rows]: [u32; 2]) -> Result<Self, String> {
-        let ([width, height], texels) = decode(file)?;
+    pub fn from_png(file: &[u8], grid: [u32; 2]) -> Result<Self, String> {
+        let (size, texels) = decode(file)?;
+        Self::new(size, grid, 1, |_, at| premultiplied(&texels[at]))
+    }
+
+    /// The frames of the positive map, and then those of the negative one, whose alpha is a mask of emission.
+    pub fn six_way(positive: &[u8], negative: &[u8], grid: [u32; 2]) -> Result<Self, String> {
+        let (size, positive) = decode(positive)?;
+        let (other, negative) =
+            decode(negative).map_err(|it| format!("as for its `negative`, {it}"))?;
+        if other != size {
+            return Err(format!(
+                "its `negative` has another size, {}x{} pixels",
+                other[0], other[1]
+            ));
+        }
+        if 2 * grid[0] * grid[1] > MAX_FRAMES {
+            return Err(format!("six-way maps have at most {} frames", MAX_FRAMES / 2));
+        }
+        Self::new(size, grid, 2, |map, at| {
+            let ([r, g, b, mask], cover) = (negative[at], positive[at][3]);
+            match map {
+                0 => premultiplied(&positive[at]),
+                _ => premultiplied(&[r, g, b, cover]) * Vec3::ONE.extend(f32::from(mask) / 255.0),
+            }
+        })
+    }
+
+    /// `texel` takes the number of a map, and an index into it.
+    fn new(
+        [width, height]: [u32; 2],
+        [columns, rows]: [u32; 2],
+        maps: u32,
+        texel: impl Fn(u32, usize) -> Vec4,
+    ) -> Result<Self, String> {
         if width % columns != 0 || height % rows != 0 {
             return Err(format!(
                 "its {width}x{height} pixels do not divide into {columns}x{rows} frames"
@@ -27,12 +60,16 @@ impl Flipbook {
         let size = wgpu::Extent3d {
             width: width / columns,
             height: height / rows,
-            depth_or_array_layers: columns * rows,
+            depth_or_array_layers: maps * columns * rows,
         };
         let frame = |number: u32| {
-            let (left, top) = (number % columns * size.width, number / columns * size.height);
-            let row = |y| &texels[((top + y) * width + left) as usize..][..size.width as usize];
-            (0..size.height).flat_map(row).map(premultiplied).collect::<Vec<_>>()
+            let (left, top) =
+                (number % columns * size.width, number / columns % rows * size.height);
+            let row = |y| (0..size.width).map(move |x| ((top + y) * width + left + x) as usize);
+            (0..size.height)
+                .flat_map(row)
+                .map(|at| texel(number / (columns * rows), at))
+                .collect::<Vec<_>>()
         };
         let mut levels = vec![Vec::new(); size.max_mips(D2) as usize];
         for number in 0..size.depth_or_array_layers {

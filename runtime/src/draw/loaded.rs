@@ -7,6 +7,7 @@ use wgpu::BufferUsages as Usage;
 use super::eye::Eye;
 use super::passes::Passes;
 use super::plan::{Geometry, MAX_LEVELS};
+use super::reduced::Reduced;
 use super::{Painter, Pass, Purpose, flipbook, pipelines, strands};
 use crate::Error;
 use crate::codegen::DrawingProgram;
@@ -28,6 +29,7 @@ pub(super) struct LoadedDrawing {
     /// The eye that `order` is right for.
     arranged_for: Option<Eye>,
     passes: Passes,
+    pub reduced: Option<Reduced>,
 }
 
 impl LoadedDrawing {
@@ -99,6 +101,7 @@ impl LoadedDrawing {
             strands,
             arranged_for: None,
             passes: Passes::default(),
+            reduced: Reduced::new(drawing.downscale),
         })
     }
 
@@ -109,6 +112,7 @@ impl LoadedDrawing {
         }
         self.arranged_for = None;
         self.passes.begin_frame();
+        self.reduced.iter_mut().for_each(Reduced::begin_frame);
         // With no points, nothing runs that would write the count.
         commands.encoder().clear_buffer(self.resources.buffer("record_count"), 0, None);
         commands.dispatch(&self.record, &[&self.resources, effect], points);
@@ -135,16 +139,19 @@ impl LoadedDrawing {
         purpose: Purpose,
     ) -> Result<(), Error> {
         let DrawingProgram { drawing, is_opaque, .. } = program;
+        self.reduced.iter_mut().try_for_each(|reduced| reduced.compile(device, purpose))?;
+        let purpose = self.own_purpose(purpose);
         let compile = || pipelines::compile(device, lights, drawing, deformer, *is_opaque, purpose);
         Ok(self.passes.compile(purpose, compile)?)
     }
 
     /// Culls and sorts the elements, unless they were last arranged for the same eye.
     pub fn arrange(&mut self, commands: &mut Commands, painter: &Painter, pass: &Pass) {
-        let eye = &pass.eye;
+        self.reduced.iter_mut().for_each(|reduced| reduced.admit(&painter.device, pass));
+        let eye = self.reduced.as_ref().map_or(pass.eye, |it| pass.eye.reduced(it.downscale));
         self.passes.admit(pass.view);
-        if self.arranged_for.replace(*eye) != Some(*eye) {
-            commands.write(self.resources.buffer("eye"), 0, &[*eye]);
+        if self.arranged_for.replace(eye) != Some(eye) {
+            commands.write(self.resources.buffer("eye"), 0, &[eye]);
             commands.dispatch(&painter.key, &[&self.resources], self.elements());
             painter.sort.run(commands, &self.order);
             commands.dispatch(&painter.plan, &[&self.resources], Groups::Count(1));
@@ -158,7 +165,7 @@ impl LoadedDrawing {
         view: Option<&wgpu::TextureView>,
         others: &[&'a Resources],
     ) -> Option<Draws<'a>> {
-        let (pass, kept) = self.passes.find(purpose, view)?;
+        let (pass, kept) = self.passes.find(self.own_purpose(purpose), view)?;
         Some(Draws {
             pass,
             sets: [&[kept, &self.resources], others].concat(),
@@ -175,7 +182,12 @@ impl LoadedDrawing {
             pairs.sorted().size() * (1 + u64::from(pairs.sorted() != pairs.unsorted()))
         };
         self.resources.bytes()
+            + self.reduced.as_ref().map_or(0, Reduced::gpu_bytes)
             + sorts.map(|pairs| pairs.gpu_bytes() - named_too(pairs)).sum::<u64>()
+    }
+
+    fn own_purpose(&self, of_pass: Purpose) -> Purpose {
+        if self.reduced.is_some() { Reduced::PURPOSE } else { of_pass }
     }
 
     fn elements(&self) -> Groups<'_> {

@@ -14,6 +14,7 @@ mod passes;
 mod pipelines;
 mod plan;
 mod purpose;
+mod reduced;
 mod shapes;
 mod strands;
 mod surfaces;
@@ -205,16 +206,24 @@ impl Painter {
         }
         let surfaces = self.surfaces.as_ref().and_then(|it| it.draws(pass, &self.resources));
         let draws = drawings.iter().filter_map(|Subject { loaded, effect, .. }| {
-            loaded.draws(pass.purpose, pass.view, &[&[&self.resources, effect], pass.sets].concat())
+            let sets = [&[&self.resources, effect], pass.sets].concat();
+            Some((loaded.draws(pass.purpose, pass.view, &sets)?, loaded.reduced.as_ref()))
         });
         let bodies = bodies.iter().filter_map(|body| body.draws(pass, &self.resources));
-        let draws: Vec<_> = draws.chain(bodies).chain(surfaces).collect();
+        let others = bodies.chain(surfaces).map(|draws| (draws, None));
+        let (draws, reduced): (Vec<_>, Vec<_>) = draws.chain(others).unzip();
         draws.iter().try_for_each(|draws| draws.pass.check(&draws.sets))?;
         commands.stage(match pass.purpose {
             Purpose::Transparent { .. } => "transparents",
             _ => "solids",
         });
-        commands.draw(&draws, pass.canvas);
+        let mut first = 0;
+        for (at, reduced) in reduced.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
+            commands.draw(&draws[first..at], pass.canvas);
+            reduced.draw(commands, &draws[at], pass);
+            first = at + 1;
+        }
+        commands.draw(&draws[first..], pass.canvas);
         Ok(())
     }
 }

@@ -7,7 +7,8 @@ use crate::codegen::beside;
 use crate::language::{Drawing, Form};
 
 /// `draw/options` for a lit solid with no texture.
-const PLAIN_OPTIONS: &str = "const IS_LIT = true; const HAS_TEXTURE = false;";
+const PLAIN_OPTIONS: &str =
+    "const IS_LIT = true; const HAS_TEXTURE = false; const IS_SIX_WAY = false;";
 
 /// `lights` has the host's own lights, if there are any. `deformer` is a generated vertex stage.
 pub(super) fn compile(
@@ -93,7 +94,7 @@ pub(super) fn compile_body(
 }
 
 fn options(drawing: &Drawing) -> String {
-    let Drawing { facing, is_lit, is_additive, tile, .. } = drawing;
+    let Drawing { facing, is_lit, is_additive, is_six_way, tile, .. } = drawing;
     let sides = if let Form::Tubes { sides } = drawing.form { sides } else { 3 };
     format!(
         "#import draw/records
@@ -101,6 +102,7 @@ fn options(drawing: &Drawing) -> String {
         const IS_LIT = {is_lit};
         const IS_ADDITIVE = {is_additive};
         const HAS_TEXTURE = {};
+        const IS_SIX_WAY = {is_six_way};
         const TUBE_SIDES = {sides}u;
         const TILE_LENGTH = {tile:?};",
         facing.wgsl(),

@@ -37,7 +37,7 @@ fn has_unit(cell: &Cell) -> bool {
 }
 
 /// As expressions spell it: `Debris Size (m)` is `debris_size`.
-fn spell(title: &str) -> String {
+pub(super) fn spell(title: &str) -> String {
     let without_unit = title.split_once(" (").or(title.split_once(" [")).map_or(title, |it| it.0);
     let words = without_unit.split(|letter: char| !letter.is_alphanumeric());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()

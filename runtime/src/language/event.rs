@@ -1,7 +1,7 @@
 //! The `event` node and the `send` line. An event is a point that lives for one step.
 
 use super::action::{Context, assignments};
-use super::{Cadence, Declared, Emitter, Role, System};
+use super::{Cadence, Declared, Emitter, Role, System, Table, Type, identifier, spelling};
 use crate::document::Node;
 
 const DEFAULT_CAPACITY: u32 = 4096;
@@ -19,11 +19,36 @@ pub(super) fn read(name: &str, node: Node) -> System {
             "field" if event.declared.len() == MAX_FIELDS => {
                 child.fail(format!("an event has at most {MAX_FIELDS} fields"), "Use vectors.")
             }
+            "field" if child.property("table").is_some() => event.declared.extend(read_row(child)),
             "field" => event.declared.extend(Declared::read(child)),
             _ => child.unknown("part of `event`", ["field"]),
         }
     }
     event
+}
+
+fn read_row(node: Node) -> Option<Declared> {
+    node.allow(1, &["table", "doc"]);
+    let name = identifier(node.subject("field \"material\" table=\"materials\"")?.text()?, node)?;
+    Some(Declared { name, ty: Type::U32, is_typed: true, span: node.span(), initial: None })
+}
+
+/// A field that holds the number of a table's row.
+#[derive(Debug, Clone)]
+pub(crate) struct RowField {
+    pub event: String,
+    pub field: String,
+    pub table: String,
+}
+
+pub(super) fn row_fields(event: &str, node: Node, tables: &[Table]) -> Vec<RowField> {
+    let names: Vec<_> = tables.iter().map(|it| (it.name.as_str(), it.name.as_str())).collect();
+    let read = |line: Node| {
+        let table = line.property("table")?.choice("table", &names)?.to_owned();
+        let field = spelling(&line.arguments().next()?.snippet().text);
+        Some(RowField { event: event.to_owned(), field, table })
+    };
+    node.children().filter_map(read).collect()
 }
 
 /// The event that `node` sends, and the emitter that makes it from the points of `sender`.

@@ -10,6 +10,8 @@ pub(crate) struct Input {
     pub identifier: String,
     pub kind: InputKind,
     pub default: Option<Snippet>,
+    /// The bound on a plain number, and whether it may be reached.
+    least: Option<(f32, bool)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +32,7 @@ pub(crate) struct Argument {
 impl Input {
     /// Adds the input that `node` declares to `inputs`.
     pub(super) fn read_into(inputs: &mut Vec<Self>, node: Node) -> Option<()> {
-        node.allow(2, &["type", "doc"]);
+        node.allow(2, &["type", "doc", "min", "above"]);
         let name = node.subject("input \"strength\" 1.0")?.text()?;
         let identifier = identifier(name, node)?;
         if inputs.iter().any(|input| input.identifier == identifier) {
@@ -44,7 +46,9 @@ impl Input {
             .map(|name| (name, InputKind::Name(name)));
         let kinds = [&values[..], &names].concat();
         let kind = node.property("type").and_then(|value| value.choice("type", &kinds));
+        let bound = |name| Some((node.property(name)?.number(f32::MIN..=f32::MAX)?, name == "min"));
         inputs.push(Self {
+            least: bound("min").or_else(|| bound("above")),
             name: name.to_owned(),
             identifier,
             kind: kind.unwrap_or(InputKind::Value(default.map_or(Type::F32, Type::of))),
@@ -55,7 +59,13 @@ impl Input {
 
     /// With the value `given` at `node`, or else its default.
     pub(super) fn bind(&self, given: Option<Value>, node: Node) -> Argument {
-        let value = given.map(Value::snippet).or(self.default.clone()).unwrap_or_else(|| {
+        let checked = |value: Value| match self.least {
+            Some((least, is_allowed)) if value.refuse_under(least, is_allowed).is_none() => {
+                Snippet::missing(value.span())
+            }
+            _ => value.snippet(),
+        };
+        let value = given.map(checked).or(self.default.clone()).unwrap_or_else(|| {
             node.require(&self.name, &format!("{} {}=...", node.name(), self.name));
             Snippet::missing(node.span())
         });

@@ -25,6 +25,7 @@ mod sources;
 mod stage;
 mod surface;
 mod table;
+mod telemetry;
 mod template;
 mod value_type;
 mod volume;
@@ -44,6 +45,7 @@ pub(crate) use column::Column;
 pub(crate) use distance::{Capsules, Field, FieldPart, Place};
 pub(crate) use drawing::{Animation, Drawing, Form, Setting};
 pub(crate) use emitter::{Cadence, Emitter, MAX_EMITTERS, Moment};
+pub(crate) use event::RowField;
 pub(crate) use input::{Argument, InputKind};
 pub(crate) use module::Module;
 pub(crate) use neighbours::Neighbours;
@@ -55,6 +57,7 @@ pub(crate) use settings::Simulation;
 pub(crate) use sources::Sources;
 pub(crate) use surface::{SURFACE_SETTINGS, Surface};
 pub(crate) use table::{Rows, Table};
+pub use telemetry::Telemetry;
 pub(crate) use value_type::{Scalar, Type};
 pub(crate) use volume::{MEDIUM_SETTINGS, Splat, Volume};
 pub(crate) use voxelize::Voxelize;
@@ -100,6 +103,7 @@ pub(crate) struct Description {
     pub params: Vec<Param>,
     pub ramps: Vec<Ramp>,
     pub tables: Vec<Table>,
+    pub row_fields: Vec<RowField>,
     /// WGSL declarations that any expression may use. A later one hides an earlier one.
     pub functions: Vec<Snippet>,
     pub cast: Cast,
@@ -152,6 +156,9 @@ impl Description {
             simulation: Simulation::read(sources),
             params: named("param")
                 .filter_map(|(name, node)| Param::read(name, node, &mut tables))
+                .collect(),
+            row_fields: named("event")
+                .flat_map(|(name, it)| event::row_fields(name, it, &tables))
                 .collect(),
             tables,
             ramps: named("ramp").filter_map(|(name, node)| Ramp::read(name, node)).collect(),

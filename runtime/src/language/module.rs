@@ -13,6 +13,8 @@ pub(crate) struct Module {
     pub attributes: Vec<Declared>,
     /// Modules that must be used before it.
     pub requires: Vec<Snippet>,
+    /// Whether it works only in a stage with `substeps`.
+    pub is_constraint: bool,
     /// WGSL statements that run once for each point.
     pub spawn: Option<Snippet>,
     /// Those that run each step, before the point moves.
@@ -25,8 +27,9 @@ pub(crate) struct Module {
 
 impl Module {
     pub(super) fn read(name: &str, node: Node) -> Self {
-        node.allow_block(1, &["doc"]);
-        let mut module = Self { name: name.to_owned(), ..Self::default() };
+        node.allow_block(1, &["doc", "constraint"]);
+        let is_constraint = node.property("constraint").and_then(|it| it.flag()).unwrap_or(false);
+        let mut module = Self { name: name.to_owned(), is_constraint, ..Self::default() };
         for child in node.children() {
             match child.name() {
                 "input" => drop(Input::read_into(&mut module.inputs, child)),

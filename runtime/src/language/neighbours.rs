@@ -23,7 +23,7 @@ impl Neighbours {
         let most = setting("most").and_then(|value| value.count(1..=HIGHEST_MOST));
         let last = lines.last()?;
         let cell = setting("cell").or_else(|| last.require("cell", "neighbours cell=0.5"));
-        cell.inspect(|cell| cell.refuse_negative());
+        let cell = cell.filter(|cell| cell.refuse_under(0.0, false).is_some());
         let cell = cell.map_or_else(|| Snippet::missing(last.span()), |cell| cell.snippet());
         Some(Self { cell, most: most.unwrap_or(USUAL_MOST) })
     }

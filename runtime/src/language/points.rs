@@ -101,6 +101,7 @@ pub(super) fn read_all(
         system.read_source(&layers, cast, assets);
         system.read_origin(*node, &layers, number, context);
         system.read_behaviour(*node, &layers, context);
+        system.refuse_loose_constraints(*node);
         let lines = layers.by_subject("send").into_iter();
         sends.extend(
             lines.filter_map(|line| Some((line, event::read_send(line, number, context)?))),
@@ -123,6 +124,15 @@ pub(super) fn read_all(
 }
 
 impl System {
+    fn refuse_loose_constraints(&self, node: Node) {
+        let plain = self.stages.iter().filter(|it| !it.is_substepped).map(|it| &it.actions);
+        let calls = self.update.iter().chain(plain).flatten().filter_map(Action::call);
+        for call in calls.filter(|call| call.module.is_constraint) {
+            let cause = format!("`{}` is a constraint, which needs substeps", call.module.name);
+            node.report(call.span.problem(cause, "Move it into: stage \"solve\" substeps=8 { }"));
+        }
+    }
+
     pub(super) fn new(name: &str, node: Node, role: Role) -> Self {
         Self {
             name: name.to_owned(),

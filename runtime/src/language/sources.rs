@@ -9,7 +9,7 @@ use crate::{Problems, Resolver};
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
 
-static LIBRARY: LazyLock<[Document; 12]> = LazyLock::new(|| {
+static LIBRARY: LazyLock<[Document; 14]> = LazyLock::new(|| {
     [
         ("library/shapes.kdl", include_str!("../../library/shapes.kdl")),
         ("library/forces.kdl", include_str!("../../library/forces.kdl")),
@@ -22,6 +22,8 @@ static LIBRARY: LazyLock<[Document; 12]> = LazyLock::new(|| {
         ("library/flocks.kdl", include_str!("../../library/flocks.kdl")),
         ("library/swarms.kdl", include_str!("../../library/swarms.kdl")),
         ("library/impacts.kdl", include_str!("../../library/impacts.kdl")),
+        ("library/vehicles.kdl", include_str!("../../library/vehicles.kdl")),
+        ("library/payloads.kdl", include_str!("../../library/payloads.kdl")),
         ("library/volumes.kdl", include_str!("../../library/volumes.kdl")),
     ]
     .map(|(name, text)| Document::parse(name, text).expect("the built-in library is valid"))

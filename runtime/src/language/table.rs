@@ -65,7 +65,7 @@ impl Table {
 
     /// Other rows for the same columns.
     pub fn reread(&self, bytes: &[u8]) -> Result<Rows, Vec<Problem>> {
-        self.read_rows(&File::parse(&self.file, bytes)?)
+        self.read_rows(&File::of_table(&self.file, bytes)?)
     }
 
     pub fn is_broken(&self) -> bool {
@@ -73,7 +73,7 @@ impl Table {
     }
 
     fn read_first(&mut self, bytes: &[u8], declared: Vec<Column>) -> Result<(), Vec<Problem>> {
-        let file = File::parse(&self.file, bytes)?;
+        let file = File::of_table(&self.file, bytes)?;
         let mut columns = declared;
         for group in Group::all(&file)? {
             match columns.iter_mut().find(|known| known.name == group.name) {
@@ -131,7 +131,7 @@ impl Rows {
 }
 
 impl File {
-    fn parse(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
         let text = Sheet::decode(bytes);
         let source = Source { name: name.to_owned(), text: text.clone().unwrap_or_default() };
         let mut file = Self { source: Arc::new(source), sheet: Sheet::default() };
@@ -140,10 +140,15 @@ impl File {
         };
         file.sheet = Sheet::parse(&text)
             .map_err(|fault| vec![file.problem(fault.place, fault.cause, fault.remedy)])?;
-        let (columns, rows) = (file.sheet.titles.len(), file.sheet.rows.len());
-        if columns * rows == 0 {
+        if file.sheet.titles.is_empty() || file.sheet.rows.is_empty() {
             return Err(vec![file.at_header("the table has no rows", "Add at least one.")]);
         }
+        Ok(file)
+    }
+
+    fn of_table(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        let file = Self::parse(name, bytes)?;
+        let (columns, rows) = (file.sheet.titles.len(), file.sheet.rows.len());
         if columns * rows > MAX_CELLS || columns > MAX_COLUMNS {
             let cause = format!("a table has at most {MAX_COLUMNS} columns and {MAX_CELLS} cells");
             return Err(vec![file.at_header(cause, "Keep so much data in `points`.")]);
@@ -160,7 +165,7 @@ impl File {
         Span { source: self.source.clone(), bytes }.problem(cause, remedy)
     }
 
-    fn at_header(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Problem {
+    pub fn at_header(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Problem {
         self.problem(self.sheet.titles.first().map_or(0..0, |it| it.place.clone()), cause, remedy)
     }
 

@@ -81,6 +81,9 @@ impl Runtime {
     }
 
     fn resize_pool(&mut self, capacity: Capacity) -> Result<(), Error> {
+        if capacity != self.rasterizer.capacity() {
+            self.recorder.renew_bind_groups();
+        }
         self.rasterizer.resize(capacity)?;
         self.placements.truncate(self.rasterizer.volumes().len());
         Ok(())

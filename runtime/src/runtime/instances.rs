@@ -69,7 +69,7 @@ impl Runtime {
     ) -> Result<(), Error> {
         let loaded = self.effect_of(instance)?;
         let (index, value) = loaded.effect.accept_param(name, value)?;
-        loaded.tables.check(&loaded.effect.params()[index], value[0])?;
+        loaded.tables.check(loaded.effect.params()[index].table.as_deref(), value[0])?;
         loaded.instances.set_param(instance.slot, index, value);
         Ok(())
     }
@@ -117,6 +117,9 @@ impl Runtime {
         let events = systems.filter(|(system, _)| system.role != Role::Points);
         let system =
             find("event", name, events.map(|(event, number)| (event.name.as_str(), number)))?;
+        for (field, row) in fields.iter().filter_map(|(field, it)| Some((field, *it.first()?))) {
+            loaded.tables.check(loaded.effect.field_table(name, field), row)?;
+        }
         loaded.instances.wake(instance.slot);
         loaded.post(system, instance, fields)
     }

@@ -2,9 +2,9 @@
 
 use usva_shaders::Resources;
 
+use crate::Error;
 use crate::interface::find;
 use crate::language::{Rows, Table, name_code};
-use crate::{Error, Param};
 
 #[derive(Debug)]
 pub(crate) struct Tables {
@@ -23,11 +23,11 @@ impl Tables {
         })
     }
 
-    /// Refuses a row that the parameter's table lacks.
-    pub fn check(&self, param: &Param, row: f32) -> Result<(), Error> {
-        let Some(table) = &param.table else { return Ok(()) };
+    /// Refuses a row that the table lacks, if there is a table.
+    pub fn check(&self, table: Option<&str>, row: f32) -> Result<(), Error> {
+        let Some(table) = table else { return Ok(()) };
         match self.list[self.find(table)?].rows.names.len() {
-            rows if row < rows as f32 => Ok(()),
+            rows if (0.0..rows as f32).contains(&row) => Ok(()),
             rows => Err(Error::Request(format!(
                 "the table `{table}` has no row {row}; its rows are 0 to {}",
                 rows - 1

@@ -47,6 +47,8 @@ fn place_sprite(drawn: DrawnVertex) -> Sheet {
     sheet.color.a /= widened.x * widened.y;
     let across = mat2x3f(direction_or(sides[0], vec3f()), direction_or(sides[1], vec3f()));
     sheet.normal = towards(direction_or(cross(across[0], across[1]), to_eye), to_eye);
+    sheet.right = across[0];
+    sheet.top = across[1];
     sheet.bulge = select(across * corner, vec3f(), FACING == FACE_ORIENT);
     return sheet;
 }

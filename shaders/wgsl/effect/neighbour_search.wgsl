@@ -24,6 +24,8 @@ struct Search {
     room: u32,
     visits: u32,
     found: u32,
+    // That one's position, which saves a load from far away.
+    position: vec3f,
 }
 
 // A newborn is not in the grid until its step is over.
@@ -38,7 +40,7 @@ fn start_search(grid: u32, most: u32, owned: vec2u, asker: u32, centre: vec3f, r
     let high = cell_at((centre + 1.0001 * reach) * per_metre).yz;
     let is_sound = owned.y > 0u && radius > 0.0 && is_finite(reach) && all(finite_components(centre));
     let row = select(high, low - vec2i(1, 0), is_sound);
-    return Search(centre, reach, per_metre, owned, asker, low, high, row, 0u, 0u, most, VISITS_PER_NEIGHBOUR * (most + 16u), 0u);
+    return Search(centre, reach, per_metre, owned, asker, low, high, row, 0u, 0u, most, VISITS_PER_NEIGHBOUR * (most + 16u), 0u, vec3f());
 }
 
 fn first_in_bucket(grid: u32, bucket: u32) -> u32 {
@@ -77,6 +79,7 @@ fn advance_search(grid: u32, search: ptr<function, Search>) -> bool {
             let is_own = all(cell_at(position * search.per_metre).yz == search.row) & (entry.w - search.owned.x < search.owned.y);
             is_found = is_own & (entry.w != search.asker) & (dot(offset, offset) < search.radius * search.radius);
             search.found = entry.w;
+            search.position = position;
             search.next++;
             search.visits--;
         }

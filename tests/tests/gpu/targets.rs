@@ -1,27 +1,8 @@
 //! A host's colour and depth targets.
 
+pub use usva_tests::target;
 use usva_tests::{Gpu, Image};
 use wgpu::TextureFormat::Rgba16Float;
-
-pub fn target(
-    gpu: &Gpu,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    sample_count: u32,
-) -> wgpu::TextureView {
-    use wgpu::TextureUsages as Usage;
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
-}
 
 pub fn clear(
     encoder: &mut wgpu::CommandEncoder,

@@ -41,6 +41,10 @@ pub fn with_assets(text: &str) -> Result<Effect, Problems> {
     Effect::new(&Document::parse("test.kdl", &format!("usva 1\n{text}"))?, &assets)
 }
 
+pub fn sample(file: &str) -> Effect {
+    Effect::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples").join(file)).unwrap()
+}
+
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) =
         values.into_iter().fold((0.0, 0.0), |(sum, count), it| (sum + f64::from(it), count + 1.0));

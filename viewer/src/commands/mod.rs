@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod bake;
 mod build;
 mod check;
 mod export;
@@ -26,6 +27,7 @@ pub fn run(command: Command) -> Result {
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::View(arguments) => view::run(arguments),
+        Command::Bake(arguments) => bake::run(arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Export(arguments) => {
             arguments.check();

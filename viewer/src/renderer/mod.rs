@@ -150,7 +150,7 @@ impl Renderer {
     }
 }
 
-fn download(commands: &mut Commands, texture: &wgpu::TextureView) -> Latest<Texels> {
+pub fn download(commands: &mut Commands, texture: &wgpu::TextureView) -> Latest<Texels> {
     let texels = Latest::default();
     let target = texels.clone();
     commands.download_texture(texture.texture(), move |bytes| *target.lock() = bytes);

@@ -75,7 +75,7 @@ impl Scene {
     }
 
     /// Points where the volumes are visible, since smoke leaves its source behind.
-    fn smoke(&mut self) -> Result<Option<Pack>> {
+    pub fn smoke(&mut self) -> Result<Option<Pack>> {
         self.playback.rasterize()?;
         let Playback { gpu, runtime, .. } = &mut self.playback;
         let pool = gpu.run(|encoder| Ok(runtime.download_voxels(encoder)?))?;

@@ -8,7 +8,9 @@ mod mesh;
 #[path = "../../../ingest/tests/ingest/openvdb.rs"]
 mod openvdb;
 mod playback;
+mod replay;
 mod scans;
+mod six_way;
 mod stage;
 mod surfaces;
 mod vdb_in;

@@ -71,17 +71,29 @@ fn read_mesh(
 }
 
 pub(super) fn read_texture(node: Node, resolver: &dyn Resolver) -> Option<Flipbook> {
-    let grid = node.property("flipbook");
+    let (grid, negative) = (node.property("flipbook"), node.property("negative"));
     let Some(value) = node.property("texture") else {
+        let example = "Add texture=\"puff.positive.png\".";
+        negative.inspect(|it| it.fail("`negative` is only one of the two six-way maps", example));
         grid?.fail("`flipbook` needs a `texture` to divide", "Add texture=\"frames.png\".");
         return None;
     };
-    let (name, grid) = (value.file_name()?, grid.map_or(Some([1, 1]), read_grid)?);
-    let bytes = resolver.bytes(&name).map_err(|error| error.to_string());
-    let remedy = "Name a PNG, relative to the effect, whose frames fill it evenly.";
-    (bytes.and_then(|bytes| Flipbook::from_png(&bytes, grid)))
-        .map_err(|cause| value.fail(format!("`{name}` cannot be a texture: {cause}"), remedy))
-        .ok()
+    let grid = grid.map_or(Some([1, 1]), read_grid)?;
+    let refuse = |value: Value, name: &str, cause: String| {
+        let remedy = "Name a PNG, relative to the effect, whose frames fill it evenly.";
+        value.fail(format!("`{name}` cannot be a texture: {cause}"), remedy);
+    };
+    let read = |value: Value| {
+        let name = value.file_name()?;
+        let bytes = resolver.bytes(&name).map_err(|error| refuse(value, &name, error.to_string()));
+        Some((bytes.ok()?, name))
+    };
+    let (bytes, name) = read(value)?;
+    let flipbook = match negative {
+        Some(negative) => Flipbook::six_way(&bytes, &read(negative)?.0, grid),
+        None => Flipbook::from_png(&bytes, grid),
+    };
+    flipbook.map_err(|cause| refuse(value, &name, cause)).ok()
 }
 
 fn read_grid(value: Value) -> Option<[u32; 2]> {

@@ -16,7 +16,7 @@ use crate::draw::{Flipbook, Mesh};
 use crate::problem::Span;
 
 /// The settings that are plain values, and the drawings that have each.
-const OPTIONS: [(&str, u32); 13] = [
+const OPTIONS: [(&str, u32); 15] = [
     ("facing", SHEETS),
     ("blend", SHEETS | LINES),
     ("lit", SHEETS | SOLID),
@@ -30,6 +30,8 @@ const OPTIONS: [(&str, u32); 13] = [
     ("reach", MESHES),
     ("bake", MESHES),
     ("sort", SHEETS),
+    ("negative", SPRITES),
+    ("downscale", SHEETS),
 ];
 
 #[derive(Debug, Clone)]
@@ -43,6 +45,10 @@ pub(crate) struct Drawing {
     pub casts_shadows: bool,
     is_sorted: bool,
     pub texture: Option<Flipbook>,
+    /// Whether the texture holds the light from each side.
+    pub is_six_way: bool,
+    /// It is shaded once for each square of this many pixels a side.
+    pub downscale: u32,
     /// Metres of strand to one repeat of the texture, or zero.
     pub tile: f32,
     /// Each setting that it has, and what the author wrote for it.
@@ -101,6 +107,8 @@ impl Drawing {
             casts_shadows: flag("shadow").unwrap_or(true),
             is_sorted: flag("sort").unwrap_or(!is_additive),
             texture,
+            is_six_way: node.property("negative").is_some(),
+            downscale: node.property("downscale").and_then(|it| it.count(1..=8)).unwrap_or(1),
             tile: node
                 .property("tile")
                 .and_then(|value| value.number(1e-6..=f32::MAX))

@@ -1,6 +1,7 @@
-//! Writes the samples' skinned figure, the splines on it, the skull and the creatures into `samples/assets`.
+//! Writes the samples' skinned figure, the splines on it, the skull, the creatures and the car into `samples/assets`.
 
 mod anatomy;
+mod car;
 mod clay;
 mod clips;
 mod creatures;
@@ -8,6 +9,7 @@ mod figure;
 mod glb;
 mod mesh;
 mod model;
+mod parts;
 mod simplify;
 mod skeleton;
 mod skull;
@@ -21,7 +23,9 @@ use std::{fmt::Display, fs, io, path::Path};
 fn main() -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../samples/assets");
     fs::create_dir_all(&folder)?;
-    for (name, model) in creatures::all() {
+    for (name, model) in
+        creatures::all().into_iter().chain([("car.glb", car::body()), ("wheel.glb", car::wheel())])
+    {
         fs::write(folder.join(name), glb::glb(&model))?;
     }
     let figure = figure::Figure::new(&anatomy::body(), 0.006, 12_000);

@@ -5,9 +5,11 @@
 //! atmosphere with 1 and with 64 local lights, and `workload fluid` takes one step of the fluid.
 //! `workload idle-capacity`, `four-million` and `instances` simulate effects. `workload neighbours --data DIR`
 //! steps the flock in `DIR/boids_100k.ply`, and `neighbour-scaling` flocks of three sizes.
+//! `workload race` times the runtime's own calls for twelve cars and 500 props.
 
 mod effects;
 mod neighbours;
+mod race;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -21,7 +23,7 @@ use usva_rasterizer::Volume;
 use usva_tests::{Point, Random, Studio};
 
 const USAGE: &str = "usage: workload splat --data DIR [--density D] | two-clouds | lights | fluid \
-    | idle-capacity | four-million | instances | neighbours --data DIR | neighbour-scaling";
+    | idle-capacity | four-million | instances | neighbours --data DIR | neighbour-scaling | race";
 
 type Report = Result<Value, Box<dyn std::error::Error>>;
 
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         ["splat", "--data", folder, "--density", density] => splat(folder.as_ref(), density),
         ["neighbours", "--data", folder] => neighbours::of_file(folder.as_ref()),
         ["neighbour-scaling"] => neighbours::scaling(),
+        ["race"] => race::run(),
         ["two-clouds"] => two_clouds(),
         ["lights"] => lights(),
         ["fluid"] => fluid(),

@@ -136,3 +136,25 @@ fn a_line_keeps_its_width_in_pixels() {
         assert_close(across, 3.0, 0.03);
     }
 }
+
+#[test]
+fn reduced_sprites_keep_their_order_and_the_outline_of_what_hides_them() {
+    let mut easel = Easel::new();
+    let mut paint = |downscale: u32| {
+        let text = format!(
+            r#"meshes p mesh=cube size=0.53 position="0.1, 0.07, 1" lit=#false color=0
+            sprites p radius=1.9 lit=#false color="1, 0, 0" softness=0
+            sprites p radius=1.9 lit=#false color="0, 1, 0" softness=0 alpha=0.7 downscale={downscale}
+            sprites p radius=1.9 lit=#false color="0, 0, 1" softness=0 alpha=0.3"#
+        );
+        easel.paint(&points(&[Vec3::ZERO], &[]).effect(&text))
+    };
+    let full = paint(1);
+    for downscale in [2, 3] {
+        let reduced = paint(downscale);
+        let errors = reduced.0.iter().zip(&full.0).map(|(a, b)| (*a - *b).abs().max_element());
+        let worst = errors.fold(0.0, f32::max);
+        println!("sprites at 1/{downscale} of the resolution differ by at most {worst:.3}");
+        assert!(worst > 0.0 && worst < 0.06, "{worst}");
+    }
+}

@@ -158,3 +158,25 @@ fn roosts_lie_on_the_surface_and_never_overlap() {
         assert!(places[..number].iter().all(|other| other.distance(*place) >= 0.15));
     }
 }
+
+#[test]
+fn neither_a_fast_obstacle_nor_a_current_takes_fliers_past_their_limits() {
+    let points = World::new().outcome(
+        r#"field ball { sphere radius=1.5 centre="8.0 * sin(time), 6, 0" }
+        points p {
+            emit burst=100
+            attribute nearest 9.0
+            spawn { sphere 1 centre="4, 6, 0" }
+            update {
+                fly floor=3 current="0, -3, 0"
+                attract "0, 6, 0" 8
+                avoid-field ball
+                set nearest="min(p.nearest, distance(p.P, vec3f(8.0 * sin(time - dt), 6.0, 0.0)))"
+            }
+        }"#,
+        600,
+    );
+    let nearest = floats(&points, "nearest").into_iter().fold(f32::MAX, f32::min);
+    assert!((1.5..2.0).contains(&nearest), "{nearest}");
+    assert!(vectors(&points, "P").iter().all(|place| place.y > 2.5));
+}

@@ -135,3 +135,30 @@ fn a_body_stands_until_a_laser_cuts_its_legs_and_then_all_above_falls() {
     let feet = homes.iter().zip(integers(&fallen, "loose")).filter(|(home, _)| home.y < 0.2);
     assert!(mean(feet.map(|(_, loose)| loose as f32)) < 0.2);
 }
+
+#[test]
+fn a_wide_sweep_reaches_as_far_as_the_beam_and_no_further() {
+    let points = World::new().outcome(
+        r#"points beam template=laser origin=0 length=5 direction="select(-9.0, 9.0, time > 0.04), 0, 1"
+        points p {
+            emit burst=200
+            spawn { set pscale=0.01 P="select(4.9, 5.1, p.id >= 100u) * qrotate(quaternion(2.8 * (rand(0) - 0.5), up), vec3f(0, 0, 1))" }
+            update { laser-hit beam }
+        }"#,
+        4,
+    );
+    assert_eq!(integers(&points, "struck"), [[1; 100], [0; 100]].concat());
+}
+
+#[test]
+fn a_misplaced_constraint_and_an_impossible_size_are_refused_at_their_line() {
+    for (text, expected) in [
+        ("points p { emit burst=2; update { link to=0 length=1 } }", "needs substeps"),
+        ("points p template=grains radius=0 { emit burst=2 }", "above 0"),
+        ("points p template=cable start=0 end=1 length=2 segments=0", "1 or more"),
+    ] {
+        let problems = crate::world::with_assets(text).unwrap_err();
+        let first = &problems.list()[0];
+        assert!(first.cause().contains(expected) && first.file() == "test.kdl", "{problems}");
+    }
+}

@@ -95,3 +95,14 @@ fn nine_in_ten_leave_a_flashlights_cone_within_two_seconds() {
     println!("{lit} in the cone, and then {still_lit}; {drift} m towards the exit");
     assert!(lit > 200 && 10 * still_lit <= lit && drift > 0.3);
 }
+
+#[test]
+fn a_moving_surface_carries_its_crawlers() {
+    let points = World::new().outcome(
+        r#"field ball { sphere radius=0.4 centre="time, 0, 0" }
+        points p { emit burst=300; spawn { scatter-on-field 1 field=ball }; update { crawl field=ball speed=0.2 } }"#,
+        120,
+    );
+    let ahead = vectors(&points, "P").iter().filter(|place| place.x > 2.0).count();
+    assert!((110..190).contains(&ahead), "{ahead}");
+}

@@ -152,7 +152,7 @@ pub fn rest_of_stage(packs: &[Pack], given: &Stage, aspect: f32) -> String {
     let samples = || packs.iter().filter_map(|pack| Some((pack, Sample::of(&[pack])?)));
     let sample = Sample::of(&packs.iter().collect::<Vec<_>>());
     let mut lines = String::new();
-    let camera = given.camera.as_ref().map(|path| path.at(0.0)).unwrap_or_else(|| {
+    let camera = given.camera.as_ref().map(|path| path.at(0.0, Vec3::ZERO)).unwrap_or_else(|| {
         let radii = samples().filter_map(|(pack, sample)| sample.values(pack, "pscale", 1));
         let radius = radii.map(|radii| grid::typical(&radii, 0.998)).fold(0.0, f32::max);
         let camera = sample.as_ref().map(|sample| {

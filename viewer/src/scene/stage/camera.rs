@@ -62,12 +62,14 @@ pub struct CameraPath {
     position: Track,
     target: Track,
     fov: Track,
+    /// Whether it moves with the first instance.
+    follows: bool,
 }
 
 impl CameraPath {
     pub fn read(node: Node) -> Option<Self> {
         let (keyed, default) =
-            (Keyed::read(node, 0, &[], &["position", "target", "fov"]), Camera::default());
+            (Keyed::read(node, 0, &["follow"], &["position", "target", "fov"]), Camera::default());
         let target = keyed.vector("target", default.target);
         let fov = keyed.number("fov", 0.1..=170.0, default.fov);
         let example = "camera position=\"0, 1, 5\" target=\"0, 1, 0\"";
@@ -76,11 +78,14 @@ impl CameraPath {
         if position.key_times().chain(target.key_times()).any(is_blind) {
             node.fail("the camera is at its own target", "Move `position` away from `target`.");
         }
-        Some(Self { position, target, fov })
+        let follows = node.property("follow").and_then(|it| it.flag()).unwrap_or(false);
+        Some(Self { position, target, fov, follows })
     }
 
-    pub fn at(&self, time: f32) -> Camera {
-        let [position, target] = [&self.position, &self.target].map(|track| track.at(time));
+    /// `subject` is where the first instance is.
+    pub fn at(&self, time: f32, subject: Vec3) -> Camera {
+        let shift = if self.follows { subject } else { Vec3::ZERO };
+        let [position, target] = [&self.position, &self.target].map(|track| track.at(time) + shift);
         Camera { position, target, fov: self.fov.at(time).x }
     }
 }

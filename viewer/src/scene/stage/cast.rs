@@ -2,9 +2,10 @@
 
 use glam::{Mat4, UVec3, Vec3};
 use usva_runtime::document::{Node, Value};
-use usva_runtime::{Effect, Param};
+use usva_runtime::{Effect, Param, Resolver};
 
-use super::timeline::{Keyed, Placement, Track, read_step};
+use super::replay::Replay;
+use super::timeline::{Keyed, Placement, Track, read_step, seconds_at};
 use super::values;
 
 /// As many as the runtime takes.
@@ -12,7 +13,7 @@ const MAX_INSTANCES: u32 = 1 << 14;
 
 /// One instance, or a grid of them.
 pub struct Role {
-    placement: Placement,
+    pub(super) placement: Placement,
     /// Of each copy, in the world.
     pub offsets: Vec<Vec3>,
     /// The first copy's; the others count on from it.
@@ -51,7 +52,7 @@ impl Role {
     pub fn read(node: Node, earlier: u32) -> Self {
         let fixed = ["seed", "start", "stop", "grid", "spacing"];
         let moving = ["position", "rotation", "scale"];
-        let keyed = Keyed::among(node, &["set", "send"], 0, &fixed, &moving);
+        let keyed = Keyed::among(node, &["set", "send", "replay"], 0, &fixed, &moving);
         let [start, stop] = ["start", "stop"].map(|name| node.property(name).and_then(read_step));
         if let Some(value) = node.property("stop").filter(|_| stop.is_some() && stop < start) {
             value.fail("the effect stops before it starts", "Both are times on the stage.");
@@ -68,11 +69,15 @@ impl Role {
     }
 
     /// Reads the lines that name the effect's parameters and events.
-    pub fn read_script(&mut self, node: Node, effect: &Effect) {
+    pub fn read_script(&mut self, node: Node, effect: &Effect, resolver: &dyn Resolver) {
         for line in node.children() {
             match line.name() {
                 "set" => self.read_params(line, effect),
                 "send" => self.cues.extend(Cue::read(line, effect, self.start)),
+                "replay" => {
+                    let replay = Replay::read(line, effect, seconds_at(self.start), resolver);
+                    replay.inspect(|replay| self.follow(replay, effect));
+                }
                 _ => {}
             }
         }
@@ -100,12 +105,21 @@ impl Role {
         self.cues.iter().map(|cue| cue.step).chain(moves).fold(self.start, u64::max)
     }
 
+    fn follow(&mut self, replay: &Replay, effect: &Effect) {
+        let driven = effect.params().iter().filter_map(|it| Some((it.clone(), replay.param(it)?)));
+        self.params.extend(driven);
+        let Placement { position, rotation, .. } = &mut self.placement;
+        replay.position().into_iter().for_each(|track| *position = track);
+        replay.rotation().into_iter().for_each(|track| *rotation = track);
+    }
+
     fn read_params(&mut self, node: Node, effect: &Effect) {
         let names: Vec<_> = effect.params().iter().map(|param| param.name.as_str()).collect();
         let keyed = Keyed::read(node, 0, &[], &names);
         for param in effect.params() {
             let read = |value: Value, component: usize| {
-                let numbers = value.numbers(param.default.len())?;
+                let numbers =
+                    read_value(value, param.default.len(), param.table.as_deref(), effect)?;
                 let refuse = |error: usva_runtime::Error| {
                     value.fail(error.to_string(), "Change the value, or the `param`.");
                 };
@@ -136,7 +150,10 @@ impl Cue {
         let (event, known) = node.subject(EXAMPLE)?.choice("event", &choices)?;
         node.allow(1, &known.iter().map(|field| field.0).chain(["at"]).collect::<Vec<_>>());
         let fields = known.iter().filter_map(|(name, width)| {
-            Some((name.to_string(), node.property(name)?.numbers(*width)?))
+            Some((
+                name.to_string(),
+                read_value(node.property(name)?, *width, effect.field_table(event, name), effect)?,
+            ))
         });
         let (fields, time) = (fields.collect(), node.require("at", EXAMPLE)?);
         let step = read_step(time)?;
@@ -145,6 +162,22 @@ impl Cue {
         }
         Some(Self { step, event: event.to_string(), fields })
     }
+}
+
+/// So many numbers, or with a `table`, one of its rows by name or number.
+fn read_value(
+    value: Value,
+    width: usize,
+    table: Option<&str>,
+    effect: &Effect,
+) -> Option<Vec<f32>> {
+    let Some(table) = table else { return value.numbers(width) };
+    let rows: Vec<_> = effect.rows(table).zip(0..).collect();
+    let row = match value.is_one_number() {
+        true => value.count(0..=rows.last()?.1),
+        false => value.choice(&format!("row of `{table}` named"), &rows),
+    };
+    Some(vec![row? as f32])
 }
 
 /// The offsets of at most `room` copies, around zero.

@@ -8,6 +8,7 @@ mod colliders;
 mod lights;
 mod models;
 mod props;
+mod replay;
 mod stirring;
 mod timeline;
 mod values;
@@ -141,7 +142,9 @@ impl Stage {
     fn fit_to(&mut self, effect: &Effect, document: &Document, resolver: &dyn Resolver) {
         let parts =
             |name| stages(document).flat_map(Node::children).filter(move |it| it.name() == name);
-        parts("effect").zip(&mut self.cast).for_each(|(node, role)| role.read_script(node, effect));
+        parts("effect")
+            .zip(&mut self.cast)
+            .for_each(|(node, role)| role.read_script(node, effect, resolver));
         let read = |node| Model::read(node, effect.needs_world_field(), resolver);
         self.models = parts("mesh").filter_map(read).collect();
         self.field =
@@ -188,7 +191,8 @@ impl Stage {
     }
 
     pub fn camera_at(&self, time: f32) -> Camera {
-        self.camera.as_ref().map(|path| path.at(time)).unwrap_or_default()
+        let subject = self.cast.first().map_or(Vec3::ZERO, |it| it.placement.position.at(time));
+        self.camera.as_ref().map(|path| path.at(time, subject)).unwrap_or_default()
     }
 
     pub fn lighting_at(&self, time: f32) -> Lighting {

@@ -128,6 +128,12 @@ impl Track {
         Self(vec![Key { time: 0.0, value, is_linear: true }])
     }
 
+    /// Straight from each time and value to the next. Nothing if there are none.
+    pub fn linear(keys: impl Iterator<Item = (f32, Vec3)>) -> Option<Self> {
+        let keys: Vec<_> = keys.map(|(time, value)| Key { time, value, is_linear: true }).collect();
+        (!keys.is_empty()).then_some(Self(keys))
+    }
+
     pub fn key_times(&self) -> impl Iterator<Item = f32> {
         self.0.iter().map(|key| key.time)
     }
@@ -173,7 +179,7 @@ impl Track {
 pub struct Placement {
     pub position: Track,
     /// Degrees about X, then Y, then Z.
-    rotation: Track,
+    pub rotation: Track,
     pub size: Track,
 }
 

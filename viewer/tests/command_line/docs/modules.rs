@@ -56,7 +56,10 @@ fn describe(page: &mut String, module: &KdlNode) {
     for input in parts(module, "input") {
         let ty = input.get("type").map(|ty| format!(" ({})", text(Some(ty)))).unwrap_or_default();
         let default = input.get(1).map_or("Required".into(), |it| format!("`{}`", text(Some(it))));
-        let cells = [format!("`{}`{ty}", text(input.get(0))), default, text(input.get("doc"))];
+        let bound = |name| Some(format!(", {name} {}", input.get(name)?));
+        let bound = bound("min").or(bound("above")).unwrap_or_default();
+        let cells =
+            [format!("`{}`{ty}{bound}", text(input.get(0))), default, text(input.get("doc"))];
         writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | ")).unwrap();
     }
 }

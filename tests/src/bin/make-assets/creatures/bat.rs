@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3, vec3};
 
-use super::parts::{SIDES, along, between};
 use crate::clay::turn;
 use crate::model::Model;
+use crate::parts::{SIDES, along, between};
 
 const FUR: Vec3 = vec3(0.09, 0.055, 0.04);
 const SKIN: Vec3 = vec3(0.12, 0.06, 0.05);

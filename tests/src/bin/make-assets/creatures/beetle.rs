@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
 
-use super::parts::{SIDES, on};
 use crate::clay::turn;
 use crate::model::Model;
+use crate::parts::{SIDES, on};
 
 const DARK: Vec3 = vec3(0.03, 0.015, 0.01);
 const SHELL: Vec3 = vec3(0.22, 0.06, 0.018);

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, vec3};
 
-use super::parts::{SIDES, along, on};
 use crate::model::Model;
+use crate::parts::{SIDES, along, on};
 
 /// `detail` multiplies its edges each way.
 pub fn fish(detail: usize) -> Model {

@@ -3,7 +3,6 @@
 mod bat;
 mod beetle;
 mod fish;
-mod parts;
 
 use crate::model::Model;
 

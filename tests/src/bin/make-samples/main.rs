@@ -1,5 +1,7 @@
 //! Writes the samples' data: `make-samples [SAMPLES_FOLDER]`.
 
+mod drive;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -21,6 +23,7 @@ struct Billow {
 fn main() -> std::io::Result<()> {
     let folder = std::env::args_os().nth(1).map_or(PathBuf::from("samples"), PathBuf::from);
     std::fs::write(folder.join("shapes/puff.png"), usva_tests::puff_flipbook())?;
+    std::fs::write(folder.join("tyre/drive.csv"), drive::log())?;
     let mut random = Random(11);
     let points = fill(&cumulus(&mut random), &mut random);
     println!("cloud: {} points", points.len());
