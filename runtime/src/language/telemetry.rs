@@ -107,7 +107,10 @@ impl Log<'_> {
                 }
                 [stamp] if (stamp as f32).is_finite() => stamps.push(stamp),
                 _ => {
-                    return Err(fail(format!("`{}` is not a time", cell.text), "Write one number."));
+                    return Err(fail(
+                        format!("`{}` is not a time", cell.text),
+                        "Write one number.",
+                    ));
                 }
             }
         }

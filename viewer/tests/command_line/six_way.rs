@@ -5,9 +5,9 @@ use super::Folder;
 /// Lopsided, so that no two sides look alike.
 const CLOUD: &str = r#"points p {
     emit burst=7
-    spawn { set P="0.9 * (rand3(0) - 0.5) + time * up" }
+    spawn { set P="0.9 * (rand3(0) - 0.5)" }
 }
-volume v voxel=0.05 { splat p radius=0.5 density="1.0 + time" }
+volume v voxel=0.05 { splat p position="p.P + time * up" radius=0.5 density="1.0 + time" }
 fog v scattering="5, 4.6, 4.2" emission="0.02, 0.01, 0"
 "#;
 

@@ -118,7 +118,7 @@ fn the_tyres_follow_temperature_and_their_table() {
     let [whole, half] = [ash, border].map(|car| world.named(car, "debris").point_count() as f32);
     assert!(whole > 300.0 && (half / whole - 0.5).abs() < 0.05, "{whole} {half}");
     let [deep, shallow] =
-        [ash, border].map(|car| mean(floats(&world.named(car, "cloud"), "swell")));
+        [ash, border].map(|car| floats(&world.named(car, "cloud"), "swell").pop().unwrap());
     assert!((deep - 1.15).abs() < 1e-3 && (shallow - 0.975).abs() < 1e-3, "{deep} {shallow}");
 
     // At the lowest tier there are sprites for the volume, and ash throws no debris.

@@ -36,7 +36,16 @@ fn completed(example: &str) -> String {
 #[test]
 fn every_example_that_needs_no_file_compiles() {
     let files = [".csv\"", ".json\"", ".kdl\"", ".usva\"", ".bgeo", ".ply\"", ".obj\"", ".glb\""];
-    for name in ["crowds", "effects", "expressions", "neighbours", "physics", "surfaces", "vex"] {
+    for name in [
+        "crowds",
+        "effects",
+        "expressions",
+        "game-data",
+        "neighbours",
+        "physics",
+        "surfaces",
+        "vex",
+    ] {
         let page = read(&format!("docs/{name}.md"));
         let examples = blocks(&page).filter(|(language, example)| {
             *language == "kdl" && !files.iter().any(|ending| example.contains(ending))
