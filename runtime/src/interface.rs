@@ -14,9 +14,14 @@ impl Effect {
         self.first_tables().check(self.params()[index].table.as_deref(), value[0])
     }
 
-    /// A parameter's value from text: numbers with commas between them, or the name of a row.
+    /// A parameter's value from text: numbers with commas between them, `true` or `false`, or the name of a row.
     pub fn parse_param(&self, name: &str, text: &str) -> Result<Vec<f32>, Error> {
-        let numbers: Option<Vec<f32>> = text.split(',').map(|it| it.trim().parse().ok()).collect();
+        let number = |text: &str| match text.trim().trim_start_matches('#') {
+            "true" => Some(1.0),
+            "false" => Some(0.0),
+            _ => text.trim().parse().ok(),
+        };
+        let numbers: Option<Vec<f32>> = text.split(',').map(number).collect();
         let row = match &self.params()[self.find_param(name)?].table {
             Some(table) => self.first_tables().row(table, text).map(|row| vec![row as f32]),
             None => Err(takes_numbers(name, text)),

@@ -3,13 +3,16 @@
 use naga::{AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageAccess, TypeInner};
 use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
+use crate::resources::{key, moment};
 use crate::{Error, Shader};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
     pub label: String,
-    /// The number and WGSL name of each resource that the entry point uses.
-    pub bindings: Vec<(u32, String)>,
+    /// The number, the WGSL name and its key of each resource that the entry point uses.
+    pub bindings: Vec<(u32, String, u64)>,
+    /// Tells it from all other layouts.
+    pub id: u64,
     pub group: wgpu::BindGroupLayout,
 }
 
@@ -39,14 +42,14 @@ impl Layout {
                 ty,
                 count: None,
             });
-            bindings.push((slot.binding, name));
+            bindings.push((slot.binding, name.clone(), key(&name)));
         }
         skip_fourth_uniform(&mut entries, &mut bindings);
         let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(&label),
             entries: &entries,
         });
-        Ok(Self { label, bindings, group })
+        Ok(Self { id: moment(), label, bindings, group })
     }
 
     /// A pipeline layout with one group for each of `layouts`.
@@ -64,7 +67,7 @@ impl Layout {
 /// So the third is bound a second time in that place, where no shader reads it.
 fn skip_fourth_uniform(
     entries: &mut Vec<wgpu::BindGroupLayoutEntry>,
-    bindings: &mut Vec<(u32, String)>,
+    bindings: &mut Vec<(u32, String, u64)>,
 ) {
     let is_uniform = |ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Uniform, .. });
     let mut uniforms: Vec<_> =
@@ -75,7 +78,7 @@ fn skip_fourth_uniform(
         && entries.iter().all(|entry| entry.binding != spare)
     {
         entries.push(wgpu::BindGroupLayoutEntry { binding: spare, ..entries[third] });
-        bindings.push((spare, bindings[third].1.clone()));
+        bindings.push((spare, bindings[third].1.clone(), bindings[third].2));
     }
 }
 

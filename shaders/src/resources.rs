@@ -1,5 +1,6 @@
 //! Resources under their WGSL names.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -63,14 +64,20 @@ impl Resource {
 /// so that steady or alternating resources create nothing. List first the set that lives shortest.
 #[derive(Debug, Default)]
 pub struct Resources {
-    named: Vec<(String, Resource)>,
+    /// The [`key`] of each resource's name.
+    keys: Vec<u64>,
+    resources: Vec<Resource>,
+    /// The [`moment`] of the last change. Only empty sets share one.
+    version: u64,
     bind_groups: Mutex<Vec<BindGroup>>,
 }
 
 #[derive(Debug)]
 struct BindGroup {
-    layout: wgpu::BindGroupLayout,
+    layout: u64,
     members: Vec<Resource>,
+    /// Of the sets that the members were last found in.
+    versions: Vec<u64>,
     group: wgpu::BindGroup,
     /// Its age, against [`moment`].
     made: u64,
@@ -78,8 +85,13 @@ struct BindGroup {
 
 /// Later than all that it has returned before.
 pub(crate) fn moment() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
+    static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Stands for a name, since comparing text would take half of a frame's CPU time.
+pub(crate) fn key(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
 }
 
 impl Resources {
@@ -97,10 +109,16 @@ impl Resources {
 
     /// Adds a resource, or replaces the one with that name.
     pub fn set(&mut self, name: &str, resource: impl Into<Resource>) {
-        match self.named.iter_mut().find(|(known, _)| known == name) {
-            Some((_, slot)) => *slot = resource.into(),
-            None => self.named.push((name.to_owned(), resource.into())),
+        let (key, resource) = (key(name), resource.into());
+        match self.keys.iter().position(|known| *known == key) {
+            Some(at) if self.resources[at] == resource => return,
+            Some(at) => self.resources[at] = resource,
+            None => {
+                self.keys.push(key);
+                self.resources.push(resource);
+            }
         }
+        self.version = moment();
     }
 
     /// The buffer with this name.
@@ -108,7 +126,7 @@ impl Resources {
     /// # Panics
     /// If there is none.
     pub fn buffer(&self, name: &str) -> &wgpu::Buffer {
-        match self.get(name) {
+        match self.get(key(name)) {
             Some(Resource::Buffer(buffer)) => buffer,
             _ => panic!("no buffer is named `{name}`"),
         }
@@ -119,7 +137,7 @@ impl Resources {
     /// # Panics
     /// If there is none.
     pub fn texture(&self, name: &str) -> &wgpu::TextureView {
-        match self.get(name) {
+        match self.get(key(name)) {
             Some(Resource::Texture(view)) => view,
             _ => panic!("no texture is named `{name}`"),
         }
@@ -127,7 +145,7 @@ impl Resources {
 
     /// GPU memory held by the set. A resource with two names counts once.
     pub fn bytes(&self) -> u64 {
-        let all = || self.named.iter().map(|(_, resource)| resource);
+        let all = || self.resources.iter();
         let first_uses = all()
             .enumerate()
             .filter(|(index, resource)| !all().take(*index).any(|earlier| earlier == *resource));
@@ -139,17 +157,17 @@ impl Resources {
         self.bind_groups.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
-    fn get(&self, name: &str) -> Option<&Resource> {
-        self.named.iter().find(|(known, _)| known == name).map(|(_, resource)| resource)
+    fn get(&self, key: u64) -> Option<&Resource> {
+        self.keys.iter().position(|known| *known == key).map(|at| &self.resources[at])
     }
 
     pub(crate) fn resolve<'a>(
         layout: &Layout,
         sets: &[&'a Self],
     ) -> Result<Vec<&'a Resource>, Error> {
-        let find = |(_, name): &(u32, String)| {
+        let find = |(_, name, key): &(u32, String, u64)| {
             let unbound = || Error::Unbound { kernel: layout.label.clone(), name: name.clone() };
-            sets.iter().find_map(|set| set.get(name)).ok_or_else(unbound)
+            sets.iter().find_map(|set| set.get(*key)).ok_or_else(unbound)
         };
         layout.bindings.iter().map(find).collect()
     }
@@ -160,14 +178,23 @@ impl Resources {
         layout: &Layout,
         sets: &[&Self],
     ) -> wgpu::BindGroup {
-        let members = Self::resolve(layout, sets).unwrap_or_else(|error| panic!("{error}"));
         let mut kept = sets[0].bind_groups.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|known| known.made >= oldest);
+        let versions = || sets.iter().map(|set| set.version);
+        let is_current = |known: &&BindGroup| known.versions.iter().copied().eq(versions());
+        if let Some(known) = kept.iter().filter(|known| known.layout == layout.id).find(is_current)
+        {
+            return known.group.clone();
+        }
+
+        let members = Self::resolve(layout, sets).unwrap_or_else(|error| panic!("{error}"));
         let mut stale = Vec::new();
         for (index, known) in
-            kept.iter().enumerate().filter(|(_, known)| known.layout == layout.group)
+            kept.iter_mut().enumerate().filter(|(_, known)| known.layout == layout.id)
         {
             if known.members.iter().eq(members.iter().copied()) {
+                known.versions.clear();
+                known.versions.extend(versions());
                 return known.group.clone();
             }
             stale.push(index);
@@ -175,7 +202,7 @@ impl Resources {
         if let [oldest, _] = stale[..] {
             kept.remove(oldest);
         }
-        let entries = layout.bindings.iter().zip(&members).map(|((binding, _), member)| {
+        let entries = layout.bindings.iter().zip(&members).map(|((binding, ..), member)| {
             wgpu::BindGroupEntry { binding: *binding, resource: member.binding() }
         });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -185,7 +212,8 @@ impl Resources {
         });
         let members = members.into_iter().cloned().collect();
         kept.push(BindGroup {
-            layout: layout.group.clone(),
+            layout: layout.id,
+            versions: versions().collect(),
             members,
             group: group.clone(),
             made: moment(),

@@ -1,6 +1,6 @@
 //! A PNG as a texture with one layer for each frame, so that no frame bleeds into its neighbours.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use usva_shaders::{Commands, filled_buffer};
 
 /// wgpu's default limits.
@@ -40,7 +40,7 @@ impl Flipbook {
             let ([r, g, b, mask], cover) = (negative[at], positive[at][3]);
             match map {
                 0 => premultiplied(&positive[at]),
-                _ => premultiplied(&[r, g, b, cover]) * Vec3::ONE.extend(f32::from(mask) / 255.0),
+                _ => premultiplied(&[r, g, b, cover]).with_w(f32::from(mask) / 255.0),
             }
         })
     }

@@ -5,7 +5,7 @@ use usva_ingest::sheet::{Cell, Sheet};
 use super::table::File;
 use super::{Scalar, Type, identifier, name_code};
 use crate::document::Node;
-use crate::problem::Problem;
+use crate::problem::{Problem, suggest};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Column {
@@ -18,6 +18,10 @@ pub(crate) struct Column {
     /// For empty cells.
     pub default: Option<Vec<f64>>,
     is_typed: bool,
+    /// The table whose rows its cells name.
+    pub table: Option<String>,
+    /// All that its cells may say, unless there are none.
+    choices: Vec<String>,
 }
 
 /// The columns of a file that make one value, such as `color_r`, `color_g` and `color_b`.
@@ -77,12 +81,16 @@ impl Column {
             node.unknown("part of `table`", ["column"]);
             return None;
         }
-        node.allow(1, &["type", "default", "doc"]);
+        node.allow(1, &["type", "default", "table", "choices", "doc"]);
         let name = node.subject("column \"count\" type=\"i32\" default=0")?.text()?;
         let name = identifier(&spell(name), node)?;
         let kinds =
             [&Type::NAMED.map(|(name, ty)| (name, Some(ty)))[..], &[("text", None)]].concat();
         let kind = node.property("type").and_then(|value| value.choice("type", &kinds));
+        let [table, choices] = ["table", "choices"].map(|name| node.property(name)?.text());
+        let kind = table.or(choices).map_or(kind, |_| Some(None));
+        let choices =
+            choices.iter().flat_map(|it| it.split(',')).map(|it| it.trim().to_owned()).collect();
         let written = node.property("default");
         let ty = kind.map_or(written.map_or(Type::F32, Type::of), |ty| ty.unwrap_or(Type::I32));
         let is_text = kind == Some(None);
@@ -98,7 +106,16 @@ impl Column {
             }
             Some(numbers?.into_iter().map(f64::from).collect())
         });
-        Some(Self { name, ty, is_text, is_used: true, default, is_typed: kind.is_some() })
+        Some(Self {
+            name,
+            ty,
+            is_text,
+            is_used: true,
+            default,
+            is_typed: kind.is_some(),
+            table: table.map(str::to_owned),
+            choices,
+        })
     }
 
     /// With the type of most of its cells. Nothing if expressions could not spell it.
@@ -113,6 +130,8 @@ impl Column {
             is_used: true,
             default: None,
             is_typed: false,
+            table: None,
+            choices: Vec::new(),
         };
         column.settle(group, sheet);
         is_word.then_some(column)
@@ -158,6 +177,13 @@ impl Column {
                     1 => numbers.extend(default),
                     _ => numbers.push(default[part.min(default.len() - 1)]),
                 },
+                _ if !(self.choices.is_empty()
+                    || cell.text.is_empty()
+                    || self.choices.contains(&cell.text)) =>
+                {
+                    let remedy = suggest(&cell.text, self.choices.iter().map(String::as_str));
+                    return Err(fail(format!("`{name}` cannot be `{}`", cell.text), &remedy));
+                }
                 _ if self.is_text => numbers.push(name_code(&cell.text).into()),
                 _ if cell.text.is_empty() && ty == Type::BOOL => numbers.push(0.0),
                 _ if cell.text.is_empty() => {

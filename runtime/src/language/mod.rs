@@ -149,6 +149,9 @@ impl Description {
         let unused = uncalled.map(|it| it.0).chain(named("template").filter(|it| !is_base(it.0)));
         let mut tables: Vec<_> =
             named("table").map(|(name, node)| Table::read(name, node, assets)).collect();
+        if let Some((_, node)) = named("table").next() {
+            Table::loose_references(&tables).into_iter().for_each(|problem| node.report(problem));
+        }
         let drawings: Vec<_> =
             sources.nodes().filter_map(|it| Drawing::read(it, &systems, assets)).collect();
         Self {

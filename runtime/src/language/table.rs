@@ -33,6 +33,8 @@ pub(crate) struct Rows {
     pub names: Vec<String>,
     /// Each row's, one column after another.
     pub words: Vec<u32>,
+    /// Each cell that names a row of a table: that table, the name, and where it stands.
+    references: Vec<(String, String, Span)>,
 }
 
 /// A parsed file, which places faults in its text.
@@ -68,6 +70,23 @@ impl Table {
         self.read_rows(&File::of_table(&self.file, bytes)?)
     }
 
+    /// The cells of all `tables` that name a row which is not there.
+    pub fn loose_references(tables: &[Self]) -> Vec<Problem> {
+        let check =
+            |(table, row, span): &(String, String, Span)| {
+                let Some(target) = tables.iter().find(|it| it.name == *table) else {
+                    let known = suggest(table, tables.iter().map(|it| it.name.as_str()));
+                    return Some(span.problem(
+                        format!("this names a row of `{table}`, which is no table"),
+                        known,
+                    ));
+                };
+                let remedy = target.rows.find(row).err().filter(|_| !target.is_broken())?;
+                Some(span.problem(format!("the table `{table}` has no row `{row}`"), remedy))
+            };
+        tables.iter().flat_map(|table| &table.rows.references).filter_map(check).take(20).collect()
+    }
+
     pub fn is_broken(&self) -> bool {
         self.columns.is_empty()
     }
@@ -97,9 +116,13 @@ impl Table {
             }
             sources.push((column, group));
         }
-        let mut words = Vec::new();
+        let (mut words, mut references) = (Vec::new(), Vec::new());
         for row in &file.sheet.rows {
             for (column, group) in &sources {
+                let cell = group.map(|group| &row[group.parts[0]]).filter(|it| !it.text.is_empty());
+                if let Some((table, cell)) = column.table.clone().zip(cell) {
+                    references.push((table, cell.text.clone(), file.span(cell.place.clone())));
+                }
                 let start = words.len();
                 match column.words(group.filter(|_| column.is_used), row, file) {
                     Ok(value) => words.extend(value),
@@ -109,7 +132,7 @@ impl Table {
             }
         }
 
-        let rows = Rows { names: file.row_names(&groups, &mut problems), words };
+        let rows = Rows { names: file.row_names(&groups, &mut problems), words, references };
         for name in &self.needed_rows {
             if let Err(remedy) = rows.find(name) {
                 let cause = format!("it has no row `{name}`, which the effect names");
@@ -162,7 +185,11 @@ impl File {
         cause: impl Into<String>,
         remedy: impl Into<String>,
     ) -> Problem {
-        Span { source: self.source.clone(), bytes }.problem(cause, remedy)
+        self.span(bytes).problem(cause, remedy)
+    }
+
+    fn span(&self, bytes: Range<usize>) -> Span {
+        Span { source: self.source.clone(), bytes }
     }
 
     pub fn at_header(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Problem {

@@ -2,6 +2,7 @@
 
 use super::{Runtime, unloaded};
 use crate::interface::takes_numbers;
+use crate::language::Table;
 use crate::{EffectId, Error, InstanceId, Problems};
 
 impl Runtime {
@@ -17,7 +18,11 @@ impl Runtime {
         let table = &mut loaded.tables.list[number];
         let rows = table.reread(file).map_err(Problems::new)?;
         let old = std::mem::replace(&mut table.rows, rows);
-        if let Err(error) = loaded.tables.bind(&self.device, &mut loaded.resources) {
+        let bound = match Table::loose_references(&loaded.tables.list) {
+            loose if loose.is_empty() => loaded.tables.bind(&self.device, &mut loaded.resources),
+            loose => Err(Problems::new(loose).into()),
+        };
+        if let Err(error) = bound {
             loaded.tables.list[number].rows = old;
             return Err(error);
         }

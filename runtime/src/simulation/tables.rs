@@ -38,7 +38,8 @@ impl Tables {
     /// Puts them in a new buffer.
     pub fn bind(&self, device: &wgpu::Device, resources: &mut Resources) -> Result<(), Error> {
         let mut words = vec![0; 2 * self.list.len()];
-        for (number, Rows { names, words: rows }) in self.list.iter().map(|it| &it.rows).enumerate()
+        for (number, Rows { names, words: rows, .. }) in
+            self.list.iter().map(|it| &it.rows).enumerate()
         {
             (words[2 * number], words[2 * number + 1]) = (names.len() as u32, words.len() as u32);
             let mut codes: Vec<_> =

@@ -103,7 +103,7 @@ fn shade_sheet(sheet: Sheet) -> @location(0) vec4f {
     let limit = distance_to_scene(screen, ray);
     // It fades as it nears geometry, and as it nears the eye.
     let fade = sheet.color.a * saturate(min(limit - distance, distance) / max(sheet.finish.x, 1e-6));
-    if texel.a * fade <= 0.0 {
+    if max(texel.a, negative.a) * fade <= 0.0 {
         discard;
     }
 

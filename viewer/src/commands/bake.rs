@@ -60,7 +60,7 @@ pub fn run(arguments: Bake) -> Result {
     scene.playback.warnings().iter().for_each(terminal::warn);
 
     let maps = Maps::new(&frames, side)
-        .ok_or("the volumes cannot be seen. Give them a `fog` with some scattering.")?;
+        .ok_or("the volumes cannot be seen. Give them a `fog` that scatters, absorbs or glows.")?;
     for (path, texels) in paths.iter().zip(&maps.texels) {
         write_texels(path, [columns * side, rows * side], png::ColorType::Rgba, texels)?;
         terminal::wrote(path);

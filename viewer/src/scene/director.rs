@@ -282,7 +282,10 @@ impl Director {
             let overrides = self.overrides.iter().map(|(name, value)| (name.as_str(), value));
             let params = params.iter().map(|(name, value)| (*name, value)).chain(overrides);
             for (instance, transform) in instances.iter().zip(role.transforms(time)) {
-                runtime.set_transform(*instance, transform)?;
+                match role.has_jumped(time) {
+                    true => runtime.teleport(*instance, transform)?,
+                    false => runtime.set_transform(*instance, transform)?,
+                }
                 params.clone().try_for_each(|(name, it)| runtime.set_param(*instance, name, it))?;
             }
         }

@@ -25,12 +25,12 @@ pub fn grid(frames: u32) -> [u32; 2] {
 }
 
 impl Maps {
-    /// Each frame is `side` texels each way. Nothing if all are clear.
+    /// Each frame is `side` texels each way. Nothing if all are clear and dark.
     pub fn new(frames: &[Vec<Texel>], side: u32) -> Option<Self> {
         let seen = || frames.iter().flatten().filter(|texel| stored_cover(texel) > 0.0);
-        seen().next()?;
         let color = gain(seen().flat_map(|texel| texel.lit.map(|lit| (lit, texel.cover))));
-        let emission = gain(seen().map(|texel| (texel.glow, texel.cover)));
+        let emission = gain(frames.iter().flatten().map(|texel| (texel.glow, 1.0)));
+        seen().next().map(drop).or((emission != Vec3::ZERO).then_some(()))?;
 
         let (side, columns) = (side as usize, grid(frames.len() as u32)[0] as usize);
         let mut texels = [Vec::new(), Vec::new()];
@@ -38,12 +38,12 @@ impl Maps {
             let row = |y: usize| band.iter().flat_map(move |frame| &frame[y * side..][..side]);
             for texel in (0..side).flat_map(row) {
                 let cover = stored_cover(texel);
-                let share = |light: Vec3, gain: Vec3| {
+                let share = |light: Vec3, gain: Vec3, cover: f32| {
                     (light.element_sum() / (gain.element_sum() * cover).max(1e-20)).min(1.0)
                         * cover.ceil()
                 };
-                let lit = texel.lit.map(|lit| srgb(share(lit, color)));
-                let alphas = [cover, share(texel.glow, emission)];
+                let lit = texel.lit.map(|lit| srgb(share(lit, color, cover)));
+                let alphas = [cover, share(texel.glow, emission, 1.0)];
                 for ((map, lit), alpha) in texels.iter_mut().zip(lit.chunks(3)).zip(alphas) {
                     map.extend(lit.iter().chain([&alpha]).map(|it| (255.0 * it).round() as u8));
                 }

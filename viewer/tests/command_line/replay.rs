@@ -15,12 +15,14 @@ points p {
 }
 stage { effect start=1 { LINES } }
 "#;
-const LINES: &str = r#"replay "log.csv" slip="Slip L, Slip R"; send hit at=1 material=snow"#;
+const LINES: &str =
+    r#"replay "log.csv" slip="Slip L, Slip R * 0.5 + 0.25"; send hit at=1 material=snow"#;
 const LOG: &str = "TimestampMS,Gear,position_x,position_y,position_z,rotation,Slip L,Slip R,Ground
+ms,,m,m,m,deg,,,
 900000000,N,0,0,0,0 350 0,0,0,sand
 900000500,1,,,,,0.3,0.3,
-900000500,1,,,,,0.5,0.25,
-900001000,2,8,0,0,0 10 0,1,7,snow
+900000500,1,,,,,0.5,0,
+900001000,2,8,0,0,0 0.0871557 0 0.9961947,1,7,snow
 ";
 
 fn folder(lines: &str, log: &str) -> Folder {
@@ -58,9 +60,14 @@ fn a_fault_names_its_row_or_column() {
     for (lines, log, expected) in [
         (LINES, LOG.replace("Slip R", "Slip"), ["log.csv:1:1", "no column `Slip R`"]),
         (LINES, LOG.replace("TimestampMS", "Lap"), ["log.csv:1:1", "no column `time`"]),
-        (LINES, LOG.replace("sand", "snad"), ["log.csv:2:", "no row `snad`"]),
-        (LINES, LOG.replace("900001000", "3"), ["log.csv:5:1", "backwards"]),
-        (LINES, LOG.replace("0.25", "high"), ["log.csv:4:", "not `high`"]),
+        (LINES, LOG.replace("sand", "snad"), ["log.csv:3:", "no row `snad`"]),
+        (LINES, LOG.replace("900001000", "3"), ["log.csv:6:1", "backwards"]),
+        (LINES, LOG.replace("0.5,0,", "0.5,high,"), ["log.csv:5:", "not `high`"]),
+        (
+            LINES,
+            LOG.replace("TimestampMS", "Time (ticks)").replace("ms,,m,m,m,deg,,,\n", ""),
+            ["log.csv:2:1", "unit"],
+        ),
         ("replay \"log.csv\"", "time,gear\n0,1".to_owned(), ["no column drives", "ground, slip"]),
         ("send hit at=1 material=ice", LOG.to_owned(), ["scene.kdl:12:", "`ice`"]),
         ("set ground=ice", LOG.to_owned(), ["scene.kdl:12:", "`ice`"]),
@@ -68,4 +75,13 @@ fn a_fault_names_its_row_or_column() {
         let said = folder(lines, &log).usva("check scene.kdl", 1);
         assert!(expected.iter().all(|it| said.contains(it)), "{said}");
     }
+}
+
+#[test]
+fn a_reset_to_the_track_leaves_no_trail() {
+    let scene = "usva 1\nsimulation space=world\npoints p { emit distance=10 }\nstage { effect { replay \"log.csv\" } }";
+    let log = "time,position\n0:00.0,0 0 0\n0:00.2,1 0 0\n0:00.4,500 0 0\n0:00.6,501 0 0\n";
+    let folder = Folder::with(&[("scene.kdl", scene), ("log.csv", log)]);
+    folder.usva("export scene.kdl --what points -o out.csv --time 1", 0);
+    assert!((19..=22).contains(&folder.text("out.csv").lines().count()));
 }

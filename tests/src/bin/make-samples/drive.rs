@@ -14,7 +14,8 @@ const SURFACES: [(&str, f32); 4] =
 
 pub fn log() -> String {
     let mut csv =
-        "time,position,rotation,rpm,slip,temperature,surface,other surface,blend\n".to_owned();
+        "time,position,rotation,rpm,slip,temperature,surface fl,surface fr,surface rl,surface rr\n"
+            .to_owned();
     for row in 0..=SECONDS * ROWS_A_SECOND {
         let time = f32::from(row) / f32::from(ROWS_A_SECOND);
         let driven = (time - LAUNCH).max(0.0);
@@ -30,18 +31,13 @@ pub fn log() -> String {
         let heat = 70.0 + 170.0 * ramp(time, -0.9, 4.2) - 160.0 * ramp(time, 5.2, 6.6);
         let temperature = WHEELS.map(|axle| if axle < 0.0 { heat } else { 60.0 });
 
-        // Halfway across a surface, the one of the pair that no wheel is on changes. So `blend` never jumps.
-        let next = SURFACES[1..].iter().position(|(_, start)| z < start + 8.0).unwrap_or(2) + 1;
-        let ((from, _), (to, border)) = (SURFACES[next - 1], SURFACES[next]);
-        let blend = WHEELS.map(|axle| ramp(z + axle, border - 0.6, border + 0.6));
-        let (from, to, blend) =
-            if next % 2 == 1 { (from, to, blend) } else { (to, from, blend.map(|it| 1.0 - it)) };
-        let [rpm, slip, temperature, blend] = [(rpm, 0), (slip, 2), (temperature, 0), (blend, 2)]
+        let under = |axle: f32| {
+            SURFACES.iter().rfind(|(_, start)| z + axle >= *start).map_or("", |it| it.0)
+        };
+        let surfaces = WHEELS.map(under).join(",");
+        let [rpm, slip, temperature] = [(rpm, 0), (slip, 2), (temperature, 0)]
             .map(|(values, digits)| values.map(|it| format!("{it:.digits$}")).join(" "));
-        _ = writeln!(
-            csv,
-            "{time:.1},0 0 {z:.3},0 {yaw:.2} 0,{rpm},{slip},{temperature},{from},{to},{blend}"
-        );
+        _ = writeln!(csv, "{time:.1},0 0 {z:.3},{yaw:.2},{rpm},{slip},{temperature},{surfaces}");
     }
     csv
 }

@@ -66,9 +66,17 @@ impl Race {
             runtime.set_param(*car, "rpm", &[280.0, 280.0, 400.0, 400.0].map(|it| it + time))?;
             runtime.set_param(*car, "slip", &[0.02, 0.02, 0.3, 0.3].map(|it| it + 0.01 * time))?;
             runtime.set_param(*car, "temperature", &[150.0 + time; 4])?;
-            runtime.set_param(*car, "surface", &[((frame + 10 * lane) % SURFACES) as f32])?;
-            runtime.set_param(*car, "other-surface", &[((frame + lane) % SURFACES) as f32])?;
-            runtime.set_param(*car, "blend", &[time.fract(); 4])?;
+            runtime.set_param(*car, "suspension", &[0.02 * time.sin(); 4])?;
+            runtime.set_param(*car, "steering", &[time.sin()])?;
+            for (name, wheel) in
+                ["surface-fl", "surface-fr", "surface-rl", "surface-rr"].into_iter().zip(0..)
+            {
+                runtime.set_param(
+                    *car,
+                    name,
+                    &[((frame / 15 + 10 * lane + wheel) % SURFACES) as f32],
+                )?;
+            }
         }
         let fields = [
             ("material", &[(frame % 6) as f32][..]),

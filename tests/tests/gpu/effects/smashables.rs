@@ -35,6 +35,17 @@ fn energy_sets_the_count_and_with_the_car_the_motion() {
     });
     let refusal = world.runtime.send(props[0], "smash", &[("material", &[6.0])]).unwrap_err();
     assert!(refusal.to_string().contains("`materials` has no row 6"), "{refusal}");
+    let materials = include_str!("../../../../samples/smash/materials.csv")
+        .replace("hay,#e2bd4e,straw", "hay,#e2bd4e,stalk");
+    let presets = include_str!("../../../../samples/smash/presets.csv");
+    for (table, file, expected) in [
+        ("materials", materials, "`presets` has no row `stalk`"),
+        ("presets", presets.replace("sparks,", "embers,"), "`presets` has no row `sparks`"),
+        ("presets", presets.replace("streak", "line"), "`drawn` cannot be `line`"),
+    ] {
+        let refusal = world.runtime.set_table(loaded, table, file.as_bytes()).unwrap_err();
+        assert!(refusal.to_string().contains(expected), "{refusal}");
+    }
     world.play(1, 60.0);
     let pieces = props.map(|prop| vectors(&world.named(prop, "pieces"), "v"));
     assert_eq!(pieces.each_ref().map(Vec::len), [0, 110, 440, 110]);

@@ -70,8 +70,14 @@ fn car(world: &mut World, loaded: EffectId, temperature: f32, surface: &str) -> 
     world.runtime.set_param(car, "rpm", &[0.0, 0.0, 400.0, 400.0]).unwrap();
     world.runtime.set_param(car, "slip", &[0.0, 0.0, 1.0, 1.0]).unwrap();
     world.runtime.set_param(car, "temperature", &[temperature]).unwrap();
-    world.runtime.set_param_row(car, "surface", surface).unwrap();
+    put_on(world, car, surface);
     car
+}
+
+fn put_on(world: &mut World, car: InstanceId, surface: &str) {
+    ["surface-rl", "surface-rr"]
+        .iter()
+        .for_each(|it| world.runtime.set_param_row(car, it, surface).unwrap());
 }
 
 #[test]
@@ -95,6 +101,7 @@ fn the_tyres_follow_temperature_and_their_table() {
     assert!(vectors(&clouds[7], "P").iter().all(|place| place.z < -0.8), "idle wheels smoke");
     let flecks = [0, 7].map(|car| world.named(cars[car], "debris").point_count());
     assert!(flecks[0] == 0 && flecks[1] > 10, "{flecks:?}");
+    assert_eq!(world.named(cars[7], "puffs").point_count(), 0);
     cars.into_iter().for_each(|car| world.runtime.despawn(car));
 
     let compiled =
@@ -110,16 +117,23 @@ fn the_tyres_follow_temperature_and_their_table() {
     world.runtime.set_table(loaded, "surfaces", longer.as_bytes()).unwrap();
 
     let [ash, border] = ["ash", "tarmac"].map(|surface| car(&mut world, loaded, 20.0, surface));
-    world.runtime.set_param_row(border, "other-surface", "ash").unwrap();
-    world.runtime.set_param(border, "blend", &[0.5]).unwrap();
+    world.play(1, 60.0);
+    put_on(&mut world, border, "ash");
+    // It is then two thirds of the way there, and has thrown 21/9 of a step's debris, against 7.
     world.play(6, 60.0);
     let color = vectors(&world.named(ash, "cloud"), "Cd")[0];
     assert!(color.abs_diff_eq(Vec3::new(1.0, 0.0, 1.0), 1e-5), "{color}");
-    let [whole, half] = [ash, border].map(|car| world.named(car, "debris").point_count() as f32);
-    assert!(whole > 300.0 && (half / whole - 0.5).abs() < 0.05, "{whole} {half}");
+    let [whole, part] = [ash, border].map(|car| world.named(car, "debris").point_count() as f32);
+    assert!(whole > 300.0 && (part / whole - 1.0 / 3.0).abs() < 0.05, "{whole} {part}");
     let [deep, shallow] =
         [ash, border].map(|car| floats(&world.named(car, "cloud"), "swell").pop().unwrap());
-    assert!((deep - 1.15).abs() < 1e-3 && (shallow - 0.975).abs() < 1e-3, "{deep} {shallow}");
+    assert!((deep - 1.15).abs() < 1e-3 && (shallow - 1.059).abs() < 1e-3, "{deep} {shallow}");
+
+    // What it has thrown stays with the ground there, when the car climbs away.
+    world.runtime.teleport(border, Mat4::from_translation(Vec3::new(0.0, 50.0, 90.0))).unwrap();
+    world.play(2, 60.0);
+    let debris = vectors(&world.named(border, "debris"), "P");
+    assert!(debris.iter().all(|it| (it.y < 3.0 && it.z < 3.0) || it.z > 85.0));
 
     // At the lowest tier there are sprites for the volume, and ash throws no debris.
     world.runtime.set_quality(Quality::Low);

@@ -13,7 +13,9 @@ const MAX_INSTANCES: u32 = 1 << 14;
 
 /// One instance, or a grid of them.
 pub struct Role {
-    pub(super) placement: Placement,
+    placement: Placement,
+    /// Where it says, it wins over `placement`.
+    replay: Option<Replay>,
     /// Of each copy, in the world.
     pub offsets: Vec<Vec3>,
     /// The first copy's; the others count on from it.
@@ -37,6 +39,7 @@ impl Default for Role {
     fn default() -> Self {
         Self {
             placement: Placement::default(),
+            replay: None,
             offsets: vec![Vec3::ZERO],
             seed: 0,
             start: 0,
@@ -76,16 +79,32 @@ impl Role {
                 "send" => self.cues.extend(Cue::read(line, effect, self.start)),
                 "replay" => {
                     let replay = Replay::read(line, effect, seconds_at(self.start), resolver);
-                    replay.inspect(|replay| self.follow(replay, effect));
+                    replay.into_iter().for_each(|replay| self.follow(replay, effect));
                 }
                 _ => {}
             }
         }
     }
 
+    /// Of the middle of its copies.
+    pub fn position(&self, time: f32) -> Vec3 {
+        let logged = self.replay.as_ref().and_then(|replay| replay.position(time));
+        logged.unwrap_or_else(|| self.placement.position.at(time))
+    }
+
+    pub fn has_jumped(&self, time: f32) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.has_jumped(time))
+    }
+
     /// Of each copy.
     pub fn transforms(&self, time: f32) -> impl Iterator<Item = Mat4> {
-        let shared = self.placement.matrix(time);
+        let logged = self.replay.as_ref().and_then(|replay| replay.rotation(time));
+        let rotation = logged.unwrap_or_else(|| self.placement.rotation(time));
+        let shared = Mat4::from_scale_rotation_translation(
+            self.placement.size.at(time),
+            rotation,
+            self.position(time),
+        );
         self.offsets.iter().map(move |offset| Mat4::from_translation(*offset) * shared)
     }
 
@@ -105,12 +124,10 @@ impl Role {
         self.cues.iter().map(|cue| cue.step).chain(moves).fold(self.start, u64::max)
     }
 
-    fn follow(&mut self, replay: &Replay, effect: &Effect) {
+    fn follow(&mut self, replay: Replay, effect: &Effect) {
         let driven = effect.params().iter().filter_map(|it| Some((it.clone(), replay.param(it)?)));
         self.params.extend(driven);
-        let Placement { position, rotation, .. } = &mut self.placement;
-        replay.position().into_iter().for_each(|track| *position = track);
-        replay.rotation().into_iter().for_each(|track| *rotation = track);
+        self.replay = Some(replay);
     }
 
     fn read_params(&mut self, node: Node, effect: &Effect) {

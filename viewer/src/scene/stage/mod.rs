@@ -191,7 +191,7 @@ impl Stage {
     }
 
     pub fn camera_at(&self, time: f32) -> Camera {
-        let subject = self.cast.first().map_or(Vec3::ZERO, |it| it.placement.position.at(time));
+        let subject = self.cast.first().map_or(Vec3::ZERO, |it| it.position(time));
         self.camera.as_ref().map(|path| path.at(time, subject)).unwrap_or_default()
     }
 

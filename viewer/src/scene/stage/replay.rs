@@ -1,10 +1,13 @@
-//! The `replay` line: a log of a game's numbers, as tracks.
+//! The `replay` line: a log of a game's numbers, over the stage's time.
 
-use glam::Vec3;
+use glam::{Quat, Vec3, Vec4};
 use usva_runtime::document::Node;
 use usva_runtime::{Effect, Param, Resolver, Telemetry};
 
-use super::timeline::Track;
+use super::timeline::{STEPS_PER_SECOND, Track, turn_of};
+
+/// In m/s. Anything faster has been put back on the track.
+const FASTEST: f32 = 200.0;
 
 pub struct Replay {
     telemetry: Telemetry,
@@ -29,26 +32,45 @@ impl Replay {
 
     /// One for each component.
     pub fn param(&self, param: &Param) -> Option<Vec<Track>> {
-        let component = |at: usize| self.track(&param.name, |value| Vec3::splat(value[at]));
+        let keys = self.telemetry.keys(&param.name);
+        let component = |at: usize| {
+            Track::linear(
+                keys.iter().map(|(time, value)| (self.start + time, Vec3::splat(value[at]))),
+            )
+        };
         (0..param.default.len()).map(component).collect()
     }
 
-    pub fn position(&self) -> Option<Track> {
-        self.track("position", Vec3::from_slice)
+    pub fn position(&self, time: f32) -> Option<Vec3> {
+        let ([from, to], share, seconds) = self.around("position", time)?;
+        let [from, to] = [from, to].map(Vec3::from_slice);
+        Some(if from.distance(to) > FASTEST * seconds { from } else { from.lerp(to, share) })
     }
 
-    /// Each angle takes the short way, as from 359° to 1°.
-    pub fn rotation(&self) -> Option<Track> {
-        let mut last = Vec3::ZERO;
-        self.track("rotation", |value| {
-            let angles = Vec3::from_slice(value);
-            last = angles - 360.0 * ((angles - last) / 360.0).round();
-            last
-        })
+    /// Whether it has left no trail in the step that ends then.
+    pub fn has_jumped(&self, time: f32) -> bool {
+        let step = STEPS_PER_SECOND.recip() as f32;
+        let places = self.position(time - step).zip(self.position(time));
+        places.is_some_and(|(from, to)| from.distance(to) > FASTEST * step)
     }
 
-    fn track(&self, name: &str, mut read: impl FnMut(&[f32]) -> Vec3) -> Option<Track> {
-        let keys = self.telemetry.keys(name).iter();
-        Track::linear(keys.map(|(time, value)| (self.start + time, read(value))))
+    pub fn rotation(&self, time: f32) -> Option<Quat> {
+        let (values, share, _) = self.around("rotation", time)?;
+        let [from, to] = values.map(|value| match value.len() {
+            4 => Quat::from_vec4(Vec4::from_slice(value).normalize_or(Vec4::W)),
+            _ => turn_of(Vec3::from_slice(value)),
+        });
+        Some(from.slerp(to, share))
+    }
+
+    /// The values before and after `time`, its share of the way between them, and the seconds that takes.
+    fn around(&self, name: &str, time: f32) -> Option<([&[f32]; 2], f32, f32)> {
+        let (keys, time) = (self.telemetry.keys(name), time - self.start);
+        let next = keys.partition_point(|key| key.0 <= time);
+        let from = keys.get(next.saturating_sub(1))?;
+        let to = keys.get(next).unwrap_or(from);
+        let seconds = to.0 - from.0;
+        let share = if seconds > 0.0 { (time - from.0) / seconds } else { 0.0 };
+        Some(([&from.1, &to.1], share, seconds))
     }
 }

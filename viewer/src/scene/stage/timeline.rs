@@ -174,12 +174,18 @@ impl Track {
     }
 }
 
+/// About X, then Y, then Z.
+pub fn turn_of(degrees: Vec3) -> Quat {
+    let Vec3 { x, y, z } = degrees.map(f32::to_radians);
+    Quat::from_euler(EulerRot::ZYX, z, y, x)
+}
+
 /// Where something is, over time.
 #[derive(Debug, Clone)]
 pub struct Placement {
     pub position: Track,
     /// Degrees about X, then Y, then Z.
-    pub rotation: Track,
+    rotation: Track,
     pub size: Track,
 }
 
@@ -205,8 +211,7 @@ impl Placement {
     }
 
     pub fn rotation(&self, time: f32) -> Quat {
-        let Vec3 { x, y, z } = self.rotation.at(time).map(f32::to_radians);
-        Quat::from_euler(EulerRot::ZYX, z, y, x)
+        turn_of(self.rotation.at(time))
     }
 
     pub fn matrix(&self, time: f32) -> Mat4 {
