@@ -36,7 +36,7 @@ impl Kernel {
 
     /// Says which resource is missing from `sets`, if one is.
     pub fn check(&self, sets: &[&Resources]) -> Result<(), Error> {
-        Resources::resolve(&self.layout, sets).map(drop)
+        Resources::check(&self.layout, sets)
     }
 }
 

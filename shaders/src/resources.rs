@@ -1,6 +1,6 @@
 //! Resources under their WGSL names.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -67,7 +67,7 @@ pub struct Resources {
     /// The [`key`] of each resource's name.
     keys: Vec<u64>,
     resources: Vec<Resource>,
-    /// The [`moment`] of the last change. Only empty sets share one.
+    /// A hash of all that it holds, so that an unchanged set need not be searched.
     version: u64,
     bind_groups: Mutex<Vec<BindGroup>>,
 }
@@ -77,10 +77,21 @@ struct BindGroup {
     layout: u64,
     members: Vec<Resource>,
     /// Of the sets that the members were last found in.
-    versions: Vec<u64>,
+    versions: u64,
     group: wgpu::BindGroup,
     /// Its age, against [`moment`].
     made: u64,
+}
+
+impl BindGroup {
+    fn is_for(&self, layout: &Layout, sets: &[&Resources]) -> bool {
+        self.layout == layout.id && self.versions == versions_of(sets)
+    }
+}
+
+fn versions_of(sets: &[&Resources]) -> u64 {
+    sets.iter()
+        .fold(0, |all, set| (all ^ set.version).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
 }
 
 /// Later than all that it has returned before.
@@ -91,7 +102,11 @@ pub(crate) fn moment() -> u64 {
 
 /// Stands for a name, since comparing text would take half of a frame's CPU time.
 pub(crate) fn key(name: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
+    hash(name)
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl Resources {
@@ -110,15 +125,16 @@ impl Resources {
     /// Adds a resource, or replaces the one with that name.
     pub fn set(&mut self, name: &str, resource: impl Into<Resource>) {
         let (key, resource) = (key(name), resource.into());
+        self.version ^= hash((key, &resource));
         match self.keys.iter().position(|known| *known == key) {
-            Some(at) if self.resources[at] == resource => return,
-            Some(at) => self.resources[at] = resource,
+            Some(at) => {
+                self.version ^= hash((key, &std::mem::replace(&mut self.resources[at], resource)))
+            }
             None => {
                 self.keys.push(key);
                 self.resources.push(resource);
             }
         }
-        self.version = moment();
     }
 
     /// The buffer with this name.
@@ -161,6 +177,19 @@ impl Resources {
         self.keys.iter().position(|known| *known == key).map(|at| &self.resources[at])
     }
 
+    /// Says which resource is missing, if one is.
+    pub(crate) fn check(layout: &Layout, sets: &[&Self]) -> Result<(), Error> {
+        let is_bound = |first: &&Self| {
+            let kept = first.bind_groups.lock().unwrap_or_else(PoisonError::into_inner);
+            kept.iter().any(|known| known.is_for(layout, sets))
+        };
+        if sets.first().is_some_and(is_bound) {
+            Ok(())
+        } else {
+            Self::resolve(layout, sets).map(drop)
+        }
+    }
+
     pub(crate) fn resolve<'a>(
         layout: &Layout,
         sets: &[&'a Self],
@@ -180,10 +209,7 @@ impl Resources {
     ) -> wgpu::BindGroup {
         let mut kept = sets[0].bind_groups.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|known| known.made >= oldest);
-        let versions = || sets.iter().map(|set| set.version);
-        let is_current = |known: &&BindGroup| known.versions.iter().copied().eq(versions());
-        if let Some(known) = kept.iter().filter(|known| known.layout == layout.id).find(is_current)
-        {
+        if let Some(known) = kept.iter().find(|known| known.is_for(layout, sets)) {
             return known.group.clone();
         }
 
@@ -193,8 +219,7 @@ impl Resources {
             kept.iter_mut().enumerate().filter(|(_, known)| known.layout == layout.id)
         {
             if known.members.iter().eq(members.iter().copied()) {
-                known.versions.clear();
-                known.versions.extend(versions());
+                known.versions = versions_of(sets);
                 return known.group.clone();
             }
             stale.push(index);
@@ -213,7 +238,7 @@ impl Resources {
         let members = members.into_iter().cloned().collect();
         kept.push(BindGroup {
             layout: layout.id,
-            versions: versions().collect(),
+            versions: versions_of(sets),
             members,
             group: group.clone(),
             made: moment(),

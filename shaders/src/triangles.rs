@@ -97,6 +97,6 @@ impl TrianglePass {
 
     /// Says which resource is missing from `sets`, if one is.
     pub fn check(&self, sets: &[&Resources]) -> Result<(), Error> {
-        self.layouts.iter().try_for_each(|layout| Resources::resolve(layout, sets).map(drop))
+        self.layouts.iter().try_for_each(|layout| Resources::check(layout, sets))
     }
 }

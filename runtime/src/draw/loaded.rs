@@ -158,17 +158,12 @@ impl LoadedDrawing {
         }
     }
 
-    /// Nothing, unless it has been prepared for `purpose` and `view`.
-    pub fn draws<'a>(
-        &'a self,
-        purpose: Purpose,
-        view: Option<&wgpu::TextureView>,
-        others: &[&'a Resources],
-    ) -> Option<Draws<'a>> {
-        let (pass, kept) = self.passes.find(self.own_purpose(purpose), view)?;
+    /// Nothing, unless it has been prepared for `wanted`. `shared` are the painter's and the effect's.
+    pub fn draws<'a>(&'a self, wanted: &Pass<'a>, shared: [&'a Resources; 2]) -> Option<Draws<'a>> {
+        let (pass, kept) = self.passes.find(self.own_purpose(wanted.purpose), wanted.view)?;
         Some(Draws {
             pass,
-            sets: [&[kept, &self.resources], others].concat(),
+            sets: [&[kept, &self.resources], &shared, wanted.sets].concat(),
             indices: self.resources.buffer("indices"),
             arguments: self.resources.buffer("level_draws"),
             count: self.levels,

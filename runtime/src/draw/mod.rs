@@ -206,8 +206,7 @@ impl Painter {
         }
         let surfaces = self.surfaces.as_ref().and_then(|it| it.draws(pass, &self.resources));
         let draws = drawings.iter().filter_map(|Subject { loaded, effect, .. }| {
-            let sets = [&[&self.resources, effect], pass.sets].concat();
-            Some((loaded.draws(pass.purpose, pass.view, &sets)?, loaded.reduced.as_ref()))
+            Some((loaded.draws(pass, [&self.resources, effect])?, loaded.reduced.as_ref()))
         });
         let bodies = bodies.iter().filter_map(|body| body.draws(pass, &self.resources));
         let others = bodies.chain(surfaces).map(|draws| (draws, None));

@@ -23,6 +23,20 @@ impl Runtime {
         frame: &Frame,
         color: &TextureView,
     ) -> Result<(), Error> {
+        self.check_device()?;
+        self.is_device_checked = true;
+        let result = self.draw_in_order(encoder, view, frame, color);
+        self.is_device_checked = false;
+        result
+    }
+
+    fn draw_in_order(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        frame: &Frame,
+        color: &TextureView,
+    ) -> Result<(), Error> {
         view.check_target(frame, color)?;
         if self.shows(Effect::has_solids) {
             self.draw_depth(encoder, &frame.camera, depth_beside(frame.depth, color)?)?;
@@ -69,7 +83,7 @@ impl Runtime {
         target: &TextureView,
         depth: &TextureView,
     ) -> Result<(), Error> {
-        check_device(&self.device)?;
+        self.check_device()?;
         let (format, samples) = (target.texture().format(), target.texture().sample_count());
         let depth = depth_beside(Some(depth), target)?;
         let purpose =
@@ -86,7 +100,7 @@ impl Runtime {
         view: &View,
         frame: &Frame,
     ) -> Result<(), Error> {
-        check_device(&self.device)?;
+        self.check_device()?;
         let mut mist = splats(&self.effects, true);
         mist.extend(frame.mist);
         let mut frame = *frame;
@@ -125,7 +139,7 @@ impl Runtime {
         frame: &Frame,
         color: &TextureView,
     ) -> Result<(), Error> {
-        check_device(&self.device)?;
+        self.check_device()?;
         Ok(view.composite(&mut self.recorder.record(encoder), frame, color)?)
     }
 
@@ -173,13 +187,17 @@ impl Runtime {
 
     /// The fog's lights and volumes are in the space of the last view that it drew.
     pub(super) fn check_drawn(&self, view: &View, frame: &Frame) -> Result<(), Error> {
-        check_device(&self.device)?;
+        self.check_device()?;
         if self.last_drawn != Some((view.depth().clone(), frame.camera)) {
             return Err(Error::Request(
                 "solids, transparents and inspections follow their view's own `draw_fog`, with the same camera; finish one view before drawing the next".into(),
             ));
         }
         Ok(())
+    }
+
+    fn check_device(&self) -> Result<(), Error> {
+        if self.is_device_checked { Ok(()) } else { Ok(check_device(&self.device)?) }
     }
 
     fn shows(&self, kind: fn(&Effect) -> bool) -> bool {
@@ -193,7 +211,7 @@ impl Runtime {
         eye: Eye,
         canvas: Canvas,
     ) -> Result<(), Error> {
-        check_device(&self.device)?;
+        self.check_device()?;
         let pass = Pass { purpose, eye, canvas, view: None, sets: &[] };
         self.painter.draw(&mut self.recorder.record(encoder), subjects(&mut self.effects), &pass)
     }

@@ -89,6 +89,8 @@ pub struct Runtime {
     rasterizer: Rasterizer,
     fog: Fog,
     painter: Painter,
+    /// While one call makes several that would each ask, which takes microseconds.
+    is_device_checked: bool,
     /// A texture of the view that the fog drew last, and its camera.
     last_drawn: Option<(wgpu::TextureView, Camera)>,
     around: Surroundings,
@@ -118,6 +120,7 @@ impl Runtime {
             recorder: Recorder::new(device),
             rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
             painter: Painter::new(device, lights, triangles)?,
+            is_device_checked: false,
             last_drawn: None,
             fog: lights.map_or_else(|| Fog::new(device), |wgsl| Fog::with_lights(device, wgsl))?,
             around: Surroundings::new(device, &settings)?,

@@ -104,7 +104,8 @@ fn measure(cars: u32, props: u32) -> Report {
     );
     picture.depth = Some(&depth);
 
-    let (mut times, mut dispatches) = ([Vec::new(), Vec::new()], 0);
+    let (mut times, mut dispatches) = ([Vec::new(), Vec::new(), Vec::new()], 0);
+    let mut recorded = Vec::new();
     for frame in 0..FRAMES {
         let before = race.runtime.stats().dispatches;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -113,21 +114,24 @@ fn measure(cars: u32, props: u32) -> Report {
         race.runtime.simulate(&mut encoder, 1.0 / 60.0)?;
         race.runtime.rasterize(&mut encoder)?;
         race.runtime.draw(&mut encoder, &view, &picture, &color)?;
-        let recorded = start.elapsed();
-        let commands = encoder.finish();
-        times[1].push(start.elapsed() - recorded);
-        times[0].push(recorded);
-        gpu.queue.submit([commands]);
-        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        let own = start.elapsed();
+        times[recorded.len()].push(own);
+        recorded.push(encoder.finish());
+        times[2].push(start.elapsed() - own);
         dispatches = race.runtime.stats().dispatches - before;
+        // A software driver empties the CPU's caches. Every second frame is recorded before it runs.
+        if recorded.len() == 2 {
+            gpu.queue.submit(recorded.drain(..));
+            gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        }
     }
-    let [runtime_ms, finish_ms] = times.map(|mut times| {
+    let [cold_ms, warm_ms, finish_ms] = times.map(|mut times| {
         times.sort();
         1e3 * times[times.len() / 2].as_secs_f64()
     });
     let stats = race.runtime.stats();
     Ok(json!({
-        "cars": cars, "props": props, "runtime_ms": runtime_ms, "finish_ms": finish_ms,
+        "cars": cars, "props": props, "cold_ms": cold_ms, "warm_ms": warm_ms, "finish_ms": finish_ms,
         "dispatches": dispatches, "points": stats.points, "dropped": stats.dropped(),
     }))
 }
