@@ -1,14 +1,16 @@
 //! The passes that fill a pool, in their order.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
 
+use crate::bundler::Bundler;
 use crate::error::require;
-use crate::pool::{Pool, PoolSettings};
+use crate::pool::{PLANES, Pool, PoolSettings};
 use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
-use crate::{Error, Points, Volume};
+use crate::{Channels, Error, Points, Volume};
 
 // Entries of `pool_groups` and `point_groups`.
 const LEAF_LEVEL: u32 = 3;
@@ -191,36 +193,7 @@ impl Filler<'_> {
         let (kernels, shared) = (&self.kernels, &self.pool.shared);
         commands.dispatch(&kernels.clear_nodes, &[shared], self.pool_groups(OVER_NODES));
         for level in 0..=LEAF_LEVEL {
-            for points in points {
-                let (sets, segments) = (&[&points.resources, shared], points.segments.as_ref());
-                let over_points = point_groups(points, OVER_POINTS);
-                match level {
-                    0 => {
-                        commands.dispatch(&kernels.plan_points, sets, Groups::Count(1));
-                        if let Some(link) = segments.and_then(|it| it.link.as_ref()) {
-                            commands.dispatch(link, sets, over_points);
-                        }
-                        commands.dispatch(
-                            segments.map_or(&kernels.survey, |it| &it.survey),
-                            sets,
-                            over_points,
-                        );
-                        commands.dispatch(&kernels.plan_wide_points, sets, Groups::Count(1));
-                    }
-                    LEAF_LEVEL => narrow_and_wide(
-                        commands,
-                        &kernels.weigh,
-                        segments.map(|it| &it.weigh),
-                        sets,
-                        points,
-                    ),
-                    _ => commands.dispatch(
-                        segments.map_or(&kernels.mark, |it| &it.mark),
-                        sets,
-                        over_points,
-                    ),
-                }
-            }
+            points.iter().for_each(|points| self.mark(commands, points, level));
             for list in claims {
                 commands.dispatch(list.mark, &[list.resources, shared], list.groups);
             }
@@ -239,10 +212,12 @@ impl Filler<'_> {
         commands.dispatch(&kernels.forget_lost, &[shared], self.pool_groups(OVER_CROWDED_LEAVES));
     }
 
-    pub fn splat(&self, commands: &mut Commands, points: &[&Points], has_velocity: bool) {
-        self.scatter(commands, points, &self.pool.shared);
-        if has_velocity {
-            self.scatter(commands, points, &self.pool.velocity);
+    /// `channels` are those that any volume has.
+    pub fn splat(&self, commands: &mut Commands, points: &[&Points], channels: Channels) {
+        let Pool { shared, velocity, .. } = self.pool;
+        self.scatter(commands, points, shared, 0..if channels.color { 4 } else { 1 });
+        if channels.velocity {
+            self.scatter(commands, points, velocity, 4..PLANES);
         }
     }
 
@@ -272,6 +247,40 @@ impl Filler<'_> {
         self.pool_groups(OVER_BRICKS)
     }
 
+    fn mark(&self, commands: &mut Commands, points: &Points, level: u32) {
+        let (kernels, sets) = (self.kernels, &[&points.resources, &self.pool.shared]);
+        let (segments, bundler) = (points.segments.as_ref(), points.bundler.as_ref());
+        if level == 0 {
+            self.survey(commands, points);
+        }
+        if level == LEAF_LEVEL {
+            narrow_and_wide(commands, &kernels.weigh, segments.map(|it| &it.weigh), sets, points);
+        } else if level > 0 || bundler.is_some() {
+            let mark = segments.map_or(&kernels.mark, |it| &it.mark);
+            commands.dispatch(mark, sets, points.groups(OVER_POINTS));
+        }
+        if let Some(Bundler { mark, weigh, .. }) = bundler {
+            let kernel = if level == LEAF_LEVEL { weigh } else { mark };
+            commands.dispatch(kernel, sets, Bundler::over_bundles(points));
+        }
+    }
+
+    /// Without bundles, it also marks the roots.
+    fn survey(&self, commands: &mut Commands, points: &Points) {
+        let (kernels, sets) = (self.kernels, &[&points.resources, &self.pool.shared]);
+        let (segments, over_points) = (points.segments.as_ref(), points.groups(OVER_POINTS));
+        commands.dispatch(&kernels.plan_points, sets, Groups::Count(1));
+        if let Some(link) = segments.and_then(|it| it.link.as_ref()) {
+            commands.dispatch(link, sets, over_points);
+        }
+        if let Some(bundler) = &points.bundler {
+            bundler.sort(commands, sets, points);
+        } else {
+            commands.dispatch(segments.map_or(&kernels.survey, |it| &it.survey), sets, over_points);
+        }
+        commands.dispatch(&kernels.plan_wide_points, sets, Groups::Count(1));
+    }
+
     /// Only the GPU knows the demand in time, so it empties these dispatches when everything fits.
     fn fit_budget(&self, commands: &mut Commands) {
         let (kernels, sets) = (&self.kernels, &[&self.pool.shared]);
@@ -283,7 +292,13 @@ impl Filler<'_> {
         commands.dispatch(&kernels.count, sets, self.pool_groups(OVER_CROWDED_LEAVES));
     }
 
-    fn scatter(&self, commands: &mut Commands, points: &[&Points], channel: &Resources) {
+    fn scatter(
+        &self,
+        commands: &mut Commands,
+        points: &[&Points],
+        channel: &Resources,
+        planes: Range<usize>,
+    ) {
         let shared = &self.pool.shared;
         commands.dispatch(
             &self.kernels.clear_bricks,
@@ -298,16 +313,16 @@ impl Filler<'_> {
                 &[&points.resources, channel, shared],
                 points,
             );
+            let Some(bundler) = &points.bundler else { continue };
+            for plane in planes.clone() {
+                bundler.scatter(commands, points, self.pool, channel, plane);
+            }
         }
     }
 
     fn pool_groups(&self, entry: u32) -> Groups<'_> {
         Groups::Indirect(self.pool.shared.buffer("pool_groups"), entry)
     }
-}
-
-fn point_groups(points: &Points, entry: u32) -> Groups<'_> {
-    Groups::Indirect(points.resources.buffer("point_groups"), entry)
 }
 
 fn narrow_and_wide(
@@ -318,7 +333,7 @@ fn narrow_and_wide(
     points: &Points,
 ) {
     if of_segments.is_none() {
-        commands.dispatch(narrow, sets, point_groups(points, OVER_POINTS));
+        commands.dispatch(narrow, sets, points.groups(OVER_POINTS));
     }
-    commands.dispatch(of_segments.unwrap_or(wide), sets, point_groups(points, OVER_WIDE_POINTS));
+    commands.dispatch(of_segments.unwrap_or(wide), sets, points.groups(OVER_WIDE_POINTS));
 }

@@ -7,6 +7,7 @@
 //! A [`Grid`] keeps its density from one step to the next, and can move it. A [`Mesher`] turns
 //! density into triangles.
 
+mod bundler;
 mod error;
 mod fill;
 mod grid;

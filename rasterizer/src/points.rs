@@ -3,9 +3,10 @@
 use std::mem::offset_of;
 
 use glam::Vec3;
-use usva_shaders::{Commands, Resources, shared_struct, storage_buffer, uniform_buffer};
+use usva_shaders::{Commands, Groups, Resources, shared_struct, storage_buffer, uniform_buffer};
 
 use crate::Error;
+use crate::bundler::Bundler;
 use crate::error::require;
 use crate::fill::SegmentKernels;
 
@@ -74,11 +75,18 @@ pub struct PointLayout {
     /// its position, and keeps its mass. The volume need not store velocity. Not for strands. None
     /// unless set.
     pub stretch: Option<Field<f32>>,
+    /// Whether balls of up to two voxels in radius are summed in bundles where they crowd. That is
+    /// several times as fast, and takes up to 30 bytes a point and 13 to 19 more dispatches. Unless
+    /// set, a buffer of [`CROWD`](Self::CROWD) points or more does it. One of over 16 million never does.
+    pub bundles: Option<bool>,
 }
 
 impl PointLayout {
     /// Set in the `strand` of a strand's first and last points, it joins the two.
     pub const CLOSED: u32 = 1 << 31;
+
+    /// So many points are worth [`bundles`](Self::bundles).
+    pub const CROWD: u32 = 1 << 17;
 
     /// White, still points of unit density in volume 0.
     pub fn new(position: Column, radius: Field<f32>) -> Self {
@@ -91,6 +99,7 @@ impl PointLayout {
             volume: Field::Constant(0),
             strand: None,
             stretch: None,
+            bundles: None,
         }
     }
 }
@@ -123,7 +132,8 @@ shared_struct! {
         volume_count: u32,
         capacity: u32,
         count: u32,
-        _padding: [u32; 3],
+        has_bundles: u32,
+        _padding: [u32; 2],
     }
 }
 
@@ -133,6 +143,7 @@ pub struct Points {
     pub(crate) resources: Resources,
     /// Compiled only for points that are strands or streaks.
     pub(crate) segments: Option<SegmentKernels>,
+    pub(crate) bundler: Option<Bundler>,
     columns: PointColumns,
     count: Count,
 }
@@ -159,7 +170,12 @@ impl Points {
             "strands cannot be stretched; set `strand` or `stretch`, not both".into()
         })?;
         let stretch = layout.stretch.unwrap_or(Field::Constant(0.0));
+        let are_strands = layout.strand.is_some();
+        let has_segments = are_strands || layout.stretch.is_some();
+        let wants_bundles = layout.bundles.unwrap_or(capacity >= PointLayout::CROWD);
+        let has_bundles = wants_bundles && !has_segments && capacity <= Bundler::MOST_POINTS;
         let columns = PointColumns {
+            has_bundles: has_bundles.into(),
             constant_stretch: stretch.constant(),
             stretch: stretch.words("stretch", capacity, buffer)?,
             constant_color: layout.color.constant(),
@@ -180,18 +196,20 @@ impl Points {
             capacity,
             ..Default::default()
         };
-        let are_strands = layout.strand.is_some();
-        let has_segments = are_strands || layout.stretch.is_some();
         let segments =
             has_segments.then(|| SegmentKernels::new(device, are_strands)).transpose()?;
         // Strands keep a link for each point behind the list.
         let words = u64::from(capacity) * (1 + u64::from(are_strands));
-        let resources = Resources::new()
+        let mut resources = Resources::new()
             .with("points", buffer.clone())
             .with("columns", uniform_buffer::<PointColumns>(device, "point columns"))
             .with("wide_points", storage_buffer(device, "wide points", 12 + 4 * words))
-            .with("point_groups", storage_buffer(device, "point groups", 2 * 16));
-        Ok(Self { resources, segments, columns, count: Count::Known(capacity) })
+            .with("loose_points", storage_buffer(device, "loose points", 8))
+            .with("point_groups", storage_buffer(device, "point groups", 4 * 16));
+        let bundler = has_bundles
+            .then(|| Bundler::new(device, &layout, capacity, &mut resources))
+            .transpose()?;
+        Ok(Self { resources, segments, bundler, columns, count: Count::Known(capacity) })
     }
 
     /// Says how many points, from the start of the buffer, are alive.
@@ -215,6 +233,11 @@ impl Points {
     /// For shaders that import `rasterizer/columns`, after [`upload`](Self::upload).
     pub fn resources(&self) -> &Resources {
         &self.resources
+    }
+
+    /// An entry of `point_groups`.
+    pub(crate) fn groups(&self, entry: u32) -> Groups<'_> {
+        Groups::Indirect(self.resources.buffer("point_groups"), entry)
     }
 
     /// Sends the layout and the count. The rasterizer does this for the points that it is given.

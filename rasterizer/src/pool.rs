@@ -11,6 +11,7 @@ use crate::{Error, MAX_VOLUMES};
 
 pub(crate) const PLANE_BYTES_PER_BRICK: u64 = 512 * 4;
 pub(crate) const AXES: [&str; 3] = ["x_sums", "y_sums", "z_sums"];
+pub(crate) const PLANES: usize = 7;
 const NODE_BYTES: u64 = 512 * 4;
 const RANKS: u64 = 1024;
 const TILE: u32 = 9;
@@ -142,6 +143,8 @@ pub(crate) struct Pool {
     pub shared: Resources,
     /// Shadows the vector channel of `shared`.
     pub velocity: Resources,
+    /// Density, colour and velocity again, as the single planes of `bundles/scatter`.
+    pub planes: [Resources; PLANES],
 }
 
 impl Pool {
@@ -197,7 +200,15 @@ impl Pool {
             .with("pool", uniform_buffer::<PoolSettings>(device, "pool"))
             .with("volumes", uniform_buffer::<[VolumeSettings; MAX_VOLUMES]>(device, "volumes"));
         let velocity = vector_planes(device, Channels::VELOCITY, if velocity { bricks } else { 0 });
-        Self { capacity, volumes, shared, velocity }
+        let planes = std::array::from_fn(|plane| {
+            let sums = match plane {
+                0 => shared.buffer("density_sums"),
+                1..4 => shared.buffer(AXES[plane - 1]),
+                _ => velocity.buffer(AXES[plane - 4]),
+            };
+            Resources::new().with("plane_sums", sums.clone())
+        });
+        Self { capacity, volumes, shared, velocity, planes }
     }
 }
 

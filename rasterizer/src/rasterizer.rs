@@ -163,11 +163,12 @@ impl Rasterizer {
         filler.allocate(commands, points, &claims);
 
         commands.stage("splat");
-        let has_velocity = volumes.iter().any(|volume| volume.pool_channels().velocity);
-        filler.splat(commands, points, has_velocity);
+        let mut channels = Channels::default();
+        volumes.iter().for_each(|volume| channels |= volume.pool_channels());
+        filler.splat(commands, points, channels);
         grids.iter().for_each(|grid| grid.pour(commands, &self.pool, volumes));
         smoother.inspect(|smoother| smoother.run(commands, &filler, volumes));
-        filler.thin(commands, has_velocity);
+        filler.thin(commands, channels.velocity);
 
         commands.stage("publish");
         if volumes.iter().any(|volume| volume.is_fog) {

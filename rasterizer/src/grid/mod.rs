@@ -24,7 +24,7 @@ use usva_shaders::{
 use crate::error::require;
 use crate::fill::{Claims, Filler, Kernels};
 use crate::pool::{Pool, describe};
-use crate::{Error, MAX_VOLUMES, Points, Volume};
+use crate::{Channels, Error, MAX_VOLUMES, Points, Volume};
 pub use download::GridVelocity;
 pub use drawn::DrawnGrid;
 use flow::Flow;
@@ -189,7 +189,8 @@ impl Grid {
         commands.dispatch(&passes.copy_index, sets, filler.over_nodes());
 
         commands.stage("grid density");
-        filler.splat(commands, points, passes.gather_momentum.is_some());
+        let velocity = passes.gather_momentum.is_some();
+        filler.splat(commands, points, Channels { velocity, ..self.settings.volume.channels });
         if let Some(kernel) = &passes.gather_momentum {
             let sets = &[&new.as_new, &pool.velocity, &pool.shared];
             commands.dispatch(kernel, sets, new.groups(PerBrick::FlowNodes));

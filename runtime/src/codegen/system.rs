@@ -160,6 +160,12 @@ impl SystemProgram {
         }
     }
 
+    /// Whether passes that only pay for very many points are worth it. One instance decides, so that
+    /// more of them take no more dispatches.
+    pub fn is_crowd(&self) -> bool {
+        self.budget.capacity >= usva_rasterizer::PointLayout::CROWD
+    }
+
     /// The most events that the host can send for one step.
     pub fn inbox_room(&self, pool: u32) -> u32 {
         pool.min(1 << 16)

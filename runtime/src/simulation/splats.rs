@@ -65,12 +65,14 @@ impl LoadedSplat {
         system: &LoadedSystem,
         entry: &str,
     ) -> Result<Self, Error> {
+        let is_crowd = program.systems[splat.system].is_crowd();
         let pages =
             Page::cut(device, system.capacity(), splat.words(), EVERY_INSTANCE).map(|page| {
                 let resources = page.resources(device, "splat_words", splat.words());
                 let buffer = resources.buffer("splat_words");
-                let mut points =
-                    Points::new(device, buffer, splat.point_layout(page.room.max(1)), page.room)?;
+                let mut layout = splat.point_layout(page.room.max(1));
+                layout.bundles = Some(is_crowd);
+                let mut points = Points::new(device, buffer, layout, page.room)?;
                 points.set_count(Count::OnGpu(buffer.clone(), 0));
                 Ok((page, resources, points))
             });

@@ -16,14 +16,14 @@ fn splat_mist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     if index >= point_count() {
         return;
     }
-    let volume = read_word(columns.volume, index, columns.constant_volume);
+    let volume = read_volume(index);
     let transform = fog_volumes[min(volume, MAX_VOLUMES - 1u)].view_from_grid;
     let voxel = volumes[min(volume, MAX_VOLUMES - 1u)].voxel;
     let unstirred = transform * vec4f(read_vector(columns.position, index, vec3f()) / voxel - 0.5, 1.0);
     // The history says where air came from; the opposite offset is about where it went.
     let centre = unstirred - view.view_from_world * stirring(unstirred).xyz;
-    let radius = read_scalar(columns.radius, index, columns.constant_radius) * length(transform[0]) / voxel;
-    let density = read_scalar(columns.density, index, columns.constant_density);
+    let radius = read_radius(index) * length(transform[0]) / voxel;
+    let density = read_density(index);
     let depth = dot(atmosphere.depth_plane, vec4f(centre, 1.0));
     let finite = all(finite_components(centre)) && is_finite(radius) && is_finite(density);
     if !finite || volume >= view.volume_count || (volumes[volume].channels & IS_HIDDEN) != 0u || radius <= 0.0 || density <= 0.0 || depth + radius <= 0.0 {

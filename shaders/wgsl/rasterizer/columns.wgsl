@@ -1,6 +1,7 @@
 // Reads a host's buffer of points.
 
 #import core/float
+#import rasterizer/known
 
 // Each column is an offset and a stride in words, or CONSTANT for the value given here.
 struct PointColumns {
@@ -23,6 +24,7 @@ struct PointColumns {
     volume_count: u32,
     capacity: u32,
     count: u32,
+    has_bundles: u32,
 }
 
 var<uniform> columns: PointColumns;
@@ -53,10 +55,26 @@ fn read_vector(column: vec2u, index: u32, constant: vec3f) -> vec3f {
     return bitcast<vec3f>(vec3u(points[at], points[at + 1u], points[at + 2u]));
 }
 
+fn unless_constant(is_constant: bool, column: vec2u) -> vec2u {
+    return select(column, vec2u(CONSTANT), is_constant);
+}
+
+fn read_radius(index: u32) -> f32 {
+    return read_scalar(unless_constant(RADIUS_IS_CONSTANT, columns.radius), index, columns.constant_radius);
+}
+
+fn read_density(index: u32) -> f32 {
+    return read_scalar(unless_constant(DENSITY_IS_CONSTANT, columns.density), index, columns.constant_density);
+}
+
+fn read_volume(index: u32) -> u32 {
+    return read_word(unless_constant(VOLUME_IS_CONSTANT, columns.volume), index, columns.constant_volume);
+}
+
 fn read_color(index: u32) -> vec3f {
-    return max(finite_or_zero(read_vector(columns.color, index, columns.constant_color)), vec3f());
+    return max(finite_or_zero(read_vector(unless_constant(COLOR_IS_CONSTANT, columns.color), index, columns.constant_color)), vec3f());
 }
 
 fn read_velocity(index: u32) -> vec3f {
-    return finite_or_zero(read_vector(columns.velocity, index, columns.constant_velocity));
+    return finite_or_zero(read_vector(unless_constant(VELOCITY_IS_CONSTANT, columns.velocity), index, columns.constant_velocity));
 }

@@ -3,8 +3,8 @@
 
 #import rasterizer/points
 
-// The narrow and the wide dispatch over this buffer of points.
-var<storage, read_write> point_groups: array<Groups, 2>;
+// The narrow and the wide dispatch over this buffer of points, and two of `bundles/sort`.
+var<storage, read_write> point_groups: array<Groups, 4>;
 
 @compute @workgroup_size(1)
 fn plan_points() {
@@ -24,7 +24,11 @@ fn plan_wide_points() {
 fn survey(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
     if index < point_count() {
-        survey_splat(read_splat(index), index);
+        let splat = read_splat(index);
+        survey_splat(splat, index);
+        if splat.kind <= WIDE {
+            mark_nodes(splat, 0u);
+        }
     }
 }
 
@@ -38,7 +42,6 @@ fn survey_splat(splat: Splat, index: u32) {
         atomicMax(&wide_points.max_radius, bitcast<u32>(splat.radius));
     }
     raise_maxima(splat, index);
-    mark_nodes(splat, 0u);
 }
 
 // Looking first spares nearly every point a contended atomic.
@@ -69,8 +72,8 @@ fn count_unusable(kind: u32) {
 
 @compute @workgroup_size(LANES)
 fn mark(@builtin(global_invocation_id) id: vec3u) {
-    let index = invocation_index(id);
-    if index < point_count() {
+    let index = loose_point(id);
+    if index != NO_LOOSE_POINT {
         let splat = read_splat(index);
         if splat.kind <= WIDE {
             mark_nodes(splat, counts.level);
@@ -92,8 +95,8 @@ fn mark_nodes(splat: Splat, level: u32) {
 
 @compute @workgroup_size(LANES)
 fn weigh_narrow(@builtin(global_invocation_id) id: vec3u) {
-    let index = invocation_index(id);
-    if index >= point_count() {
+    let index = loose_point(id);
+    if index == NO_LOOSE_POINT {
         return;
     }
     let splat = read_splat(index);
@@ -127,21 +130,26 @@ fn full_weight(splat: Splat) -> f32 {
     return peak_density(splat) / max_density(splat.volume) * pool.full_weight;
 }
 
-// Adds the most that the point gives to any of the 9x9x9 voxels that the brick draws.
-fn weigh_brick(cursor: ptr<function, Cursor>, splat: Splat, weight: f32, cell: vec3u) {
+// From the point to the 9x9x9 voxels that the brick draws.
+fn gap_to_brick(splat: Splat, cell: vec3u) -> vec3f {
     let corner = vec3f(first_voxel(cell));
     let margin = f32(smoothing_margin(splat.volume));
-    let gap = clamp(splat.centre, corner - margin, corner + 8.0 + margin) - splat.centre;
-    add_weight(cursor, cell, weight, dot(gap, gap) / (splat.radius * splat.radius));
+    return clamp(splat.centre, corner - margin, corner + 8.0 + margin) - splat.centre;
 }
 
-// `square` is that of the brick's distance, in radii.
-fn add_weight(cursor: ptr<function, Cursor>, cell: vec3u, weight: f32, square: f32) {
+// Adds the most that the point gives to any of those voxels.
+fn weigh_brick(cursor: ptr<function, Cursor>, splat: Splat, weight: f32, cell: vec3u) {
+    let gap = gap_to_brick(splat, cell);
+    add_weight(cursor, cell, weight, dot(gap, gap) / (splat.radius * splat.radius), 1u);
+}
+
+// `square` is that of the brick's distance, in radii. `rounding` is added if it is in reach.
+fn add_weight(cursor: ptr<function, Cursor>, cell: vec3u, weight: f32, square: f32, rounding: u32) {
     // The margin keeps this above the scatter's own value, however the two round.
     let falloff = 1.0001 - square;
     seek_leaf(cursor, cell);
     if falloff > 0.0 && (*cursor).leaf != 0u {
-        let most = u32(weight * falloff * falloff * falloff) + 1u;
+        let most = u32(weight * falloff * falloff * falloff) + rounding;
         atomicAdd(&tree[(*cursor).leaf * NODE_ENTRIES + slot_of(cell)], most);
     }
 }

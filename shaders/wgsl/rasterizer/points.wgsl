@@ -12,6 +12,14 @@ struct WidePoints {
 
 var<storage, read_write> wide_points: WidePoints;
 
+// Those that are in no bundle. Only a buffer that has bundles lists them.
+struct LoosePoints {
+    count: atomic<u32>,
+    indices: array<u32>,
+}
+
+var<storage, read_write> loose_points: LoosePoints;
+
 // Radii in voxels. A narrow point touches at most 2x2x2 bricks.
 const MIN_RADIUS = 1.5;
 const NORMALISE_BELOW = 2.0;
@@ -49,11 +57,11 @@ struct Splat {
 
 fn read_splat(index: u32) -> Splat {
     let position = read_vector(columns.position, index, vec3f());
-    let radius = read_scalar(columns.radius, index, columns.constant_radius);
-    let density = read_scalar(columns.density, index, columns.constant_density);
+    let radius = read_radius(index);
+    let density = read_density(index);
 
     var splat: Splat;
-    splat.volume = read_word(columns.volume, index, columns.constant_volume);
+    splat.volume = read_volume(index);
     let voxel = volumes[min(splat.volume, MAX_VOLUMES - 1u)].voxel;
     splat.centre = position / voxel - 0.5;
     splat.is_oriented = (volumes[min(splat.volume, MAX_VOLUMES - 1u)].channels & IS_ORIENTED) != 0u;
@@ -79,6 +87,16 @@ fn read_splat(index: u32) -> Splat {
         splat.kind = select(NARROW, WIDE, splat.radius > NARROW_RADIUS);
     }
     return splat;
+}
+
+const NO_LOOSE_POINT = 0xffffffffu;
+
+fn loose_point(id: vec3u) -> u32 {
+    let place = invocation_index(id);
+    if columns.has_bundles == 0u {
+        return select(NO_LOOSE_POINT, place, place < point_count());
+    }
+    return select(NO_LOOSE_POINT, loose_points.indices[place], place < atomicLoad(&loose_points.count));
 }
 
 // No voxel gets more than this from the point; normalising can raise it a little.

@@ -61,8 +61,8 @@ fn normalisation(splat: Splat) -> f32 {
 
 @compute @workgroup_size(LANES)
 fn scatter_narrow(@builtin(global_invocation_id) id: vec3u) {
-    let index = invocation_index(id);
-    if index >= point_count() {
+    let index = loose_point(id);
+    if index == NO_LOOSE_POINT {
         return;
     }
     let splat = read_splat(index);
@@ -71,13 +71,17 @@ fn scatter_narrow(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// All of a narrow point, in one invocation.
-fn scatter_ball(splat: Splat, index: u32) {
+fn read_ball(splat: Splat, index: u32) -> Load {
     var load = read_load(splat, index);
     if splat.radius < NORMALISE_BELOW {
         load.density *= normalisation(splat);
     }
+    return load;
+}
 
+// All of a narrow point, in one invocation.
+fn scatter_ball(splat: Splat, index: u32) {
+    let load = read_ball(splat, index);
     // Finding the bricks ahead lets all lanes run the same loops, wherever their borders fall.
     let eight = find_eight(splat.volume, splat.low, splat.high);
     for (var z = splat.low.z; z <= splat.high.z; z++) {

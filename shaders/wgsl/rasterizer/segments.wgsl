@@ -46,6 +46,7 @@ fn survey_segments(@builtin(global_invocation_id) id: vec3u) {
         let segment = read_segment(index);
         survey_splat(segment.bounds, index);
         if segment.bounds.kind == WIDE {
+            mark_nodes(segment.bounds, 0u);
             raise_maxima(segment.bounds, segment.points.y);
         }
     }
@@ -80,7 +81,7 @@ fn weigh_segments(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         let middle = vec3f(first_voxel(cell)) + 4.0;
         let along = clamp(dot(middle - segment.start, segment.direction), segment.span.x, segment.span.y);
         let gap = max(distance(middle, place_on(segment, along)) - half_diagonal, 0.0) / max(segment.radii.x, segment.radii.y);
-        add_weight(&cursor, cell, weight, gap * gap);
+        add_weight(&cursor, cell, weight, gap * gap, 1u);
     }
 }
 

@@ -17,7 +17,7 @@ const TIP = 0.424;
 
 // The strand's number, with CLOSED set whether it is or not, and its volume.
 fn strand_of(index: u32) -> vec2u {
-    return vec2u(read_word(columns.strand, index, 0u) | CLOSED, read_word(columns.volume, index, columns.constant_volume));
+    return vec2u(read_word(columns.strand, index, 0u) | CLOSED, read_volume(index));
 }
 
 // How far off, going one way, the nearest point of the same strand is. Zero if there is none.
@@ -80,8 +80,8 @@ fn link_strands(@builtin(global_invocation_id) id: vec3u) {
 
 // A widened strand keeps its mass for each metre, so it thins with its area.
 fn line_density(splat: Splat, index: u32) -> f32 {
-    let shrink = read_scalar(columns.radius, index, columns.constant_radius) / volumes[splat.volume].voxel / splat.radius;
-    return read_scalar(columns.density, index, columns.constant_density) * shrink * shrink * f32((volumes[splat.volume].channels & IS_HIDDEN) == 0u);
+    let shrink = read_radius(index) / volumes[splat.volume].voxel / splat.radius;
+    return read_density(index) * shrink * shrink * f32((volumes[splat.volume].channels & IS_HIDDEN) == 0u);
 }
 
 // From a point to the next of its strand.

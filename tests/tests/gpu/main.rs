@@ -1,6 +1,7 @@
 //! Tests of the shipped shaders. One binary, since each would link wgpu again.
 
 mod atmosphere;
+mod bundles;
 mod drawing;
 mod effects;
 mod embedding;
