@@ -24,6 +24,9 @@ pub(super) fn table() -> Vec<CubeCase> {
     let case = |inside| {
         let mut case = CubeCase::default();
         for [a, b, c] in rings(inside).iter().flat_map(|ring| fill(ring).1) {
+            case.triangles[..case.count as usize]
+                .iter_mut()
+                .for_each(|earlier| *earlier += 1 << 24);
             case.triangles[case.count as usize] = a | b << 8 | c << 16;
             case.count += 1;
         }

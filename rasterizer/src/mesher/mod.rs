@@ -41,6 +41,7 @@ pub struct Mesher {
     /// Shadows the colours in `resources`.
     velocity: Resources,
     triangles: u32,
+    is_shaded: bool,
     stats: Latest<MeshStats>,
 }
 
@@ -75,6 +76,7 @@ impl Mesher {
             resources,
             velocity: Resources::new(),
             triangles: 0,
+            is_shaded: true,
             stats: Latest::default(),
         };
         mesher.resize(triangles)?;
@@ -142,6 +144,12 @@ impl Mesher {
         commands.write(self.levels(), 0, &levels[..levels.len().min(MAX_VOLUMES)]);
     }
 
+    /// Whether vertices get their colour, occlusion and velocity, as they do at first. Without that only
+    /// positions and normals are valid, and meshing takes about half the time.
+    pub fn set_shaded(&mut self, is_shaded: bool) {
+        self.is_shaded = is_shaded;
+    }
+
     /// Those levels, as a storage buffer of `f32` that a host's own kernel may write.
     pub fn levels(&self) -> &wgpu::Buffer {
         self.resources.buffer("iso_levels")
@@ -182,8 +190,10 @@ impl Mesher {
         if has_sheets {
             commands.dispatch(&self.place_on_sheets, planes, self.over_vertices());
         }
-        commands.dispatch(&self.blend, sets, self.over_vertices());
-        commands.dispatch(&self.blend, planes, self.over_vertices());
+        if self.is_shaded {
+            commands.dispatch(&self.blend, sets, self.over_vertices());
+            commands.dispatch(&self.blend, planes, self.over_vertices());
+        }
 
         let stats = self.stats.clone();
         commands.download(counts, 0..size_of::<MeshCounts>() as u64, move |bytes| {

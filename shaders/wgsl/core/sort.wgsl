@@ -77,19 +77,22 @@ fn move_pairs(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_inde
         atomicOr(&digit_lanes[digit * MASK_WORDS + lane / 32u], select(0u, own_bit, holds_pair));
         workgroupBarrier();
 
-        var place = digit_places[digit];
-        for (var word = 0u; word <= lane / 32u; word++) {
-            let earlier = select(~0u, own_bit - 1u, word == lane / 32u);
-            place += countOneBits(atomicLoad(&digit_lanes[digit * MASK_WORDS + word]) & earlier);
+        var before = 0u;
+        var holders = 0u;
+        for (var word = 0u; word < MASK_WORDS; word++) {
+            let lanes = atomicLoad(&digit_lanes[digit * MASK_WORDS + word]);
+            before = select(before, holders + countOneBits(lanes & (own_bit - 1u)), word == lane / 32u);
+            holders += countOneBits(lanes);
         }
+        let place = digit_places[digit] + before;
         if holds_pair {
             sort_to[place] = pair;
         }
         workgroupBarrier();
 
-        // Each lane now looks after the digit with its own number.
-        for (var word = 0u; word < MASK_WORDS; word++) {
-            digit_places[lane] += countOneBits(atomicExchange(&digit_lanes[lane * MASK_WORDS + word], 0u));
+        atomicStore(&digit_lanes[digit * MASK_WORDS + lane / 32u], 0u);
+        if holds_pair && before + 1u == holders {
+            digit_places[digit] = place + 1u;
         }
         workgroupBarrier();
     }

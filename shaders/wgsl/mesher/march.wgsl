@@ -6,7 +6,7 @@
 #import rasterizer/pool
 
 // The triangles for one set of inside corners. Each has three bytes that name an edge: the corner
-// at its low end, and from bit 3 its axis.
+// at its low end, and from bit 3 its axis. The fourth byte counts the triangles after it.
 struct CubeCase {
     count: u32,
     triangles: array<u32, 5>,
@@ -161,13 +161,35 @@ fn first_vertex_of(brick: u32, row: u32) -> u32 {
     return mesh_bricks[brick].vertices + (mesh_bricks[brick].before[row] & 0xffffu);
 }
 
-// The number of the vertex on one edge of a cube, whichever brick owns it.
-fn vertex_on(brick: u32, cube: vec3i, edge: u32) -> u32 {
-    let voxel = cube + vec3i((vec3u(edge) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-    let owner = entry_brick(entry_around(brick, voxel));
-    let row = row_of(voxel);
-    let earlier = (1u << ((edge & 24u) | u32(voxel.x & 7))) - 1u;
-    return first_vertex_of(owner, row) + countOneBits(mesh_bricks[owner].edges[row] & earlier);
+// The vertices of the four rows at the corners of a row's cubes.
+struct CornerRows {
+    edges: vec4u,
+    first: vec4u,
+}
+
+fn vertices_of_row(brick: u32, voxel: vec3i, is_wanted: bool) -> vec2u {
+    if !is_wanted {
+        return vec2u();
+    }
+    // A row with no brick has no vertices, so whatever is read for it goes unused.
+    let owner = entry_brick(max(entry_around(brick, voxel), 1u));
+    return vec2u(mesh_bricks[owner].edges[row_of(voxel)], first_vertex_of(owner, row_of(voxel)));
+}
+
+fn corner_rows(brick: u32, start: vec3i, wanted: vec4<bool>) -> CornerRows {
+    let a = vertices_of_row(brick, start, wanted.x);
+    let b = vertices_of_row(brick, start + vec3i(0, 1, 0), wanted.y);
+    let c = vertices_of_row(brick, start + vec3i(0, 0, 1), wanted.z);
+    let d = vertices_of_row(brick, start + vec3i(0, 1, 1), wanted.w);
+    return CornerRows(vec4u(a.x, b.x, c.x, d.x), vec4u(a.y, b.y, c.y, d.y));
+}
+
+// The number of the vertex on one edge of cube `x`. The last cube's far edges are in the next bricks.
+fn vertex_on(own: CornerRows, next: CornerRows, x: u32, edge: u32) -> u32 {
+    let along = x + (edge & 1u);
+    let is_row = vec4u(vec4u((edge >> 1u) & 3u) == vec4u(0u, 1u, 2u, 3u));
+    let earlier = (1u << ((edge & 24u) | (along & 7u))) - 1u;
+    return dot(select(own.first, next.first, along == 8u), is_row) + countOneBits(dot(select(own.edges, next.edges, along == 8u), is_row) & earlier);
 }
 
 // Tells each vertex its edge, and writes the triangles.
@@ -186,15 +208,17 @@ fn connect_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
     let lines = corner_lines(number, lane);
     var next = mesh_bricks[number].triangles + (mesh_bricks[number].before[lane] >> 16u);
     let budget = mesh_counts.index_count / 3u;
-    for (var cubes = crossed_cubes(lines); cubes != 0u; cubes &= cubes - 1u) {
+    var cubes = crossed_cubes(lines);
+    let own = corner_rows(number, row_start(lane), vec4(cubes != 0u));
+    let beyond = corner_rows(number, row_start(lane) + vec3i(8, 0, 0), vec4(vec3(cubes >= 128u), false));
+    // One loop over all the row's triangles keeps lanes busier than one for each cube.
+    for (var in_cube = 0u; cubes != 0u && next < budget; next++) {
         let x = firstTrailingBit(cubes);
-        let cube = row_start(lane) + vec3i(i32(x), 0, 0);
-        let corners = case_of(lines, x);
-        for (var own = 0u; own < cube_cases[corners].count && next < budget; own++) {
-            let edges = cube_cases[corners].triangles[own];
-            write_triangle(next, vec3u(vertex_on(number, cube, edges), vertex_on(number, cube, edges >> 8u), vertex_on(number, cube, edges >> 16u)));
-            next++;
-        }
+        let edges = cube_cases[case_of(lines, x)].triangles[in_cube];
+        write_triangle(next, vec3u(vertex_on(own, beyond, x, edges), vertex_on(own, beyond, x, edges >> 8u), vertex_on(own, beyond, x, edges >> 16u)));
+        let is_last = edges >> 24u == 0u;
+        in_cube = select(in_cube + 1u, 0u, is_last);
+        cubes &= cubes - u32(is_last);
     }
 }
 
