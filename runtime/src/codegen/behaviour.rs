@@ -72,6 +72,20 @@ impl<'a> Unit<'_, 'a> {
         writeln!(self, "}}");
     }
 
+    /// Writes `run_NAME`, and `point_for_NAME`, which says whose turn an invocation takes. Points
+    /// that search their own kind go by cell, so that the lanes of a group read the same neighbours.
+    fn write_pass(&mut self, name: &str, block: &Block<'a>) {
+        let own = self.draft.point.unwrap_or_default();
+        let mut earlier_searches = std::mem::take(&mut self.draft.searches);
+        self.write_block(&format!("run_{name}"), block, false);
+        let point = match self.draft.searches.contains(&own) {
+            true => format!("point_by_cell({own}u, turn, count)"),
+            false => "turn".into(),
+        };
+        writeln!(self, "fn point_for_{name}(turn: u32, count: u32) -> u32 {{ return {point}; }}");
+        self.draft.searches.append(&mut earlier_searches);
+    }
+
     /// Gives the declared attributes their first values.
     pub(super) fn write_declared(&mut self, system: &'a System) {
         writeln!(self, "fn run_declared() {{");
@@ -92,7 +106,7 @@ impl<'a> Unit<'_, 'a> {
 
     /// Writes `run_update`, `run_motion`, the stages, and `prepare_modules` for their `spawn` parts.
     pub(super) fn write_steps(&mut self, system: &'a System, blocks: &Blocks<'a>) {
-        self.write_block("run_update", &blocks.update, false);
+        self.write_pass("update", &blocks.update);
         let colliders = |block| -> String {
             let colliding = calls(block).filter(|(_, call)| call.module.collide.is_some());
             colliding.map(|(number, _)| format!("collide_{number}(); ")).collect()
@@ -115,7 +129,7 @@ impl<'a> Unit<'_, 'a> {
         writeln!(self, "fn run_motion() {{ {motion}(); }}");
 
         for (n, (block, stage)) in blocks.stages.iter().zip(&system.stages).enumerate() {
-            self.write_block(&format!("run_stage_{n}"), block, false);
+            self.write_pass(&format!("stage_{n}"), block);
             let (enter, correct, end) = match stage.is_substepped {
                 true => {
                     (format!("substep(index, {n}u)"), "follow_correction(before)", "end_substep();")
@@ -125,7 +139,7 @@ impl<'a> Unit<'_, 'a> {
             writeln!(
                 self,
                 "@compute @workgroup_size(LANES) fn stage_{n}(@builtin(global_invocation_id) id: vec3u) {{
-                let index = invocation_index(id);
+                let index = point_for_stage_{n}(invocation_index(id), point_count());
                 if index >= point_count() {{ return; }}
                 if enter_{enter} {{ let before = p.P; run_stage_{n}(); {correct}; {} apply_forces(); {end} }}
                 store_point(index); }}",

@@ -38,9 +38,8 @@ impl<'a> Unit<'_, 'a> {
         let most = self.most_neighbours(n, &reference)?;
         self.draft.searches.insert(n);
 
-        for at in (body..tokens.after_brackets(body))
-            .filter(|at| tokens.word(*at) == q && tokens.before(*at, 1) != ".")
-        {
+        let end = tokens.after_brackets(body);
+        for at in (body..end).filter(|at| tokens.word(*at) == q && tokens.before(*at, 1) != ".") {
             self.touch_member(n, &reference, at + 1)?;
         }
         let asker = if self.scope.point == Some(n) { "own_place_in_grid()" } else { "NO_POINT" };
@@ -50,9 +49,11 @@ impl<'a> Unit<'_, 'a> {
             Part::Value(Type::VEC3, reference.part(centre.clone())),
             ", ".into(),
             Part::Value(Type::F32, reference.part(radius.clone())),
-            format!("); advance_search({n}u, &{q}_search_); ) {{ var {q}_loaded_ = load_{n}(header_{n}({q}_search_.found)); {q}_loaded_.P = {q}_search_.position; let {q} = {q}_loaded_;").into(),
+            format!("); sift_next_run({n}u, &{q}_search_); ) {{ while has_candidate(&{q}_search_) {{ if take_candidate({n}u, &{q}_search_) {{ var {q}_loaded_ = load_{n}(header_{n}({q}_search_.found)); {q}_loaded_.P = {q}_search_.position; let {q} = {q}_loaded_;").into(),
+            Part::Code(reference.part(body..end)),
+            "} } }".into(),
         ];
-        Ok(Some((body + 1 - start, Rewritten::Parts(parts))))
+        Ok(Some((end - start, Rewritten::Parts(parts))))
     }
 
     /// With the name of the points, where an input stands for it.
@@ -102,10 +103,14 @@ impl<'a> Unit<'_, 'a> {
         let Some(((_, last), others)) = grids.split_last() else { return };
         writeln!(self, "#import effect/neighbour_search");
         grids.iter().for_each(|(_, name)| {
-            writeln!(self, "var<storage, read_write> {name}: NeighbourGrid;")
+            writeln!(self, "var<storage, read_write> {name}: NeighbourGrid;\nvar {name}_texels: texture_2d<u32>;")
         });
         for (signature, body) in [
-            ("neighbour_texel(grid: u32, index: u32) -> vec4u", "return GRID.texels[index];"),
+            (
+                "neighbour_texel(grid: u32, index: u32) -> vec4u",
+                "return textureLoad(GRID_texels, grid_texel(index), 0);",
+            ),
+            ("neighbour_scale(grid: u32) -> f32", "return GRID.per_metre[instance_index];"),
             (
                 "neighbour_sizes(grid: u32) -> vec2u",
                 "return vec2u(GRID.point_count, GRID.most_buckets);",

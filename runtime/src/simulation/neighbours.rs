@@ -1,6 +1,7 @@
 //! One system's grid of neighbours on the GPU, as `effect/neighbour_grid` lays it out.
 
-use usva_shaders::{Commands, Groups, Kernel, Latest, Pairs, Resources, Sort, storage_buffer};
+use usva_shaders::{Commands, Groups, Kernel, Latest, Pairs, Resources, Sort};
+use usva_shaders::{storage_buffer, storage_texture};
 
 use crate::Error;
 use crate::codegen::grid_name;
@@ -9,8 +10,9 @@ use crate::effect::Program;
 /// In bytes.
 const MOST_BUCKETS_AT: u64 = 4;
 const CUT_SHORT_AT: u64 = 8;
-const TEXEL: u64 = 16;
-/// `effect/neighbour_grid` has the same figure.
+const SCALES_AT: u64 = 12;
+/// `effect/neighbour_grid` has the same figures.
+const TEXELS_ACROSS: u32 = 2048;
 const FEWEST_BUCKETS: u32 = 32;
 
 #[derive(Debug)]
@@ -45,16 +47,19 @@ impl NeighbourGrid {
         let key_bytes = (pool / 2).max(2).next_power_of_two().ilog2().div_ceil(8);
         let most_buckets =
             pool.next_power_of_two().clamp(FEWEST_BUCKETS, 1 << (8 * key_bytes.min(3)));
-        let bytes = TEXEL * (1 + u64::from(room) + u64::from(pool) + u64::from(most_buckets / 4));
-        if bytes > device.limits().max_storage_buffer_binding_size || pool > Pairs::MAX {
+        let texels = pool.saturating_add(most_buckets / 4 + pool.div_ceil(4));
+        let size = [texels.min(TEXELS_ACROSS), texels.div_ceil(TEXELS_ACROSS)];
+        if size[1] > device.limits().max_texture_dimension_2d || pool > Pairs::MAX {
             return Err(Error::Request(format!(
                 "`{}` may have {pool} points, which is too many for a grid of neighbours on this device; lower their `capacity` or `pool`",
                 system.name
             )));
         }
-        let grid = storage_buffer(device, "neighbours", bytes);
+        let grid = storage_buffer(device, "neighbours", SCALES_AT + 4 * u64::from(room));
+        let texels = storage_texture(device, "neighbours", size, wgpu::TextureFormat::Rgba32Uint);
         let pairs = Pairs::new(device, pool, key_bytes, &grid);
         effect.set(&name, grid.clone());
+        effect.set(&format!("{name}_texels"), texels.clone());
 
         let users = || program.shader(system.shader).users_of(&name);
         let stage = |entry: &str| entry.strip_prefix("stage_")?.parse().ok();
@@ -65,6 +70,7 @@ impl NeighbourGrid {
             sort: Sort::new(device)?,
             resources: Resources::new()
                 .with("built_grid", grid)
+                .with("built_texels", texels)
                 .with("cell_keys", pairs.unsorted().clone())
                 .with("cell_order", pairs.sorted().clone()),
             pairs,
@@ -115,7 +121,7 @@ impl NeighbourGrid {
         slot: usize,
         receive: impl FnOnce(Option<f32>) + Send + 'static,
     ) {
-        let start = TEXEL * (1 + slot as u64);
+        let start = SCALES_AT + 4 * slot as u64;
         commands.download(self.buffer(), start..start + 4, |bytes| {
             receive(
                 Some(bytemuck::pod_read_unaligned::<f32>(bytes).recip())

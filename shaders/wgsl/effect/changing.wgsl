@@ -25,7 +25,7 @@ fn store_point(index: u32) {
 @compute @workgroup_size(LANES)
 fn step_points(@builtin(global_invocation_id) id: vec3u) {
     is_mid_step = true;
-    var header = own_header(invocation_index(id));
+    var header = own_header(point_for_update(invocation_index(id), effect_ledger[OWN_SYSTEM].older_count));
     let holding = holding_of(OWN_SYSTEM, header.instance);
     let place = header.index - holding.older_first;
     let is_owned = header.index < effect_ledger[OWN_SYSTEM].older_count && header.instance < effect_clock.instance_count;

@@ -9,7 +9,7 @@ fn store_point(index: u32) {
 @compute @workgroup_size(LANES)
 fn step_points(@builtin(global_invocation_id) id: vec3u) {
     is_mid_step = true;
-    let header = own_header(invocation_index(id));
+    let header = own_header(point_for_update(invocation_index(id), point_count()));
     if header.index < point_count() {
         let is_stepped = enter_instance(header.instance, 0.0) && instance_step > 0u;
         enter_point(header);

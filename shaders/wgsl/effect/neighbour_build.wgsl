@@ -4,8 +4,11 @@
 #import effect/point
 
 var<storage, read_write> built_grid: NeighbourGrid;
+var built_texels: texture_storage_2d<rgba32uint, write>;
 var<storage, read_write> cell_keys: array<vec2u>;
 var<storage> cell_order: array<vec2u>;
+
+var<workgroup> sketches: array<u32, LANES>;
 
 // Instances that sit out this pass stay in the grid. A point that cannot be found lies far away.
 fn findable_position(index: u32) -> vec3f {
@@ -14,6 +17,14 @@ fn findable_position(index: u32) -> vec3f {
     enter_point(header);
     let is_there = header.instance < effect_clock.instance_count && !header.is_dead && !p.is_absent_;
     return select(vec3f(FAR), p.P, is_there && all(finite_components(p.P)));
+}
+
+fn cells_per_metre() -> f32 {
+    return 1.0 / max(finite_or_zero(vec3f(cell_width())).x, 1e-6);
+}
+
+fn store_texel(index: u32, words: vec4u) {
+    textureStore(built_texels, grid_texel(index), words);
 }
 
 @compute @workgroup_size(LANES)
@@ -26,13 +37,13 @@ fn key_cells(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let position = findable_position(index);
-    let per_metre = 1.0 / max(finite_or_zero(vec3f(cell_width())).x, 1e-6);
+    let per_metre = cells_per_metre();
     if index == own_range().x && own_range().y > 0u {
-        built_grid.texels[instance_index].x = bitcast<u32>(per_metre);
+        built_grid.per_metre[instance_index] = per_metre;
     }
     // Those that are far away are spread out, so that they crowd no bucket.
     let bucket = select(bucket_of(cell_at(position * per_metre)), index, position.x == FAR);
-    cell_keys[index] = vec2u(bucket % bucket_count(point_count(), built_grid.most_buckets), index);
+    cell_keys[index] = vec2u(bucket & (bucket_count(point_count(), built_grid.most_buckets) - 1u), index);
 }
 
 // The first sorted point whose bucket is not below each of these.
@@ -48,14 +59,20 @@ fn first_of_buckets(buckets: vec4u) -> vec4u {
 }
 
 @compute @workgroup_size(LANES)
-fn index_cells(@builtin(global_invocation_id) id: vec3u) {
+fn index_cells(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let place = invocation_index(id);
-    let first_point = effect_clock.instance_room;
+    let buckets = bucket_count(point_count(), built_grid.most_buckets);
     if place < point_count() {
         let index = cell_order[place].y;
-        built_grid.texels[first_point + place] = vec4u(bitcast<vec3u>(findable_position(index)), index);
+        let position = findable_position(index);
+        store_texel(place, vec4u(bitcast<vec3u>(position), index));
+        sketches[lane] = sketch_of(position * cells_per_metre());
     }
-    if 4u * place < bucket_count(point_count(), built_grid.most_buckets) {
-        built_grid.texels[first_point + point_count() + place] = first_of_buckets(4u * place + vec4u(0, 1, 2, 3));
+    workgroupBarrier();
+    if place < point_count() && lane % 4u == 0u {
+        store_texel(point_count() + (buckets + place) / 4u, vec4u(sketches[lane], sketches[lane + 1u], sketches[lane + 2u], sketches[lane + 3u]));
+    }
+    if 4u * place < buckets {
+        store_texel(point_count() + place, first_of_buckets(4u * place + vec4u(0, 1, 2, 3)));
     }
 }

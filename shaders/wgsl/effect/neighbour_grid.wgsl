@@ -10,9 +10,14 @@ struct NeighbourGrid {
     most_buckets: u32,
     // Searches that met their cap, since the effect was loaded.
     cut_short: atomic<u32>,
-    // For each instance, its cells to a metre. Then each point's position and index, by bucket and
-    // then by index. Then the first point of each bucket, four to a texel.
-    texels: array<vec4u>,
+    // For each instance, its cells to a metre.
+    per_metre: array<f32>,
+}
+
+// The rest is in a texture: each point's position and index, by bucket and then by index. Then,
+// four to a texel, the first point of each bucket and each point's sketch.
+fn grid_texel(index: u32) -> vec2u {
+    return vec2u(index & 2047u, index >> 11u);
 }
 
 const FEWEST_BUCKETS = 32u;
@@ -30,4 +35,17 @@ fn cell_at(place: vec3f) -> vec3i {
 // Before it wraps.
 fn bucket_of(cell: vec3i) -> u32 {
     return hash3(vec3u(bitcast<vec2u>(cell.yz), instance_index)).x + bitcast<u32>(cell.x);
+}
+
+// A sketch is a place in ten bits an axis, and repeats after this many cells. It rules out most of
+// the points that a search passes, for a quarter of the reading.
+const SKETCH_CELLS = 4.0;
+
+// A place in cells, as a share of a repeat that fills the word.
+fn in_repeat(place: vec3f) -> vec3u {
+    return vec3u(fract(place / SKETCH_CELLS) * 65536.0) << vec3u(16u);
+}
+
+fn sketch_of(place: vec3f) -> u32 {
+    return dot(in_repeat(place) >> vec3u(22u), vec3u(1u << 22u, 1u << 12u, 1u << 2u));
 }
