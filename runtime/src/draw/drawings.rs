@@ -26,8 +26,9 @@ impl Drawings {
         systems: &[LoadedSystem],
     ) -> Result<Self, Error> {
         let loaded = effect.0.drawings.iter().map(|program| {
-            let capacity = systems[program.drawing.system].capacity();
-            LoadedDrawing::new(device, program, effect.0.shader(program.record), capacity)
+            let system = program.drawing.system;
+            let room = (systems[system].capacity(), effect.0.systems[system].is_crowd());
+            LoadedDrawing::new(device, program, effect.0.shader(program.record), room)
         });
         let bodies = effect.0.bodies.iter().map(|program| {
             let model = &effect.0.characters[program.character].model;

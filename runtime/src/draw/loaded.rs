@@ -8,6 +8,7 @@ use super::eye::Eye;
 use super::passes::Passes;
 use super::plan::{Geometry, MAX_LEVELS};
 use super::reduced::Reduced;
+use super::specks::Specks;
 use super::{Painter, Pass, Purpose, flipbook, pipelines, strands};
 use crate::Error;
 use crate::codegen::DrawingProgram;
@@ -29,16 +30,18 @@ pub(super) struct LoadedDrawing {
     /// The eye that `order` is right for.
     arranged_for: Option<Eye>,
     passes: Passes,
-    pub reduced: Option<Reduced>,
+    reduced: Option<Reduced>,
+    specks: Option<Specks>,
 }
 
 impl LoadedDrawing {
-    /// Room for `capacity` points. `shader` is the program's generated one.
+    /// Room for `capacity` points. `shader` is the program's generated one. `is_crowd` if one
+    /// instance may have very many.
     pub fn new(
         device: &wgpu::Device,
         program: &DrawingProgram,
         shader: &Shader,
-        capacity: u32,
+        (capacity, is_crowd): (u32, bool),
     ) -> Result<Self, Error> {
         let (drawing, capacity) = (&program.drawing, capacity.max(1));
         let widest = if drawing.has_strands() { strands::JOINT_BYTES } else { RECORD_BYTES };
@@ -80,8 +83,11 @@ impl LoadedDrawing {
             resources.set(&format!("{name}_out"), buffer.clone());
             resources.set(name, buffer);
         }
-        let key_bytes = if drawing.sorts_by_depth() { 3 } else { 1 };
-        let order = Pairs::new(device, capacity, key_bytes, resources.buffer("record_count"));
+        let has_specks = is_crowd && Specks::suit(drawing);
+        let specks = has_specks.then(|| Specks::new(device, drawing)).transpose()?;
+        let key_bytes = if drawing.sorts_by_depth() || has_specks { 3 } else { 1 };
+        let sorted = specks.as_ref().map_or(resources.buffer("record_count"), Specks::large_count);
+        let order = Pairs::new(device, capacity, key_bytes, sorted);
         resources.set("draw_keys", order.unsorted().clone());
         resources.set("draw_order", order.sorted().clone());
         let strands = (drawing.has_strands())
@@ -101,7 +107,10 @@ impl LoadedDrawing {
             strands,
             arranged_for: None,
             passes: Passes::default(),
-            reduced: Reduced::new(drawing.downscale),
+            reduced: (drawing.downscale > 1)
+                .then(|| Reduced::new(drawing.downscale))
+                .transpose()?,
+            specks,
         })
     }
 
@@ -140,6 +149,7 @@ impl LoadedDrawing {
     ) -> Result<(), Error> {
         let DrawingProgram { drawing, is_opaque, .. } = program;
         self.reduced.iter_mut().try_for_each(|reduced| reduced.compile(device, purpose))?;
+        self.specks.iter_mut().try_for_each(|specks| specks.compile(device, purpose))?;
         let purpose = self.own_purpose(purpose);
         let compile = || pipelines::compile(device, lights, drawing, deformer, *is_opaque, purpose);
         Ok(self.passes.compile(purpose, compile)?)
@@ -150,8 +160,13 @@ impl LoadedDrawing {
         self.reduced.iter_mut().for_each(|reduced| reduced.admit(&painter.device, pass));
         let eye = self.reduced.as_ref().map_or(pass.eye, |it| pass.eye.reduced(it.downscale));
         self.passes.admit(pass.view);
-        if self.arranged_for.replace(eye) != Some(eye) {
-            commands.write(self.resources.buffer("eye"), 0, &[eye]);
+        self.specks.iter_mut().for_each(|specks| specks.admit(&painter.device, pass));
+        if self.arranged_for.replace(eye) == Some(eye) {
+            return;
+        }
+        commands.write(self.resources.buffer("eye"), 0, &[eye]);
+        // Specks are arranged as they are drawn.
+        if self.specks.is_none() {
             commands.dispatch(&painter.key, &[&self.resources], self.elements());
             painter.sort.run(commands, &self.order);
             commands.dispatch(&painter.plan, &[&self.resources], Groups::Count(1));
@@ -170,6 +185,25 @@ impl LoadedDrawing {
         })
     }
 
+    /// Whether it needs [`draw_alone`](Self::draw_alone), and cannot share a pass with others.
+    pub fn has_own_passes(&self) -> bool {
+        self.reduced.is_some() || self.specks.is_some()
+    }
+
+    pub fn draw_alone(
+        &self,
+        commands: &mut Commands,
+        painter: &Painter,
+        draws: &Draws,
+        pass: &Pass,
+    ) {
+        if let Some(reduced) = &self.reduced {
+            reduced.draw(commands, draws, pass);
+        } else if let Some(specks) = &self.specks {
+            specks.draw(commands, draws, (&painter.sort, &self.order, self.elements()), pass);
+        }
+    }
+
     pub fn gpu_bytes(&self) -> u64 {
         let sorts = self.strands.iter().chain([&self.order]);
         // The set names one or both buffers of each sort as well.
@@ -178,6 +212,7 @@ impl LoadedDrawing {
         };
         self.resources.bytes()
             + self.reduced.as_ref().map_or(0, Reduced::gpu_bytes)
+            + self.specks.as_ref().map_or(0, Specks::gpu_bytes)
             + sorts.map(|pairs| pairs.gpu_bytes() - named_too(pairs)).sum::<u64>()
     }
 

@@ -4,6 +4,7 @@
 //! and sort the records, and each level of detail is then one indirect draw for all instances.
 
 mod bodies;
+mod cover;
 mod drawings;
 mod eye;
 mod flipbook;
@@ -16,6 +17,7 @@ mod plan;
 mod purpose;
 mod reduced;
 mod shapes;
+mod specks;
 mod strands;
 mod surfaces;
 
@@ -206,20 +208,23 @@ impl Painter {
         }
         let surfaces = self.surfaces.as_ref().and_then(|it| it.draws(pass, &self.resources));
         let draws = drawings.iter().filter_map(|Subject { loaded, effect, .. }| {
-            Some((loaded.draws(pass, [&self.resources, effect])?, loaded.reduced.as_ref()))
+            Some((
+                loaded.draws(pass, [&self.resources, effect])?,
+                loaded.has_own_passes().then_some(&**loaded),
+            ))
         });
         let bodies = bodies.iter().filter_map(|body| body.draws(pass, &self.resources));
         let others = bodies.chain(surfaces).map(|draws| (draws, None));
-        let (draws, reduced): (Vec<_>, Vec<_>) = draws.chain(others).unzip();
+        let (draws, alone): (Vec<_>, Vec<_>) = draws.chain(others).unzip();
         draws.iter().try_for_each(|draws| draws.pass.check(&draws.sets))?;
         commands.stage(match pass.purpose {
             Purpose::Transparent { .. } => "transparents",
             _ => "solids",
         });
         let mut first = 0;
-        for (at, reduced) in reduced.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
+        for (at, loaded) in alone.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
             commands.draw(&draws[first..at], pass.canvas);
-            reduced.draw(commands, &draws[at], pass);
+            loaded.draw_alone(commands, self, &draws[at], pass);
             first = at + 1;
         }
         commands.draw(&draws[first..], pass.canvas);

@@ -93,7 +93,7 @@ pub(super) fn compile_body(
     TrianglePass::new(device, vertex, Some((&shading, "shade_body")), &purpose.output())
 }
 
-fn options(drawing: &Drawing) -> String {
+pub(super) fn options(drawing: &Drawing) -> String {
     let Drawing { facing, is_lit, is_additive, is_six_way, tile, .. } = drawing;
     let sides = if let Form::Tubes { sides } = drawing.form { sides } else { 3 };
     format!(

@@ -1,8 +1,9 @@
 //! Transparents that are shaded at a fraction of the view's resolution, and then enlarged.
 
-use usva_shaders::{Commands, Composer, Draws, Resources, ScreenPass};
+use usva_shaders::{Commands, Composer, Draws, Resources};
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::cover::Cover;
 use super::{Pass, Purpose};
 use crate::Error;
 
@@ -11,7 +12,7 @@ const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 #[derive(Debug)]
 pub(super) struct Reduced {
     pub downscale: u32,
-    enlargers: Vec<(Purpose, ScreenPass)>,
+    enlarge: Cover,
     canvases: Vec<SmallCanvas>,
 }
 
@@ -27,9 +28,9 @@ impl Reduced {
     /// What the drawing's own pipeline is for, whatever the view's target.
     pub const PURPOSE: Purpose = Purpose::Transparent { format: FORMAT, samples: 1, depth: None };
 
-    /// Nothing at full resolution.
-    pub fn new(downscale: u32) -> Option<Self> {
-        (downscale > 1).then(|| Self { downscale, enlargers: Vec::new(), canvases: Vec::new() })
+    pub fn new(downscale: u32) -> Result<Self, Error> {
+        let enlarge = Cover::new(Composer::new().compose("draw/enlarge")?, "enlarge");
+        Ok(Self { downscale, enlarge, canvases: Vec::new() })
     }
 
     /// Forgets the views that the last frame did not draw.
@@ -38,14 +39,7 @@ impl Reduced {
     }
 
     pub fn compile(&mut self, device: &wgpu::Device, purpose: Purpose) -> Result<(), Error> {
-        let is_new = self.enlargers.iter().all(|(known, _)| *known != purpose);
-        let output = purpose.output();
-        if let Some(target) = output.color.filter(|_| is_new) {
-            let shader = Composer::new().compose("draw/enlarge")?;
-            let pass = ScreenPass::new(device, &shader, "enlarge", target, output.samples)?;
-            self.enlargers.push((purpose, pass));
-        }
-        Ok(())
+        Ok(self.enlarge.compile(device, purpose)?)
     }
 
     /// Makes a canvas for the view of `pass`, unless there is one.
@@ -71,10 +65,7 @@ impl Reduced {
 
     pub fn draw(&self, commands: &mut Commands, draws: &Draws, pass: &Pass) {
         let canvas = self.canvases.iter().find(|it| it.view.as_ref() == pass.view);
-        let enlarger = self.enlargers.iter().find(|(purpose, _)| *purpose == pass.purpose);
-        let Some((SmallCanvas { resources, .. }, (_, enlarge))) = canvas.zip(enlarger) else {
-            return;
-        };
+        let Some(SmallCanvas { resources, .. }) = canvas else { return };
         let small = resources.texture("reduced");
         let attachment = wgpu::RenderPassColorAttachment {
             view: small,
@@ -88,8 +79,7 @@ impl Reduced {
             ..Default::default()
         });
         commands.draw(std::slice::from_ref(draws), small.into());
-        let target = usva_shaders::Canvas { depth: None, ..pass.canvas };
-        commands.cover(&[enlarge], &[&[resources], pass.sets].concat(), target);
+        self.enlarge.draw(commands, &[&[resources], pass.sets].concat(), pass);
     }
 
     pub fn gpu_bytes(&self) -> u64 {

@@ -28,14 +28,6 @@ fn element_sphere(index: u32) -> vec4f {
     return vec4f(0.5 * (start.xyz + end.xyz), 0.5 * distance(start.xyz, end.xyz) + max(start.w, end.w));
 }
 
-// Against the four sides of the view, with a margin for what is widened to show.
-fn is_in_sight(centre: vec3f, radius: f32) -> bool {
-    let rows = transpose(eye.clip_from_view);
-    let clip = in_clip(centre);
-    let slopes = vec2f(length(abs(rows[0].xyz) + abs(rows[3].xyz)), length(abs(rows[1].xyz) + abs(rows[3].xyz)));
-    return all(abs(clip.xy) <= clip.w + slopes * (radius + 2.0 * abs(pixel_at(centre))));
-}
-
 @compute @workgroup_size(LANES)
 fn key_elements(@builtin(global_invocation_id) id: vec3u) {
     let index = invocation_index(id);
@@ -66,10 +58,9 @@ fn keys_below(key: u32) -> u32 {
 @compute @workgroup_size(MAX_LEVELS)
 fn plan_draws(@builtin(local_invocation_index) number: u32) {
     if number < draw_plan.level_count {
-        let level = draw_plan.levels[number];
         let first = keys_below(number);
         let count = keys_below(select(number + 1u, CULLED, number + 1u == draw_plan.level_count)) - first;
-        level_draws_out[number] = LevelDraw(min(count, level.batch) * level.indices, divide_up(count, level.batch), level.first_index, 0u, 0u, first, count);
+        level_draws_out[number] = level_draw(number, first, count);
     }
 }
 

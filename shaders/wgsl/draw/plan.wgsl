@@ -77,3 +77,16 @@ fn in_clip(position: vec3f) -> vec4f {
 fn pixel_at(position: vec3f) -> f32 {
     return eye.pixel_size * in_clip(position).w;
 }
+
+// Against the four sides of the view, with a margin for what is widened to show.
+fn is_in_sight(centre: vec3f, radius: f32) -> bool {
+    let rows = transpose(eye.clip_from_view);
+    let clip = in_clip(centre);
+    let slopes = vec2f(length(abs(rows[0].xyz) + abs(rows[3].xyz)), length(abs(rows[1].xyz) + abs(rows[3].xyz)));
+    return all(abs(clip.xy) <= clip.w + slopes * (radius + 2.0 * abs(pixel_at(centre))));
+}
+
+fn level_draw(number: u32, first: u32, count: u32) -> LevelDraw {
+    let level = draw_plan.levels[number];
+    return LevelDraw(min(count, level.batch) * level.indices, divide_up(count, level.batch), level.first_index, 0u, 0u, first, count);
+}

@@ -1,52 +1,24 @@
 // The corners of sprites, ribbons and lines. Each element is one quad.
 
+#import draw/sprite
 #import draw/strand
 #import draw/transparent
-
-// Anything thinner would flicker between pixels, so it is widened and dimmed to match.
-const LEAST_PIXELS = 1.25;
 
 // From -1 to 1.
 fn corner_of(element: DrawnElement) -> vec2f {
     return vec2f(f32(element.vertex & 1u), f32(element.vertex >> 1u)) * 2.0 - 1.0;
 }
 
-fn widening(half_side: f32, position: vec3f) -> f32 {
-    return max(1.0, LEAST_PIXELS * pixel_at(position) / max(half_side, 1e-12));
-}
-
 @vertex
 fn place_sprite(drawn: DrawnVertex) -> Sheet {
     let element = element_of(drawn);
-    let pose = point_poses[element.index];
-    let axes = axes_of(pose);
-    var centre = in_view(pose.position);
-    let to_eye = -direction_from_eye(centre);
-    let third = eye.turn_to_view * axes[2];
-
-    // The plane that the two half sides are given in.
-    var plane = mat2x3f(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0));
-    var streak = vec3f();
-    if FACING == FACE_VELOCITY || FACING == FACE_UPRIGHT {
-        let seen = third - to_eye * dot(third, to_eye);
-        plane[1] = direction_or(select(third, seen, FACING == FACE_VELOCITY), plane[1]);
-        plane[0] = direction_or(cross(plane[1], to_eye), plane[0]);
-        streak = select(vec3f(), 0.5 * seen, FACING == FACE_VELOCITY);
-    }
-    var sides = mat2x3f(plane * axes[0].xy, plane * axes[1].xy + streak);
-    if FACING == FACE_ORIENT {
-        sides = mat2x3f(eye.turn_to_view * axes[0], eye.turn_to_view * axes[1]);
-    }
-    // The streak trails behind the point.
-    centre -= streak;
-
+    let sprite = sprite_of(point_poses[element.index]);
     let corner = corner_of(element);
-    let widened = vec2f(widening(length(sides[0]), centre), widening(length(sides[1]), centre));
-    var sheet = new_sheet(element, point_looks[element.index], centre + sides * (corner * widened));
+    var sheet = new_sheet(element, point_looks[element.index], sprite.centre + sprite.sides * (corner * sprite.widened));
     sheet.place = vec4f(corner, 1.0, 0.5 + 0.5 * corner.x);
-    sheet.color.a /= widened.x * widened.y;
-    let across = mat2x3f(direction_or(sides[0], vec3f()), direction_or(sides[1], vec3f()));
-    sheet.normal = towards(direction_or(cross(across[0], across[1]), to_eye), to_eye);
+    sheet.color.a /= sprite.widened.x * sprite.widened.y;
+    let across = mat2x3f(direction_or(sprite.sides[0], vec3f()), direction_or(sprite.sides[1], vec3f()));
+    sheet.normal = towards(direction_or(cross(across[0], across[1]), sprite.to_eye), sprite.to_eye);
     sheet.right = across[0];
     sheet.top = across[1];
     sheet.bulge = select(across * corner, vec3f(), FACING == FACE_ORIENT);

@@ -1,6 +1,7 @@
 // Shades sprites, ribbons and lines over a picture that already has its fog.
 
 #import draw/element
+#import draw/fade
 #import draw/fog
 #import draw/texture
 #import fog/veil
@@ -95,14 +96,13 @@ fn shade_sheet(sheet: Sheet) -> @location(0) vec4f {
     }
     let pixel = length(vec4f(dpdx(place), dpdy(place)));
     if !HAS_TEXTURE {
-        texel *= smoothstep(0.0, clamp(max(pixel, sheet.emission.w), 1e-6, 1.0), 1.0 - length(place));
+        texel *= fade_to_rim(place, pixel, sheet.emission.w);
     }
     let screen = (sheet.clip.xy - eye.corner) / eye.pixels;
     let ray = camera_ray(screen);
     let distance = dot(sheet.position - ray.origin, ray.direction);
     let limit = distance_to_scene(screen, ray);
-    // It fades as it nears geometry, and as it nears the eye.
-    let fade = sheet.color.a * saturate(min(limit - distance, distance) / max(sheet.finish.x, 1e-6));
+    let fade = sheet.color.a * fade_in_depth(distance, limit, sheet.finish.x);
     if max(texel.a, negative.a) * fade <= 0.0 {
         discard;
     }

@@ -6,6 +6,7 @@ mod errors;
 mod hosts;
 mod in_fog;
 mod meshes;
+mod specks;
 mod sprites;
 mod strands;
 mod surfaces;
