@@ -43,6 +43,8 @@ pub enum Command {
     Export(Export),
     /// Bake the fog into the two flipbooks that six-way lit sprites read
     Bake(Bake),
+    /// Time each pass of a frame on this adapter, with counts and memory
+    Bench(Bench),
     /// Resolve all that an effect needs into a folder that a game ships
     Build(Build),
 }
@@ -156,11 +158,67 @@ pub struct Render {
     pub playing: Playing,
     #[command(flatten)]
     pub reading: Reading,
+    /// Whether standard output is taken, so that what was picked from the data is not printed.
+    #[arg(skip)]
+    pub is_quiet: bool,
 }
 
 impl Render {
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Bench {
+    pub file: PathBuf,
+    /// Print JSON, for scripts
+    #[arg(long)]
+    pub json: bool,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
+    #[arg(long)]
+    pub quality: Option<Quality>,
+    /// March one ray of fog for each square of this many pixels a side
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
+    pub downscale: u32,
+    /// The moment at which timing starts, in seconds
+    #[arg(long, value_name = "S", default_value_t = 2.0, value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+    /// How many frames to time, at 60 a second [default: 60, or 5 on a software driver]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub count: Option<u32>,
+    /// Another seed gives other noise and other random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Bench {
+    /// What would draw its first frame.
+    pub fn into_render(self) -> Render {
+        let Self { file, size, quality, downscale, time, seed, set, reading, .. } = self;
+        let playing = Playing { time, frames: None, fps: 60.0, seed, set, is_inspected: false };
+        let (output, stats, voxel, radius) = Default::default();
+        Render {
+            file,
+            output,
+            size,
+            quality,
+            downscale,
+            stats,
+            voxel,
+            radius,
+            playing,
+            reading,
+            is_quiet: true,
+        }
     }
 }
 
@@ -201,6 +259,7 @@ impl Bake {
             radius,
             playing,
             reading,
+            is_quiet: false,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod counters;
 mod gpu;
 mod image_file;
 mod moments;

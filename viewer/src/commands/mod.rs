@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod bake;
+mod bench;
 mod build;
 mod check;
 mod export;
@@ -28,6 +29,7 @@ pub fn run(command: Command) -> Result {
         Command::Render(arguments) => render::run(&arguments),
         Command::View(arguments) => view::run(arguments),
         Command::Bake(arguments) => bake::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Export(arguments) => {
             arguments.check();

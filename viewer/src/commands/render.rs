@@ -1,6 +1,5 @@
 //! `usva render`
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -8,6 +7,7 @@ use serde_json::json;
 
 use super::check_output;
 use crate::cli::Render;
+use crate::counters::{counters, take_pass_times};
 use crate::image_file::{write_exr, write_png};
 use crate::moments::moments;
 use crate::playback::Playback;
@@ -96,24 +96,7 @@ fn warnings(scene: &Scene, film: &Film) -> Vec<String> {
 }
 
 fn write_stats(path: &Path, playback: &mut Playback, film: &Film) -> Result {
-    let (stats, march) = (playback.runtime.stats(), film.view.stats());
-    let [width, height] = film.format.size;
-    let timings =
-        std::mem::take(&mut playback.timings).into_iter().chain(playback.runtime.take_timings());
-    let report = json!({
-        "adapter": playback.gpu.adapter,
-        "points": stats.points,
-        "bricks": stats.pool.bricks,
-        "visible_bricks": stats.pool.visible_bricks,
-        "nodes": stats.pool.nodes,
-        "triangles": stats.mesh.triangles,
-        "gpu_bytes": stats.gpu_bytes + film.view.gpu_bytes(),
-        "dispatches": playback.dispatches(),
-        "dropped": stats.dropped(),
-        "invalid_points": stats.pool.invalid_points,
-        "samples_per_ray": film.samples_per_ray(),
-        "lookups_per_ray": march.lookups as f64 / f64::from(width * height),
-        "pass_ms": timings.map(|(pass, time)| (pass, 1e3 * time.as_secs_f64())).collect::<BTreeMap<_, _>>(),
-    });
+    let mut report = counters(playback, film);
+    report["pass_ms"] = json!(take_pass_times(playback));
     Ok(usva_ingest::write_atomically(path, |file| writeln!(file, "{report:#}"))?)
 }

@@ -74,7 +74,16 @@ impl Renderer {
         })?;
         let (atmosphere, exposures) =
             (stage.air.as_ref().map(|it| it.at(*time)), film.shifts.len());
-        Ok(Sitting { atmosphere, camera, lighting, mesh, output, begun: 0, exposures })
+        Ok(Sitting {
+            atmosphere,
+            follows_last: false,
+            camera,
+            lighting,
+            mesh,
+            output,
+            begun: 0,
+            exposures,
+        })
     }
 
     /// Adds the sitting's next exposure to the film.

@@ -18,6 +18,8 @@ pub enum Output {
 /// What all its exposures share, and how many there have been.
 pub struct Sitting {
     pub atmosphere: Option<Atmosphere>,
+    /// Whether it builds on the light of the picture before it, as a game's frame does.
+    pub follows_last: bool,
     pub(super) camera: Camera,
     pub(super) lighting: Lighting,
     pub(super) mesh: Option<Uploaded>,
@@ -41,8 +43,7 @@ impl Sitting {
         frame.depth = film.depth.as_ref();
         frame.atmosphere = self.atmosphere.as_ref();
         frame.fluid = fluid;
-        // No picture depends on the one before it.
-        (frame.is_cut, frame.is_repeat) = (index == 0, index > 0);
+        (frame.is_cut, frame.is_repeat) = (index == 0 && !self.follows_last, index > 0);
         frame
     }
 }

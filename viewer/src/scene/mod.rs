@@ -162,9 +162,7 @@ impl Scene {
     }
 
     fn picked(text: &str, arguments: &Render) -> Result<(Document, Stage)> {
-        terminal::say(format_args!(
-            "// Picked from the data. Save this as a .kdl file to change it.\n{text}"
-        ));
+        say_picks("Save this as a .kdl file", text, arguments);
         let document = Document::parse(&arguments.file.display().to_string(), text)?;
         let stage = Stage::read(&document);
         Ok((document, stage))
@@ -173,11 +171,15 @@ impl Scene {
     fn from_effect(effect: &Effect, stage: Stage, arguments: &Render) -> Result<Self> {
         let mut scene = Self::new(effect, stage, &arguments.playing, arguments.quality)?;
         if let Some(text) = scene.pick_stage(&arguments.playing, arguments.aspect())? {
-            terminal::say(format_args!(
-                "// Picked from the data. Add this to the file to change it.\n{text}"
-            ));
+            say_picks("Add this to the file", &text, arguments);
             scene.add_to_stage(&text)?;
         }
         Ok(scene)
+    }
+}
+
+fn say_picks(how: &str, text: &str, arguments: &Render) {
+    if !arguments.is_quiet {
+        terminal::say(format_args!("// Picked from the data. {how} to change it.\n{text}"));
     }
 }
