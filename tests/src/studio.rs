@@ -44,6 +44,11 @@ impl Studio {
 
     /// Puts points in a buffer of their own.
     pub fn upload(&self, points: &[Point]) -> Points {
+        self.upload_as(points, |_| {})
+    }
+
+    /// The same, with a change to the usual layout.
+    pub fn upload_as(&self, points: &[Point], change: impl FnOnce(&mut PointLayout)) -> Points {
         let buffer = self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::cast_slice(points),
@@ -59,6 +64,7 @@ impl Studio {
         layout.color = Field::Column(column(offset_of!(Point, color)));
         layout.velocity = Field::Column(column(offset_of!(Point, velocity)));
         layout.volume = Field::Column(column(offset_of!(Point, volume)));
+        change(&mut layout);
         Points::new(&self.gpu.device, &buffer, layout, points.len() as u32)
             .expect("the layout fits")
     }

@@ -49,9 +49,7 @@ pub fn idle_capacity() -> Report {
         );
         measure(&text, 1, 1)
     });
-    Ok(
-        json!({ "workload": "idle-capacity", "output": runs.into_iter().collect::<Result<Vec<_>, _>>()? }),
-    )
+    Ok(json!({ "output": runs.into_iter().collect::<Result<Vec<_>, _>>()? }))
 }
 
 /// Sixteen stored attributes, collisions that send events, and a coloured splat.
@@ -71,7 +69,7 @@ pub fn four_million() -> Report {
         }
         points spray capacity=500000 { emit from=landed burst=1; spawn { launch spread=40; set life=0.1 } }
         volume v voxel=0.02 { splat rain; splat spray }"#;
-    Ok(json!({ "workload": "four-million", "output": measure(text, 1, 2)? }))
+    Ok(json!({ "output": measure(text, 1, 2)? }))
 }
 
 /// A small fountain with events and fog, once and a thousand times.
@@ -82,7 +80,5 @@ pub fn instances() -> Report {
         points smoke { emit from=landed burst=1; spawn { set life=0.2 v="0, 0.3, 0" } }
         volume v voxel=0.05 { splat smoke }
         fog v"#;
-    Ok(
-        json!({ "workload": "instances", "output": [measure(text, 1, 36)?, measure(text, 1000, 36)?] }),
-    )
+    Ok(json!({ "output": [measure(text, 1, 36)?, measure(text, 1000, 36)?] }))
 }

@@ -59,11 +59,11 @@ fn measure(agents: &Pack) -> Result<(f64, i64), Box<dyn Error>> {
     Ok((seconds, counts.iter().copied().map(i64::from).sum()))
 }
 
-pub fn of_file(folder: &Path) -> Report {
-    let agents = usva_ingest::load(&folder.join("boids_100k.ply"), &Default::default())?;
+pub fn of_file(path: &Path) -> Report {
+    let agents = usva_ingest::load(path, &Default::default())?;
     let (seconds, pairs) = measure(&agents)?;
     Ok(
-        json!({ "workload": "neighbours", "seconds": seconds, "output": { "agents": agents.point_count(), "neighbours": pairs } }),
+        json!({ "seconds": seconds, "output": { "agents": agents.point_count(), "neighbours": pairs } }),
     )
 }
 
@@ -76,7 +76,5 @@ pub fn scaling() -> Report {
         let (seconds, pairs) = measure(&agents.into_pack()?)?;
         Ok(json!({ "agents": count, "seconds": seconds, "neighbours": pairs }))
     };
-    Ok(
-        json!({ "workload": "neighbour-scaling", "output": [run(10_000)?, run(100_000)?, run(1_000_000)?] }),
-    )
+    Ok(json!({ "output": [run(10_000)?, run(100_000)?, run(1_000_000)?] }))
 }

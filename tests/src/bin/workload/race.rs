@@ -21,7 +21,7 @@ const FRAMES: u32 = 60;
 const SIDE: u32 = 32;
 
 pub fn run() -> Report {
-    Ok(json!({ "workload": "race", "output": [measure(1, 1)?, measure(12, 500)?] }))
+    Ok(json!({ "output": [measure(1, 1)?, measure(12, 500)?] }))
 }
 
 struct Race {
