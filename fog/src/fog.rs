@@ -12,7 +12,7 @@ use crate::passes::{Kernels, Passes, Sets};
 use crate::region::Region;
 use crate::uniforms::{self, FogVolume, Placement, view_uniform};
 use crate::{
-    Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, Veil, View, ViewSettings, froxels, lighting,
+    Error, Frame, MAX_LIGHTS, MAX_SHAPES, Medium, Sky, Veil, View, ViewSettings, froxels, lighting,
 };
 
 const SKY_TEXELS: u32 = 3;
@@ -94,7 +94,7 @@ impl Fog {
             .with("volume_boxes", table("volume boxes", 32))
             .with("volume_groups", groups.clone())
             .with("volume_groups_out", groups)
-            .with("light_groups", storage_buffer(device, "light groups", 2 * 16))
+            .with("light_groups", storage_buffer(device, "light groups", 3 * 16))
             // These stand in for what a frame or a view leaves out.
             .with("shadow_maps", blank.texture().create_view(&layers));
         let blank = storage_texture(device, "blank", [1; 3], wgpu::TextureFormat::Rgba16Float);
@@ -147,7 +147,10 @@ impl Fog {
         view: ViewSettings,
     ) -> impl FnOnce() -> Result<(), Error> + Send + use<> {
         let kernels = Arc::clone(&self.kernels);
-        move || kernels.choose(&view, view.froxels.is_some(), true).map(drop)
+        move || {
+            kernels.choose(&view, false, true)?;
+            kernels.choose(&view, view.froxels.is_some(), true).map(drop)
+        }
     }
 
     /// The bind group for the WGSL of `veil`. It holds from the view's [`draw`](Self::draw) until the
@@ -207,7 +210,7 @@ impl Fog {
             passes.light_volumes(commands, &sets, self.resources.buffer("light_groups"));
         }
         passes.light_rays(commands, &sets, view);
-        passes.march(commands, &sets, view);
+        passes.march(commands, &sets, view, self.resources.buffer("light_groups"));
         Ok(())
     }
 
@@ -269,7 +272,8 @@ impl Fog {
         // With no fog among them, no ray need look for the volumes. Mist needs their places, though.
         let are_needed = !frame.mist.is_empty() || has_foggy_volume(rasterizer);
         let sought = if are_needed { placed } else { 0 };
-        let uniform = view_uniform(&view.settings, frame, sought, has_glow)?;
+        let has_sky = self.has_own_lights || frame.lighting.sky != Sky::default();
+        let uniform = view_uniform(&view.settings, frame, sought, (has_glow, has_sky))?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
         let air = frame
             .atmosphere

@@ -17,6 +17,7 @@ mod inspection;
 mod lighting;
 mod medium;
 mod passes;
+mod patches;
 mod quality;
 mod region;
 mod space;

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
+use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, Shader};
 
+use crate::patches::Patches;
 use crate::{Error, Frame, MarchStats, View, ViewSettings, froxels};
 
 /// Compiled on first use, since not every view asks for it.
@@ -17,6 +18,37 @@ fn ready_if<T>(
     wanted.then(|| lazy.get_or_init(compile).as_ref().map_err(Clone::clone)).transpose()
 }
 
+/// The passes over bricks, which are far lighter when compiled for no atmosphere.
+#[derive(Debug)]
+struct BrickKernels {
+    light_from_sky: Kernel,
+    light_from_lights: Kernel,
+    march_pixels: Kernel,
+    fill_bare_pixels: Kernel,
+    march_slices: Lazy<Kernel>,
+    march: Shader,
+}
+
+impl BrickKernels {
+    fn new(
+        device: &wgpu::Device,
+        composer: &Composer,
+        has_atmosphere: bool,
+    ) -> Result<Self, usva_shaders::Error> {
+        let known = format!("const MAY_HAVE_ATMOSPHERE = {has_atmosphere};");
+        let composer = composer.clone().with("fog/known", known);
+        let (light, march) = (composer.compose("fog/light")?, composer.compose("fog/march")?);
+        Ok(Self {
+            light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
+            light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
+            march_pixels: Kernel::new(device, &march, "march_pixels")?,
+            fill_bare_pixels: Kernel::new(device, &march, "fill_bare_pixels")?,
+            march_slices: Lazy::new(),
+            march,
+        })
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Kernels {
     device: wgpu::Device,
@@ -25,10 +57,9 @@ pub(crate) struct Kernels {
     /// From one sample a pixel, and from several.
     gather_depth: [Kernel; 2],
     grouping: [Kernel; 3],
-    light_from_sky: Kernel,
-    light_from_lights: Kernel,
-    march_pixels: Kernel,
-    march_slices: Lazy<Kernel>,
+    patches: Patches,
+    in_clear_air: BrickKernels,
+    in_atmosphere: Lazy<BrickKernels>,
     glow_pixels: Lazy<Kernel>,
     glow_by_depth: Lazy<Kernel>,
     upsample: Lazy<Kernel>,
@@ -38,7 +69,6 @@ pub(crate) struct Kernels {
 
 impl Kernels {
     pub fn new(device: &wgpu::Device, composer: Composer) -> Result<Self, Error> {
-        let light = composer.compose("fog/light")?;
         let grouping = composer.compose("fog/grouping")?;
         let depth = composer.compose("fog/gather_depth")?;
         let gather = |entry| Kernel::new(device, &depth, entry);
@@ -48,10 +78,9 @@ impl Kernels {
             gather_depth: [gather("gather_pixels")?, gather("gather_samples")?],
             grouping: [group("box_volumes")?, group("order_volumes")?, group("box_groups")?],
             place: Kernel::new(device, &composer.compose("fog/place")?, "place")?,
-            light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
-            light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
-            march_pixels: Kernel::new(device, &composer.compose("fog/march")?, "march_pixels")?,
-            march_slices: Lazy::new(),
+            patches: Patches::new(device, &composer)?,
+            in_clear_air: BrickKernels::new(device, &composer, false)?,
+            in_atmosphere: Lazy::new(),
             glow_pixels: Lazy::new(),
             glow_by_depth: Lazy::new(),
             upsample: Lazy::new(),
@@ -72,9 +101,15 @@ impl Kernels {
             ready_if(wanted, lazy, || Kernel::new(device, &composer.compose(module)?, entry))
         };
         let (sliced, shadows) = (settings.slices.is_some(), settings.shadow_light.is_some());
+        let in_atmosphere = || BrickKernels::new(device, composer, true);
+        let bricks = ready_if(has_atmosphere, &self.in_atmosphere, in_atmosphere)?;
+        let bricks = bricks.unwrap_or(&self.in_clear_air);
         Ok(Passes {
             always: self,
-            march_slices: kernel(sliced, &self.march_slices, "fog/march", "march_slices")?,
+            bricks,
+            march_slices: ready_if(sliced, &bricks.march_slices, || {
+                Kernel::new(device, &bricks.march, "march_slices")
+            })?,
             glow_pixels: kernel(has_glow, &self.glow_pixels, "fog/glow", "glow_pixels")?,
             glow_by_depth: kernel(
                 has_glow && sliced,
@@ -108,6 +143,7 @@ pub(crate) struct Sets<'a> {
 /// The kernels of one view in one frame.
 pub(crate) struct Passes<'a> {
     always: &'a Kernels,
+    bricks: &'a BrickKernels,
     march_slices: Option<&'a Kernel>,
     glow_pixels: Option<&'a Kernel>,
     glow_by_depth: Option<&'a Kernel>,
@@ -127,7 +163,7 @@ impl<'a> Passes<'a> {
         [self.shadow_surfaces, self.glow_pixels, self.glow_by_depth, froxel_light]
             .into_iter()
             .flatten()
-            .chain([&self.always.light_from_sky, &self.always.light_from_lights])
+            .chain([&self.bricks.light_from_sky, &self.bricks.light_from_lights])
             .try_for_each(|kernel| kernel.check(&sets.lit))
     }
 
@@ -157,8 +193,8 @@ impl<'a> Passes<'a> {
     /// `groups` cover the sky's probes, and then the lights'.
     pub fn light_volumes(&self, commands: &mut Commands, sets: &Sets, groups: &wgpu::Buffer) {
         commands.stage("light");
-        commands.dispatch(&self.always.light_from_sky, &sets.sky, Groups::Indirect(groups, 0));
-        commands.dispatch(&self.always.light_from_lights, &sets.lit, Groups::Indirect(groups, 1));
+        commands.dispatch(&self.bricks.light_from_sky, &sets.sky, Groups::Indirect(groups, 0));
+        commands.dispatch(&self.bricks.light_from_lights, &sets.lit, Groups::Indirect(groups, 1));
     }
 
     pub fn light_rays(&self, commands: &mut Commands, sets: &Sets, view: &View) {
@@ -169,10 +205,14 @@ impl<'a> Passes<'a> {
         cover(commands, self.glow_by_depth, &sets.lit, slice_columns(settings));
     }
 
-    pub fn march(&self, commands: &mut Commands, sets: &Sets, view: &View) {
+    /// The third of `groups` covers the bricks.
+    pub fn march(&self, commands: &mut Commands, sets: &Sets, view: &View, groups: &wgpu::Buffer) {
         let settings = &view.settings;
         commands.stage("march");
-        cover(commands, Some(&self.always.march_pixels), &sets.plain, settings.rays());
+        let over_bricks = Groups::Indirect(groups, 2);
+        let [covered, bare] = self.always.patches.find(commands, &sets.plain, view, over_bricks);
+        commands.dispatch(&self.bricks.march_pixels, &sets.plain, covered);
+        commands.dispatch(&self.bricks.fill_bare_pixels, &sets.plain, bare);
         cover(commands, self.upsample, &sets.plain, settings.size);
         cover(commands, self.march_slices, &sets.plain, slice_columns(settings));
         if settings.count_samples {

@@ -8,6 +8,7 @@ use crate::{Error, Frame, Medium, Quality, ViewSettings};
 shared_struct! {
     pub(crate) struct View in "fog/view" {
         view_from_clip: [f32; 16],
+        clip_from_view: [f32; 16],
         size: [u32; 2],
         near_depth: f32,
         exposure: f32,
@@ -28,7 +29,8 @@ shared_struct! {
         froxel_sky_directions: u32,
         view_from_world: [f32; 12],
         corner: [f32; 2],
-        _padding: [u32; 2],
+        has_sky: u32,
+        _padding: u32,
     }
 }
 
@@ -72,7 +74,7 @@ pub(crate) fn view_uniform(
     settings: &ViewSettings,
     frame: &Frame,
     volumes: usize,
-    has_glow: bool,
+    (has_glow, has_sky): (bool, bool),
 ) -> Result<View, Error> {
     let (view_from_clip, near_depth) = frame.camera.unprojection()?;
     let effort = settings.quality.effort();
@@ -80,6 +82,7 @@ pub(crate) fn view_uniform(
     let [left, top, ..] = frame.camera.viewport.unwrap_or_default();
     Ok(View {
         view_from_clip: view_from_clip.as_mat4().to_cols_array(),
+        clip_from_view: frame.camera.clip_from_view.to_cols_array(),
         size: settings.rays(),
         near_depth,
         exposure: frame.camera.exposure,
@@ -100,6 +103,7 @@ pub(crate) fn view_uniform(
         froxel_sky_directions: effort.froxel_sky_directions,
         view_from_world: std::array::from_fn(|index| rotation[index]),
         corner: [left as f32, top as f32],
-        _padding: [0; 2],
+        has_sky: has_sky.into(),
+        _padding: 0,
     })
 }

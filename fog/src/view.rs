@@ -8,6 +8,7 @@ use wgpu::TextureFormat::{R32Float, Rgba16Float};
 
 use crate::composite::Composite;
 use crate::froxels::Grid;
+use crate::patches::Patches;
 use crate::region::Region;
 use crate::{Error, Quality};
 
@@ -199,6 +200,7 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
             "march_counts",
             storage_buffer(device, "march counts", size_of::<MarchStats>() as u64),
         );
+    Patches::allocate(device, settings.rays(), &mut resources);
     for name in ["inscatter", "transmittance"] {
         let texture = storage_texture(device, name, settings.size, Rgba16Float);
         resources.set(name, texture.clone());

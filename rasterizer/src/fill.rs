@@ -7,7 +7,7 @@ use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
 
 use crate::bundler::Bundler;
 use crate::error::require;
-use crate::pool::{PLANES, Pool, PoolSettings};
+use crate::pool::{PLANES, Pool, PoolSettings, extent_bytes};
 use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
 use crate::{Channels, Error, Points, Volume};
@@ -233,6 +233,8 @@ impl Filler<'_> {
     }
 
     pub fn publish(&self, commands: &mut Commands) {
+        let tree = self.pool.shared.buffer("tree");
+        commands.encoder().clear_buffer(tree, tree.size() - extent_bytes(self.pool.capacity), None);
         let groups = self.pool_groups(OVER_TILE_ROWS);
         commands.dispatch(&self.kernels.publish, &[&self.pool.shared], groups);
     }

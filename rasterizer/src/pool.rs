@@ -188,7 +188,7 @@ impl Pool {
             ("surveys", u64::from(volumes) * size_of::<VolumeSurvey>() as u64),
             ("pool_groups", 11 * 16),
             ("rank_counts", RANKS * 4),
-            ("tree", nodes * NODE_BYTES),
+            ("tree", nodes * NODE_BYTES + extent_bytes(capacity)),
             ("node_origins", nodes * size_of::<NodeOrigin>() as u64),
             ("node_children", nodes * 4),
             ("bricks", bricks * size_of::<Brick>() as u64),
@@ -219,6 +219,11 @@ fn spare_nodes(volumes: u32) -> u32 {
 
 fn nodes(capacity: Capacity, volumes: u32) -> u32 {
     spare_nodes(volumes) + capacity.bricks / BRICKS_PER_NODE
+}
+
+/// `bricks/layout` says why they lie at the end of the tree.
+pub(crate) fn extent_bytes(capacity: Capacity) -> u64 {
+    4 * u64::from(capacity.bricks)
 }
 
 pub(crate) fn describe(bricks: u32) -> String {

@@ -156,6 +156,18 @@ fn voxel_address(entry: u32, voxel: vec3i) -> u32 {
     return entry_brick(entry) * BRICK_VOXELS + slot_of(bitcast<vec3u>(voxel));
 }
 
+// A brick's extent has nine bits an axis, one for each layer of its tile that holds density. The
+// extents fill the tree's buffer from its end, since the passes that need them have no binding to spare.
+fn extent_address(tree_words: u32, brick: u32) -> u32 {
+    return tree_words - 1u - brick;
+}
+
+// The box in which filtering finds any, from 0 to 8 like a place in the brick.
+fn box_of_extent(extent: u32) -> mat2x3f {
+    let layers = (vec3u(extent) >> vec3u(0u, TILE, 2u * TILE)) & vec3u((1u << TILE) - 1u);
+    return mat2x3f(max(vec3f(firstTrailingBit(layers)) - 1.0, vec3f()), min(vec3f(firstLeadingBit(layers)) + 1.0, vec3f(8.0)));
+}
+
 // A brick's place in an atlas, in tiles.
 fn tile_of(brick: u32) -> vec3u {
     return vec3u(brick % TILES_PER_ROW, brick / TILES_PER_ROW % TILES_PER_ROW, brick / (TILES_PER_ROW * TILES_PER_ROW));

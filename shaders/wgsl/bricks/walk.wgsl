@@ -22,7 +22,7 @@ struct Walk {
     cursor: Cursor,
 }
 
-// The samples from `first` up to `end`, which lie in one brick.
+// The samples from `first` up to `end`, which lie in one brick. There may be none.
 struct Run {
     // Zero once the walk is over.
     entry: u32,
@@ -70,7 +70,21 @@ fn next_run(walk: ptr<function, Walk>, leap: bool) -> Run {
     }
     (*walk).next = run.end;
     (*walk).cursor = cursor;
+    let inside = select(vec2f(-FAR, FAR), ceil(clip_to_extent(run, (*walk).stride)), leap);
+    run.first = max(run.first, inside.x);
+    run.end = min(run.end, inside.y);
     return run;
+}
+
+fn brick_extent(brick: u32) -> u32 {
+    return tree[extent_address(arrayLength(&tree), brick)];
+}
+
+// Most bricks of a wispy volume are largely empty. A sample that rounding has put just outside the
+// brick still counts as in it.
+fn clip_to_extent(run: Run, stride: vec3f) -> vec2f {
+    let box = box_of_extent(brick_extent(entry_brick(max(run.entry, 1u))));
+    return clip_to_box(run.origin, stride, select(box[0], vec3f(-8.0), box[0] == vec3f()), select(box[1], vec3f(16.0), box[1] == vec3f(8.0)));
 }
 
 // Maps places in a brick, from 0 to 8, onto its tile in an atlas.

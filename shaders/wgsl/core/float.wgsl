@@ -51,6 +51,10 @@ fn sortable_bits(x: f32) -> u32 {
     return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
 }
 
+fn from_sortable_bits(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}
+
 // `vector` at unit length, or `otherwise` if it has no direction.
 fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     let square = dot(vector, vector);

@@ -4,6 +4,7 @@
 // Froxels divide the screen evenly. Slice boundaries lie at far * (i / slices)² behind the near plane.
 
 #import bricks/walk
+#import fog/known
 #import fog/view
 
 struct Atmosphere {
@@ -124,7 +125,7 @@ fn detail_column(ray: Ray, reach: f32, steps: u32) -> f32 {
 
 // The optical depth that the atmosphere puts between a point and a light.
 fn atmosphere_shadow(ray: Ray, reach: f32, detail_steps: u32) -> vec3f {
-    if atmosphere.enabled == 0u {
+    if !(MAY_HAVE_ATMOSPHERE & (atmosphere.enabled != 0u)) {
         return vec3f();
     }
     return shadow_extinction(atmosphere.medium) * max(0.0, smooth_column(ray, reach) + detail_column(ray, reach, detail_steps));

@@ -38,6 +38,8 @@ struct Active {
 struct March {
     screen: vec2f,
     ray: Ray,
+    // No brick lies outside these metres along it.
+    stretch: vec2f,
     // Where in its step each sample lies, from 0 to 1.
     offset: f32,
     light: vec3f,
@@ -55,7 +57,7 @@ var<private> march: March;
 var<private> actives: array<Active, MAX_ACTIVE>;
 
 fn begin_march(screen: vec2f, offset: f32) {
-    march = March(screen, camera_ray(screen), offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), true, 0u, 0u);
+    march = March(screen, camera_ray(screen), vec2f(0.0, FAR), offset, vec3f(), vec3f(1.0), 0.0, 0u, Active(0u, 0.0, -1.0, 0.0), true, 0u, 0u);
 }
 
 // Replaces the waiting volume with its successor, in order of entry and then of index. That
@@ -65,7 +67,7 @@ fn find_waiting() {
     var best = Active(0u, 0.0, FAR, FAR);
     for (var rank = next_near(0u, march.ray, best.next); rank < view.volume_count; rank = next_near(rank + 1u, march.ray, best.next)) {
         let index = volume_at(rank);
-        let inside = clip_to_volume(index, march.ray);
+        let inside = clamp(clip_to_volume(index, march.ray), march.stretch.xx, march.stretch.yy);
         let follows = inside.x > last.next || (inside.x == last.next && index > last.volume);
         if inside.x < inside.y && follows && (inside.x < best.next || (inside.x == best.next && index < best.volume)) {
             best = Active(index, step_length(index, march.ray, view.march_step), inside.x, inside.y);

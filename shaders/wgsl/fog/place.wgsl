@@ -17,8 +17,8 @@ var<storage> media: array<Medium>;
 var<storage, read_write> surveys: array<VolumeSurvey>;
 var<storage, read_write> counts: PoolCounts;
 var<storage, read_write> fog_volumes: array<FogVolume>;
-// Over the texels of the sky atlas, then those of the light atlas.
-var<storage, read_write> light_groups: array<Groups, 2>;
+// Over the texels of the sky atlas, those of the light atlas, and the bricks.
+var<storage, read_write> light_groups: array<Groups, 3>;
 
 @compute @workgroup_size(LANES)
 fn place(@builtin(global_invocation_id) id: vec3u) {
@@ -27,8 +27,9 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
         let texels = view.light_texels;
         let around_eye = min(view.volume_count, EYE_GRIDS) * EYE_GRID_PROBES;
         let has_fog = u32(atomicLoad(&counts.visible_bricks) > 0u);
-        light_groups[0] = groups_covering(has_fog * (counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS + around_eye));
+        light_groups[0] = groups_covering(has_fog * view.has_sky * (counts.bricks * SKY_TEXELS * SKY_TEXELS * SKY_TEXELS + around_eye));
         light_groups[1] = groups_covering(has_fog * (counts.bricks * texels * texels * texels + around_eye));
+        light_groups[2] = groups_covering(has_fog * counts.bricks);
     }
     if index >= view.volume_count {
         return;

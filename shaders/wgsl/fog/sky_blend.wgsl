@@ -38,6 +38,9 @@ fn sky_origin(probe: Probe) -> vec3f {
 }
 
 fn sky_at(probe: Probe) -> vec3f {
+    if view.has_sky == 0u {
+        return vec3f();
+    }
     let size = textureDimensions(sky_atlas);
     if probe.entry == 0u {
         return decode_light(textureLoad(sky_atlas, eye_grid_corner(fog_volumes[probe.volume].eye_grid, size) + probe.texel, 0));

@@ -5,6 +5,7 @@
 
 struct View {
     view_from_clip: mat4x4f,
+    clip_from_view: mat4x4f,
     size: vec2u,
     // The depth of the near plane in clip space: 0, or 1 if depth is reversed.
     near_depth: f32,
@@ -35,6 +36,8 @@ struct View {
     view_from_world: mat3x3f,
     // Of the viewport, in the host's targets.
     corner: vec2f,
+    // Zero if it is known to be black.
+    has_sky: u32,
 }
 
 // A volume as this view sees it.

@@ -15,7 +15,7 @@ struct Veil {
 }
 
 fn veil_until(screen: vec2f, ray: Ray, distance: f32) -> Veil {
-    if atmosphere.enabled == 0u {
+    if !(MAY_HAVE_ATMOSPHERE & (atmosphere.enabled != 0u)) {
         return Veil(vec3f(), vec3f(1.0));
     }
     let end = atmosphere.far / abs(ray.direction.z);

@@ -28,6 +28,36 @@ fn skipping_and_stopping_early_change_the_picture_by_under_half_a_percent() {
 }
 
 #[test]
+fn no_ray_loses_fog_to_the_bounds_of_bricks_from_any_camera() {
+    let (mut studio, mut random, lighting) = (Studio::new(512), Random(7), Lighting::default());
+    let points: Vec<_> =
+        (0..60).map(|_| Point::new(random.in_cube(), random.between(0.05, 0.3), 1.0)).collect();
+    studio.splat(&[Volume::new(0.08)], &points);
+    let medium = Medium { absorption: Vec3::ONE, ..Medium::default() };
+    let projections = [
+        Mat4::perspective_rh(1.4, 2.0, 0.05, 20.0),
+        Mat4::perspective_infinite_reverse_rh(0.3, 2.0, 0.01),
+        Mat4::orthographic_rh(-0.4, 1.2, -0.5, 0.3, -0.5, 9.0),
+    ];
+    for case in 0..9 {
+        // From inside a brick to far outside them all.
+        let eye = points[case].position + [0.0, 1.0, 5.0][case / 3] * random.in_cube();
+        let view = Mat4::look_at_rh(eye, 0.3 * random.in_cube(), Vec3::Y);
+        let frame = Frame::new(Camera::new(view, projections[case % 3]), &lighting);
+        let place = Mat4::from_rotation_x(case as f32) * Mat4::from_scale(vec3(-1.0, 1.3, 0.8));
+        let [fast, slow] = [Quality::High, Quality::Reference].map(|quality| {
+            let mut settings = ViewSettings::new(131, 43);
+            settings.quality = quality;
+            studio.draw(&[(medium, place)], settings, &frame)
+        });
+        let pixels = fast.transmittance.0.iter().zip(&slow.transmittance.0);
+        let worst = pixels.map(|(a, b)| (a.x - b.x).abs()).fold(0.0, f32::max);
+        assert!(slow.transmittance.mean().x < 0.999 && worst < 1e-3, "case {case}: {worst}");
+        assert!(fast.stats.samples < slow.stats.samples, "case {case}");
+    }
+}
+
+#[test]
 fn ten_kilometres_from_the_origin_the_picture_is_the_same() {
     let (mut studio, mut scene) = (Studio::new(1024), Scene::named("cloud_side"));
     let projection = scene.camera.clip_from_view;
@@ -47,7 +77,7 @@ fn ten_kilometres_from_the_origin_the_picture_is_the_same() {
     assert!(far.inscatter.error(&near) < 1e-4);
 }
 
-/// The benchmark `two-clouds` times the same scene.
+/// The benchmark `two_clouds` times the same scene.
 #[test]
 fn two_clouds_far_apart_cost_what_two_adjacent_ones_do() {
     let mut studio = Studio::new(1024);

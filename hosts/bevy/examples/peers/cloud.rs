@@ -156,7 +156,7 @@ pub fn compare(path: &Path) -> Result<Value> {
 
     let name = path.file_name().ok_or("that is no file")?;
     let text = format!(
-        "usva 1\nvolume cloud {{ from {name:?} }}\nfog cloud scattering={EXTINCTION} absorption=0 g1={G} blend=0"
+        "usva 1\nvolume cloud {{ from {name:?} }}\nfog cloud scattering={EXTINCTION} absorption=0 g1={G} blend=0 multiple-scattering=0"
     );
     stage.start(Effect::new(&Document::parse("cloud.kdl", &text)?, &Folder::of(path))?)?;
     let mut measure = |quality, downscale| -> Result<Value> {

@@ -36,7 +36,7 @@ fn camera() -> Camera {
 
 pub fn compare(folder: &Path, file: &str) -> Report {
     let text = format!(
-        "usva 1\nvolume steam {{ from {file:?} }}\nfog steam scattering={EXTINCTION} absorption=0 g1={G} blend=0"
+        "usva 1\nvolume steam {{ from {file:?} }}\nfog steam scattering={EXTINCTION} absorption=0 g1={G} blend=0 multiple-scattering=0"
     );
     let effect = Effect::new(&Document::parse("steam.kdl", &text)?, &Folder(folder.into()))?;
     let gpu = Gpu::default();
