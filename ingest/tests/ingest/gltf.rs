@@ -208,6 +208,33 @@ fn every_instance_is_placed_and_mirrors_keep_their_front() {
 }
 
 #[test]
+fn meshes_that_share_positions_outside_the_default_scene_keep_their_own_points_and_turns() {
+    let mut model = Model::new(0, &[1.0, 0.0, 0.0, 2.0, 0.0, 0.0]).indexed(&[0]);
+    model.set_floats("_ORIENT", "VEC4", &[0.0, 0.0, 0.0, 1.0].repeat(2));
+    let first = model.json["meshes"][0].clone();
+    model = model.indexed(&[1]);
+    model.add("meshes", first);
+    model.add("nodes", json!({"mesh": 1.0, "rotation": [0, 1, 0, 0]}));
+    model.json["scenes"] = json!([{"nodes": []}]);
+    let pack = loaded(model.glb());
+    assert_near(&values(&pack, "P"), &[2.0, 0.0, 0.0, -1.0, 0.0, 0.0]);
+    assert_near(&values(&pack, "orient"), &[0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0]);
+    assert_warns(&pack, "the default scene has no meshes");
+}
+
+#[test]
+fn a_material_is_opaque_unless_it_says_otherwise() {
+    let mut model = Model::new(0, &[0.0; 3]);
+    let glossy = json!({"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 0, 0, 0.25]}});
+    (model.json["materials"], model.primitive()["material"]) =
+        (json!([{"extensions": glossy}]), json!(0));
+    let pack = loaded(model.glb());
+    assert!(values(&pack, "Cd") == [1.0, 0.0, 0.0] && pack.point_attribute("Alpha").is_none());
+    model.json["materials"][0]["alphaMode"] = json!("BLEND");
+    assert_eq!(values(&loaded(model.glb()), "Alpha"), [0.25]);
+}
+
+#[test]
 fn gpu_instances_are_expanded_within_a_limit() {
     let mut model = Model::new(0, &SQUARE[..3]);
     let copies = json!({"attributes": {"TRANSLATION": model.floats("VEC3", &SQUARE)}});

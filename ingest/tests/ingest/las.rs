@@ -182,8 +182,52 @@ fn lies_and_truncations_are_refused() {
 fn a_coordinate_system_without_a_unit_is_doubted() {
     let read = |keys: &[[u16; 2]]| loaded(Las { records: geo_keys(keys), ..las(0) }.bytes());
     assert_warns(&read(&[[3072, 2263]]), "`--scale 0.3048`");
-    assert_eq!(read(&[[3072, 2263], [3076, 9003]]).warnings(), [""; 0]);
-    assert_eq!(read(&[[3072, 32633]]).warnings(), [""; 0]);
+    for keys in [&[[3072, 2263], [3076, 9003]][..], &[[3072, 32633]]] {
+        assert!(
+            read(keys)
+                .warnings()
+                .iter()
+                .all(|it| it.starts_with("10 point(s) are marked as withheld"))
+        );
+    }
+    assert_warns(&read(&[]), "withheld");
+}
+
+#[test]
+fn the_header_says_which_coordinate_system_and_which_count_hold() {
+    let scale = |keys: &[[u16; 2]], wkt: &str, encoding: u8| {
+        let records = [geo_keys(keys), vec![("LASF_Projection", 2112, wkt.into())]].concat();
+        let mut file = Las { records, ..las(6) }.bytes();
+        (file[6], file[107], file[247]) = (encoding, 10, 11);
+        loaded(file).transform().scale
+    };
+    let (metres, feet) = (r#"PROJCS["a",UNIT["metre",1]]"#, [[3076, 9002], [4099, 9002]]);
+    assert_eq!([16, 0].map(|bit| scale(&feet, metres, bit)), [[1.0; 3], [0.3048; 3]]);
+    assert_eq!(scale(&[[3076, 9001], [4096, 6360]], "", 0), [1.0, 1.0, 1200.0 / 3937.0]);
+}
+
+#[test]
+fn no_data_is_no_measurement() {
+    let mut descriptor = vec![0; 192];
+    put(&mut descriptor, 2, b"\x04\x01height");
+    put(&mut descriptor, 40, &(-2_i64).to_le_bytes());
+    let height = |low| {
+        let records = vec![("LASF_Spec", 4, descriptor.clone())];
+        values(&loaded(Las { records, extra: vec![low, 0xff], ..las(6) }.bytes()), "height")[0]
+    };
+    assert!(height(0xfe).is_nan() && height(0xfd) == -3.0);
+}
+
+#[test]
+fn sixteen_bit_colour_leaves_with_a_copy_for_other_programs() {
+    let (pack, folder) = (loaded(Las { red: 0xc801, ..las(2) }.bytes()), Folder::new());
+    usva_ingest::PointTable::from_pack(&pack).write(&folder.path("a.ply")).unwrap();
+    let file = std::fs::read(folder.path("a.ply")).unwrap();
+    assert!(
+        String::from_utf8_lossy(&file).contains("uchar blue\nend_header")
+            && file.ends_with(&[0xc8, 0, 0])
+    );
+    assert_eq!(values(&loaded(&file), "Cd"), values(&pack, "Cd"));
 }
 
 #[test]

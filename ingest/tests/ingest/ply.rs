@@ -72,6 +72,19 @@ fn faces_become_triangles_and_lists_become_arrays() {
 }
 
 #[test]
+fn lines_may_end_in_carriage_returns_and_nan_may_be_spelt_as_on_windows() {
+    let header = properties("float", "x y z heat");
+    let text = format!(
+        "ply\nformat ascii 1.0\nelement vertex 2\n{header}\nend_header\n1 2 3 -nan(ind)\n4 5 6 -1.#IND\n"
+    );
+    let pack = loaded(text.replace('\n', "\r"));
+    assert!(
+        pack.positions()[1] == [4.0, 5.0, 6.0]
+            && values(&pack, "heat").iter().all(|it| it.is_nan())
+    );
+}
+
+#[test]
 fn every_truncation_is_refused() {
     for format in FORMATS {
         let file = mesh(format);

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use glam::DQuat;
+
 use super::accessor::Accessor;
 use super::matrix::{Matrix, unit};
 use crate::bytes::Bytes;
@@ -68,6 +70,9 @@ impl Table {
                 _ => triple,
             };
             values[..3].copy_from_slice(&triple);
+            if meaning == Meaning::Rotation {
+                (transform.rotation() * DQuat::from_slice(&values)).write_to_slice(&mut values);
+            }
             values[..width].iter().for_each(|&v| storage.write_float(v, &mut column.values));
         }
         Ok(())

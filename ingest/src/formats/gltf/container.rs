@@ -81,7 +81,14 @@ fn other_version(version: &str) -> Error {
 fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     // Some writers pad the chunk with zeros, and not with spaces.
     let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    serde_json::from_slice(without_byte_order_mark(&json[..end])).map_err(|error| {
+    let json = without_byte_order_mark(&json[..end]);
+    // glTF allows `3.0` for a count, and a key that repeats. Only a direct parse knows a fault's place.
+    let loosely = || {
+        let mut value = serde_json::from_slice(json).ok()?;
+        make_whole(&mut value);
+        serde_json::from_value(value).ok()
+    };
+    serde_json::from_slice(json).or_else(|error| loosely().ok_or(error)).map_err(|error| {
         let text = error.to_string();
         // The message may quote a whole buffer.
         let cause = text.rsplit_once(" at line ").map_or(&*text, |parts| parts.0);
@@ -92,6 +99,18 @@ fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
         }
         .at_line(error.line() as u64)
     })
+}
+
+fn make_whole(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::Array(items) => items.iter_mut().for_each(make_whole),
+        serde_json::Value::Object(items) => items.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|it| *it == *it as u32 as f64) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 fn read_chunks(input: &Input) -> Result<(Vec<u8>, Option<Vec<u8>>)> {

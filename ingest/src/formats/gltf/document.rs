@@ -129,13 +129,31 @@ pub(super) struct Sampler {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Material {
     pub name: Option<String>,
-    pub pbr_metallic_roughness: Surface,
+    pbr_metallic_roughness: Surface,
+    alpha_mode: Option<String>,
+    extensions: MaterialExtensions,
+}
+
+impl Material {
+    /// Linear colour and opacity.
+    pub(super) fn factor(&self) -> Option<[f64; 4]> {
+        let surface = self.extensions.glossy.as_ref().unwrap_or(&self.pbr_metallic_roughness);
+        let is_opaque = matches!(self.alpha_mode.as_deref(), None | Some("OPAQUE"));
+        surface.base_color_factor.map(|[r, g, b, a]| [r, g, b, if is_opaque { 1.0 } else { a }])
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct MaterialExtensions {
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    glossy: Option<Surface>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Surface {
-    pub base_color_factor: Option<[f64; 4]>,
+struct Surface {
+    #[serde(alias = "diffuseFactor")]
+    base_color_factor: Option<[f64; 4]>,
 }
 
 #[derive(Deserialize)]

@@ -77,6 +77,13 @@ impl Matrix {
     }
 
     /// Negative for a mirror.
+    /// None at all if it flattens.
+    pub(super) fn rotation(&self) -> glam::DQuat {
+        let (_, turn, _) =
+            glam::DMat4::from_cols_array(&self.to_columns()).to_scale_rotation_translation();
+        Some(turn.normalize()).filter(|turn| turn.is_finite()).unwrap_or_default()
+    }
+
     pub(super) fn determinant(&self) -> f64 {
         dot(self.0[0], cross(self.0[1], self.0[2]))
     }

@@ -23,6 +23,9 @@ use crate::{Error, Result};
 /// Instances multiply a small file. Past this many vertices, there must be a byte for each.
 const MOST_INSTANCED_VERTICES: usize = 30_000_000;
 
+/// How many primitives read each accessor of positions.
+type Users = HashMap<usize, usize>;
+
 /// A primitive, checked and ready to be placed any number of times.
 struct Part<'a> {
     attributes: Vec<(&'a str, Accessor<'a>)>,
@@ -34,9 +37,7 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     /// Primitives without positions are skipped, as the specification asks.
-    fn all_of(asset: &'a Asset, mesh: &'a Mesh) -> Result<Vec<Self>> {
-        let mut users: HashMap<usize, usize> = HashMap::new();
-        positioned(mesh).for_each(|(_, positions)| *users.entry(positions).or_default() += 1);
+    fn all_of(asset: &'a Asset, mesh: &'a Mesh, users: &Users) -> Result<Vec<Self>> {
         let open = |(primitive, positions)| {
             Self::new(
                 asset,
@@ -83,7 +84,10 @@ struct Builder<'a> {
 }
 
 pub(super) fn build(asset: &Asset, scene: &Scene, sink: &mut Sink) -> Result<Geometry> {
-    check_size(asset, scene)?;
+    let mut users = Users::new();
+    let primitives = asset.document.meshes.iter().flat_map(positioned);
+    primitives.for_each(|(_, positions)| *users.entry(positions).or_default() += 1);
+    check_size(asset, scene, &users)?;
     let mut source = describe_positions(asset)?;
     let mut builder = Builder {
         geometry: Geometry::default(),
@@ -94,7 +98,7 @@ pub(super) fn build(asset: &Asset, scene: &Scene, sink: &mut Sink) -> Result<Geo
     };
     let (mut counted, mut carried) = (HashSet::new(), Vec::new());
     for (done, instance) in scene.instances.iter().enumerate() {
-        let parts = Part::all_of(asset, &asset.document.meshes[instance.mesh])?;
+        let parts = Part::all_of(asset, &asset.document.meshes[instance.mesh], &users)?;
         let add_skin = |skin| builder.skeleton.add_skin(asset, scene, skin);
         let joints = instance.skin.map(add_skin).transpose()?;
         let first = builder.points;
@@ -144,7 +148,7 @@ impl<'a> Builder<'a> {
                 self.table.add(name, accessor, &points)?;
             }
         }
-        let factor = part.material.and_then(|each| each.pbr_metallic_roughness.base_color_factor);
+        let factor = part.material.and_then(Material::factor);
         self.table.add_colours(part.colours.as_ref(), factor, &points)?;
         self.points += elements.len();
 
@@ -195,14 +199,14 @@ fn describe_positions(asset: &Asset) -> Result<Source> {
 }
 
 /// Adds up what the scene would become, before anything is allocated for it.
-fn check_size(asset: &Asset, scene: &Scene) -> Result<()> {
+fn check_size(asset: &Asset, scene: &Scene, users: &Users) -> Result<()> {
     let mut sizes = Vec::new();
     for mesh in &asset.document.meshes {
-        let (mut size, mut seen) = (1, HashSet::new());
+        let mut size = 1;
         for (primitive, positions) in positioned(mesh) {
             let points = Accessor::new(asset, positions)?.count;
             let vertices = Accessor::new(asset, primitive.indices.unwrap_or(positions))?.count;
-            size += if seen.insert(positions) { vertices.max(points) } else { vertices } as usize;
+            size += if users[&positions] > 1 { vertices } else { vertices.max(points) } as usize;
         }
         sizes.push(size);
     }

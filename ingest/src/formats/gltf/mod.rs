@@ -57,7 +57,9 @@ fn check_extensions(document: &Document, sink: &mut Sink) -> Result<()> {
             ));
         }
         let is_read = ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing"].contains(&&**name);
-        if !is_read && !["material", "texture", "light"].iter().any(|part| name.contains(part)) {
+        let is_look = ["material", "texture", "light"].iter().any(|part| name.contains(part));
+        // Quantized `uv` is scaled back by the texture's transform.
+        if !is_read && (!is_look || name == "KHR_texture_transform") {
             sink.warn(format!("the file requires the extension {}, which is ignored", quote(name)));
         }
     }
@@ -66,7 +68,10 @@ fn check_extensions(document: &Document, sink: &mut Sink) -> Result<()> {
 
 fn warn_of_losses(document: &Document, sink: &mut Sink) {
     let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let copies = document.nodes.iter().filter_map(|node| node.extensions.instancing.as_ref());
+    let of_copies = copies.flat_map(|it| it.attributes.keys()).filter(|it| it.starts_with('_'));
     let counts = [
+        ("attributes of instances", of_copies.count()),
         ("morph targets", primitives.map(|primitive| primitive.targets.len()).sum()),
         ("textures", document.textures.len()),
     ];

@@ -34,7 +34,13 @@ impl<'a> Scene<'a> {
         let (worlds, carriers): (Vec<_>, Vec<_>) =
             place_nodes(document, &parents)?.into_iter().unzip();
         let mut instances = Vec::new();
-        for number in shown_nodes(document)? {
+        let has_mesh = |number: &usize| document.nodes[*number].mesh.is_some();
+        let mut numbers: Vec<_> = shown_nodes(document)?.filter(has_mesh).collect();
+        if numbers.is_empty() && (0..document.nodes.len()).any(|number| has_mesh(&number)) {
+            sink.warn("the default scene has no meshes, so those of all nodes are kept");
+            numbers.extend(0..document.nodes.len());
+        }
+        for number in numbers {
             let node = &document.nodes[number];
             if let Some(mesh) = node.mesh {
                 let mesh_name = item(&document.meshes, mesh, "mesh")?.name.as_deref();

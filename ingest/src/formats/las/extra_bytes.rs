@@ -15,15 +15,24 @@ use crate::{Error, Result};
 const DESCRIPTOR_SIZE: usize = 192;
 /// Data types 1 to 10. The next ten are pairs of them, and the ten after that triples.
 const TYPES: [Storage; 10] = [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
+const HAS_NO_DATA: u8 = 1;
 const HAS_SCALE: u8 = 1 << 3;
 const HAS_OFFSET: u8 = 1 << 4;
-const UNSCALED: [f64; 2] = [1.0, 0.0];
+const UNSCALED: Scaling = Scaling { factor: 1.0, offset: 0.0, no_data: None };
+
+#[derive(Clone, Copy, PartialEq)]
+struct Scaling {
+    factor: f64,
+    offset: f64,
+    /// The stored number that stands for none. It becomes NaN.
+    no_data: Option<f64>,
+}
 
 pub(super) struct ExtraAttribute {
     schema: Schema,
     slots: Vec<Slot>,
-    /// Each component's factor and offset.
-    scalings: Vec<[f64; 2]>,
+    /// One for each component.
+    scalings: Vec<Scaling>,
 }
 
 impl ExtraAttribute {
@@ -31,8 +40,10 @@ impl ExtraAttribute {
         let mut values = records.gather(&self.slots, self.schema.storage);
         if self.scalings.iter().any(|&scaling| scaling != UNSCALED) {
             let numbers: &mut [f64] = cast_slice_mut(&mut values);
-            for (number, [factor, offset]) in numbers.iter_mut().zip(self.scalings.iter().cycle()) {
-                *number = *number * factor + offset;
+            for (number, scaling) in numbers.iter_mut().zip(self.scalings.iter().cycle()) {
+                let Scaling { factor, offset, no_data } = *scaling;
+                *number =
+                    if Some(*number) == no_data { f64::NAN } else { *number * factor + offset };
             }
         }
         BatchColumn::new(self.schema.clone(), values)
@@ -43,12 +54,12 @@ impl ExtraAttribute {
 struct Components {
     fields: Vec<Field>,
     slots: Vec<Slot>,
-    scalings: Vec<[f64; 2]>,
+    scalings: Vec<Scaling>,
     offset: usize,
 }
 
 impl Components {
-    fn add(&mut self, name: &str, storage: Storage, scalings: &[[f64; 2]]) {
+    fn add(&mut self, name: &str, storage: Storage, scalings: &[Scaling]) {
         for (i, &scaling) in scalings.iter().enumerate() {
             let name = if scalings.len() == 1 { name.to_owned() } else { format!("{name}.{i}") };
             self.fields.push(Field::number(&name, if scaling == UNSCALED { storage } else { F64 }));
@@ -99,7 +110,7 @@ pub(super) fn describe(
 }
 
 /// The type, and a scaling for each component.
-fn parse_descriptor(descriptor: &[u8]) -> Option<(Storage, Vec<[f64; 2]>)> {
+fn parse_descriptor(descriptor: &[u8]) -> Option<(Storage, Vec<Scaling>)> {
     let options = descriptor[3];
     let index = match descriptor[2] {
         // Undocumented bytes, counted by the options field.
@@ -110,6 +121,18 @@ fn parse_descriptor(descriptor: &[u8]) -> Option<(Storage, Vec<[f64; 2]>)> {
     let option = |flag: u8, at: usize, default: f64| {
         if options & flag == 0 { default } else { f64::from_le_bytes(array_at(descriptor, at)) }
     };
-    let scaling = |i| [option(HAS_SCALE, 112 + 8 * i, 1.0), option(HAS_OFFSET, 136 + 8 * i, 0.0)];
-    Some((TYPES[index % 10], (0..=index / 10).map(scaling).collect()))
+    let storage = TYPES[index % 10];
+    let no_data = |at: usize| match (storage, array_at(descriptor, at)) {
+        (F32, bytes) => Some(f64::from(f64::from_le_bytes(bytes) as f32)),
+        (F64, bytes) => Some(f64::from_le_bytes(bytes)),
+        // As floats, these would lose digits.
+        (U64 | I64, _) => None,
+        (_, bytes) => Some(i64::from_le_bytes(bytes) as f64),
+    };
+    let scaling = |i| Scaling {
+        factor: option(HAS_SCALE, 112 + 8 * i, 1.0),
+        offset: option(HAS_OFFSET, 136 + 8 * i, 0.0),
+        no_data: no_data(40 + 8 * i).filter(|_| options & HAS_NO_DATA != 0),
+    };
+    Some((storage, (0..=index / 10).map(scaling).collect()))
 }

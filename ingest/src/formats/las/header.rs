@@ -14,12 +14,15 @@ pub(super) type RecordId = (&'static str, u16);
 pub(super) const LASZIP: RecordId = ("laszip encoded", 22204);
 pub(super) const EXTRA_BYTES: RecordId = ("LASF_Spec", 4);
 pub(super) const GEO_KEYS: RecordId = ("LASF_Projection", 34735);
+pub(super) const GEO_DOUBLES: RecordId = ("LASF_Projection", 34736);
 pub(super) const WKT: RecordId = ("LASF_Projection", 2112);
 
 pub(super) struct Header {
     pub point_format: u8,
     pub is_compressed: bool,
     pub has_waveform_data: bool,
+    /// Whether its WKT counts before its GeoTIFF keys.
+    pub uses_wkt: bool,
     pub record_size: usize,
     pub point_count: u64,
     pub points_start: u64,
@@ -46,6 +49,7 @@ impl Header {
             point_format: bytes[104] & 0x3f,
             is_compressed: bytes[104] & 0xc0 != 0,
             has_waveform_data: minor >= 3 && bytes[6] & 2 != 0,
+            uses_wkt: minor >= 4 && bytes[6] & 16 != 0,
             record_size: u16::from_le_bytes(array_at(&bytes, 105)).into(),
             point_count: u32_at(107).into(),
             points_start: u32_at(96).into(),
@@ -75,8 +79,11 @@ impl Header {
             let bytes = input.read_at(0, HEADER_SIZE_1_4 as u64, "its header")?;
             let extended_start = u64::from_le_bytes(array_at(&bytes, 235));
             let extended_count = u32::from_le_bytes(array_at(&bytes, 243));
-            // The old 32-bit count is zero where it does not fit, and some writers fill only that.
-            header.point_count = header.point_count.max(u64::from_le_bytes(array_at(&bytes, 247)));
+            // The old 32-bit count holds unless it is zero, or the true one does not fit in it.
+            let wide_count = u64::from_le_bytes(array_at(&bytes, 247));
+            if header.point_count == 0 || wide_count > u32::MAX.into() {
+                header.point_count = wide_count;
+            }
             if extended_count > 0 && extended_start >= start {
                 header.read_records(input, extended_start, extended_count, true)?;
                 header.points_end = extended_start;
@@ -110,8 +117,9 @@ impl Header {
             };
             let (user, number) =
                 (fixed_text(&head[2..18]), u16::from_le_bytes(array_at(&head, 18)));
-            let id =
-                [LASZIP, EXTRA_BYTES, GEO_KEYS, WKT].into_iter().find(|id| *id == (&user, number));
+            let id = [LASZIP, EXTRA_BYTES, GEO_KEYS, GEO_DOUBLES, WKT]
+                .into_iter()
+                .find(|id| *id == (&user, number));
             if let Some(id) = id.filter(|&id| size <= MAX_RECORD_SIZE && self.record(id).is_none())
             {
                 self.records.push((id, input.read_at(at + head_size, size, WHAT)?));

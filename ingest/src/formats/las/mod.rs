@@ -31,6 +31,11 @@ pub(super) fn read(input: &Input, sink: &mut Sink) -> Result<()> {
     } else {
         read_plain(input, &header, &layout, sink)?;
     }
+    if let count @ 1.. = layout.withheld() {
+        sink.warn(format!(
+            "{count} point(s) are marked as withheld, but are kept; an effect can leave them out by `p.withheld`"
+        ));
+    }
     if header.point_count > 0 && layout.has_blank_colour() {
         sink.rename_point_attribute("Cd", "blank_rgb");
         sink.warn(

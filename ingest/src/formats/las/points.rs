@@ -1,7 +1,7 @@
 //! The fields of LAS point records. Attributes have the specification's names, as laspy spells them.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bytemuck::cast_slice_mut;
 
@@ -106,6 +106,7 @@ pub(super) struct PointLayout<'a> {
     extra: Vec<ExtraAttribute>,
     /// Whether the format has colour, and all of it so far is zero.
     has_blank_colour: AtomicBool,
+    withheld: AtomicUsize,
 }
 
 impl<'a> PointLayout<'a> {
@@ -138,11 +139,22 @@ impl<'a> PointLayout<'a> {
         let mut taken = vec!["P", "blank_rgb"];
         taken.extend(standard.iter().map(|field| field.schema.name.as_str()));
         let extra = extra_bytes::describe(header, size, &taken, sink)?;
-        Ok(Self { header, has_blank_colour: colour.is_some().into(), standard, extra })
+        Ok(Self {
+            header,
+            has_blank_colour: colour.is_some().into(),
+            withheld: 0.into(),
+            standard,
+            extra,
+        })
     }
 
     pub(super) fn has_blank_colour(&self) -> bool {
         self.has_blank_colour.load(Ordering::Relaxed)
+    }
+
+    /// The points so far that are marked as deleted.
+    pub(super) fn withheld(&self) -> usize {
+        self.withheld.load(Ordering::Relaxed)
     }
 
     pub(super) fn batch(&self, records: &[u8]) -> Batch {
@@ -156,6 +168,10 @@ impl<'a> PointLayout<'a> {
             }
             if schema.name == "Cd" && values.iter().any(|&byte| byte != 0) {
                 self.has_blank_colour.store(false, Ordering::Relaxed);
+            }
+            if schema.name == "withheld" {
+                let count = values.iter().filter(|&&flag| flag != 0).count();
+                self.withheld.fetch_add(count, Ordering::Relaxed);
             }
             columns.push(BatchColumn::new(schema.clone(), values));
         }

@@ -2,7 +2,7 @@
 
 use super::body::{List, Rows};
 use super::header::Element;
-use super::splats;
+use super::{COLOUR, splats};
 use crate::Result;
 use crate::bytes::Bytes;
 use crate::formats::names::{Field, Mapping, map_fields};
@@ -143,5 +143,8 @@ fn from_hints(element: &Element, hints: &[(String, Schema)]) -> Option<Vec<Mappi
         let (schema, fields) = (schema.clone(), fields.collect());
         mappings.push(Mapping { schema, fields, is_unscaled_colour: false });
     }
-    (next == element.properties.len()).then_some(mappings)
+    // 16-bit colour is followed by a copy for other programs.
+    let rest = element.properties[next..].iter().map(|property| property.name.as_str());
+    let is_copy = mappings.iter().any(|mapping| mapping.schema.name == "Cd") && rest.eq(COLOUR);
+    (next == element.properties.len() || is_copy).then_some(mappings)
 }

@@ -48,6 +48,7 @@ pub(super) struct Body<'a> {
     input: &'a Input,
     stream: BufReader<Stream<'a>>,
     format: Format,
+    newline: u8,
     pub offset: u64,
     line: u64,
     scratch: Vec<u8>,
@@ -57,7 +58,15 @@ impl<'a> Body<'a> {
     pub(super) fn new(input: &'a Input, header: &Header) -> Self {
         let (offset, line) = (header.size, header.lines);
         let stream = input.stream(offset);
-        Self { input, stream, format: header.format, offset, line, scratch: Vec::new() }
+        Self {
+            input,
+            stream,
+            format: header.format,
+            newline: header.newline,
+            offset,
+            line,
+            scratch: Vec::new(),
+        }
     }
 
     /// Steps over bytes that were read some other way.
@@ -161,7 +170,8 @@ impl<'a> Body<'a> {
             self.scratch.clear();
             self.line += 1;
             let mut stream = self.stream.by_ref().take(MAX_LINE);
-            match stream.read_until(b'\n', &mut self.scratch).map_err(Error::reading)? as u64 {
+            match stream.read_until(self.newline, &mut self.scratch).map_err(Error::reading)? as u64
+            {
                 0 => return Ok(false),
                 MAX_LINE => return Err(Error::malformed("the line is longer than 16 MiB")),
                 len => self.offset += len,
@@ -203,8 +213,8 @@ impl<'a> Body<'a> {
 fn parse_number(word: &str, property: &Property, out: &mut Bytes) -> Result<()> {
     let storage = property.storage;
     let written = match storage {
-        Storage::F32 => word.parse().ok().map(|value: f32| out.extend(&[value])),
-        Storage::F64 => word.parse().ok().map(|value: f64| out.extend(&[value])),
+        Storage::F32 => parse_float(word).map(|value: f32| out.extend(&[value])),
+        Storage::F64 => parse_float(word).map(|value: f64| out.extend(&[value])),
         // Some writers print every number as a float.
         _ => (word.parse().ok())
             .or_else(|| word.parse().ok().filter(|v: &f64| v.fract() == 0.0).map(|v| v as i128))
@@ -214,5 +224,14 @@ fn parse_number(word: &str, property: &Property, out: &mut Bytes) -> Result<()> 
     written.ok_or_else(|| {
         let (word, name, storage) = (quote(word), quote(&property.name), super::type_name(storage));
         Error::malformed(format!("{word} is not a valid {storage} for the property {name}"))
+    })
+}
+
+/// With the spellings of NaN that Windows prints.
+fn parse_float<T: std::str::FromStr>(word: &str) -> Option<T> {
+    word.parse().ok().or_else(|| {
+        let word = word.trim_start_matches(['-', '+']).to_ascii_lowercase();
+        let is_nan = ["nan(", "1.#ind", "1.#qnan", "1.#snan"].iter().any(|it| word.starts_with(it));
+        "nan".parse().ok().filter(|_| is_nan)
     })
 }

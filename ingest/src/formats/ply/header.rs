@@ -37,6 +37,8 @@ pub(super) struct Header {
     /// From `comment usva PROPERTY SCHEMA`: the attribute that starts at that property. Our own
     /// exports use it for what PLY cannot say, such as which lists are strings.
     pub hints: Vec<(String, Schema)>,
+    /// What its lines end in: a line feed, or a carriage return alone.
+    pub newline: u8,
     pub size: u64,
     pub lines: u64,
 }
@@ -58,12 +60,15 @@ pub(super) struct Property {
 impl Header {
     pub(super) fn read(input: &Input) -> Result<Self> {
         let mut stream = input.stream(0).take(MAX_HEADER_SIZE);
+        let first_end = input.head().windows(2).find(|pair| b"\r\n".contains(&pair[0]));
+        let newline =
+            first_end.filter(|pair| !b"\r\n".contains(&pair[1])).map_or(b'\n', |pair| pair[0]);
         let mut format = None;
         let (mut elements, mut hints) = (Vec::new(), Vec::new());
         let (mut size, mut lines) = (0, 0);
         loop {
             let mut bytes = Vec::new();
-            size += stream.read_until(b'\n', &mut bytes).map_err(Error::reading)? as u64;
+            size += stream.read_until(newline, &mut bytes).map_err(Error::reading)? as u64;
             lines += 1;
             if bytes.is_empty() {
                 return Err(Error::truncated("the header has no `end_header`").at_line(lines));
@@ -88,7 +93,7 @@ impl Header {
         }
         let format =
             format.ok_or_else(|| Error::malformed("the header has no `format`").at_line(lines))?;
-        Ok(Self { format, elements, hints, size, lines })
+        Ok(Self { format, elements, hints, newline, size, lines })
     }
 }
 

@@ -25,6 +25,8 @@ use crate::numbers::Storage;
 use crate::schema::Class;
 use crate::{Error, Result};
 
+const COLOUR: [&str; 3] = ["red", "green", "blue"];
+
 pub(super) fn recognises(head: &[u8]) -> bool {
     let head = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
     let first_line = head.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default();

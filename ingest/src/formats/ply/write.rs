@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::type_name;
+use super::{COLOUR, type_name};
 use crate::export::{Export, ExportColumn};
 use crate::numbers::Storage;
 use crate::schema::{Encoding, Schema};
@@ -11,6 +11,7 @@ use crate::schema::{Encoding, Schema};
 pub(crate) fn write(out: &mut impl Write, export: &Export) -> io::Result<()> {
     let storages: Vec<Storage> = export.columns.iter().map(file_storage).collect();
     write_header(out, export, &storages)?;
+    let deep_colour = export.columns.iter().find(|column| is_deep_colour(column));
     for point in export.order() {
         for (column, &storage) in export.columns.iter().zip(&storages) {
             if column.schema.encoding == Encoding::String {
@@ -28,8 +29,17 @@ pub(crate) fn write(out: &mut impl Write, export: &Export) -> io::Result<()> {
                 false => out.write_all(&own.convert(values, storage))?,
             }
         }
+        if let Some(&[_, red, _, green, _, blue]) = deep_colour.map(|it| it.values(point)) {
+            out.write_all(&[red, green, blue])?;
+        }
     }
     Ok(())
+}
+
+/// Other programs misread 16-bit colour, so it goes under other names, and an 8-bit copy ends the row.
+fn is_deep_colour(column: &ExportColumn) -> bool {
+    let Schema { name, storage, width, array, .. } = &column.schema;
+    (name.as_str(), *storage, *width, *array) == ("Cd", Storage::U16, 3, false)
 }
 
 /// Few programs read 64-bit integers from PLY, so they become doubles wherever that is exact.
@@ -47,7 +57,8 @@ fn file_storage(column: &ExportColumn) -> Storage {
 
 fn write_header(out: &mut impl Write, export: &Export, storages: &[Storage]) -> io::Result<()> {
     let (mut hints, mut properties) = (String::new(), String::new());
-    let mut taken = HashSet::new();
+    let copied = if export.columns.iter().any(is_deep_colour) { &COLOUR[..] } else { &[] };
+    let mut taken: HashSet<_> = copied.iter().map(|name| name.to_string()).collect();
     for (column, &storage) in export.columns.iter().zip(storages) {
         let schema = &column.schema;
         let is_list = schema.array || schema.encoding == Encoding::String;
@@ -63,6 +74,7 @@ fn write_header(out: &mut impl Write, export: &Export, storages: &[Storage]) -> 
             properties += &format!("property {kind} {name}\n");
         }
     }
+    properties.extend(copied.iter().map(|name| format!("property uchar {name}\n")));
     let count = export.count;
     write!(out, "ply\nformat binary_little_endian 1.0\n{hints}")?;
     write!(out, "element vertex {count}\n{properties}end_header\n")
@@ -71,7 +83,8 @@ fn write_header(out: &mut impl Write, export: &Export, storages: &[Storage]) -> 
 /// Other programs look for colour under these names, whatever its type.
 fn titles(column: &ExportColumn) -> Vec<String> {
     match (column.schema.name.as_str(), column.schema.width, column.schema.array) {
-        ("Cd", 3, false) => ["red", "green", "blue"].map(String::from).into(),
+        _ if is_deep_colour(column) => COLOUR.map(|name| format!("{name}16")).into(),
+        ("Cd", 3, false) => COLOUR.map(String::from).into(),
         ("Alpha", 1, false) => vec!["alpha".to_owned()],
         _ => column.titles(),
     }

@@ -67,7 +67,8 @@ fn descriptors(bytes: &[u8]) -> Result<Vec<Descriptor<'_>>> {
     if count > MAX_GRIDS {
         return Err(cursor.damaged(format!("the file claims to have {count} grids")));
     }
-    let next = |_| {
+    let mut all = Vec::new();
+    for _ in 0..count {
         let (unique_name, tree_type, parent) =
             (cursor.string()?, cursor.string()?, cursor.string()?);
         let (_start, _leaves, end) = (cursor.i64()?, cursor.i64()?, cursor.i64()?);
@@ -75,16 +76,20 @@ fn descriptors(bytes: &[u8]) -> Result<Vec<Descriptor<'_>>> {
             return Err(cursor.damaged(format!("a grid's name is over {MAX_NAME} bytes long")));
         }
         let descriptor = Descriptor::new(unique_name, tree_type, parent, cursor.at);
-        if has_offsets == 0 {
+        if has_offsets == 0 && descriptor.encoding.is_none() {
+            // Nothing says where it ends.
+            all.push(descriptor);
+            break;
+        } else if has_offsets == 0 {
             descriptor.read(&mut cursor)?;
         } else if end > cursor.at as i64 {
             cursor.take(end as usize - cursor.at)?;
         } else {
             return Err(cursor.damaged("a grid ends before it starts"));
         }
-        Ok(descriptor)
-    };
-    (0..count).map(next).collect()
+        all.push(descriptor);
+    }
+    Ok(all)
 }
 
 impl<'a> Descriptor<'a> {
@@ -119,7 +124,9 @@ impl<'a> Descriptor<'a> {
             Error::new(cause, "Convert it to a grid of floats or vectors, or leave it out")
         })?;
         let (compression, class) = (cursor.u32()?, cursor.metadata()?);
-        let class = Class::ALL.into_iter().find(|it| it.name().as_bytes() == class);
+        let class = Class::ALL
+            .into_iter()
+            .find(|it| it.name().as_bytes().eq_ignore_ascii_case(class.trim_ascii()));
         let mut grid = Grid {
             name: name.clone(),
             class: class.unwrap_or(Class::Unknown),
