@@ -89,6 +89,7 @@ impl Recorder {
     }
 
     /// From now on, each set that a pass uses first drops the bind groups that it has now. That frees replaced resources.
+    #[doc(hidden)]
     pub fn renew_bind_groups(&mut self) {
         self.oldest = crate::resources::moment();
     }
@@ -119,6 +120,14 @@ impl Commands<'_> {
         if name != self.stage {
             (self.pass, self.stage) = (None, name);
         }
+    }
+
+    /// Goes between two dispatches that write the same texels. On Direct3D 12, wgpu does not order them.
+    #[doc(hidden)]
+    pub fn finish_writes(&mut self, view: &wgpu::TextureView) {
+        let (texture, state) = (view.texture(), wgpu::TextureUses::RESOURCE);
+        let transition = wgpu::TextureTransition { texture, selector: None, state };
+        self.encoder().transition_resources([].into_iter(), [transition].into_iter());
     }
 
     /// The host's encoder, for anything else.
@@ -204,6 +213,7 @@ impl Commands<'_> {
     ///
     /// # Panics
     /// If a resource is missing from `sets`.
+    #[doc(hidden)]
     pub fn cover<'c>(
         &mut self,
         passes: &[&ScreenPass],
@@ -227,6 +237,7 @@ impl Commands<'_> {
     ///
     /// # Panics
     /// If a resource is missing; [`TrianglePass::check`](crate::TrianglePass::check) says so beforehand.
+    #[doc(hidden)]
     pub fn draw(&mut self, draws: &[Draws], canvas: Canvas) {
         if draws.is_empty() {
             return;

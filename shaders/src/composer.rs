@@ -39,11 +39,13 @@ impl Shader {
     }
 
     /// Whether any entry point uses the global variable `name`.
+    #[doc(hidden)]
     pub fn uses(&self, name: &str) -> bool {
         self.users_of(name).next().is_some()
     }
 
     /// The entry points that do.
+    #[doc(hidden)]
     pub fn users_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut globals = self.module.global_variables.iter();
         let global =
@@ -55,6 +57,7 @@ impl Shader {
     }
 
     /// What an entry point binds more of than wgpu's default limits allow, if anything.
+    #[doc(hidden)]
     pub fn excess(&self) -> Option<String> {
         let limits = wgpu::Limits::default();
         (0..self.module.entry_points.len()).find_map(|index| {
@@ -157,8 +160,8 @@ impl Expansion {
 
     fn push(&mut self, line: &str, place: Place) {
         if declares_resource(line) {
-            let _ = write!(self.text, "@group(0) @binding({}) ", self.bindings);
-            // The odd numbers are left for the layout's own use.
+            let _ = write!(self.text, "@group(0) @binding({}) ", self.bindings + 2);
+            // Zero and the odd numbers are left for the layout's own use.
             self.bindings += 2;
         }
         self.lines.push((self.text.len(), place));

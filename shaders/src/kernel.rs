@@ -25,7 +25,7 @@ impl Kernel {
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(&layout.label),
                 layout: Some(&Layout::of_pipeline(device, from_ref(&layout))),
-                module: &module(device, shader, 0),
+                module: &layout.module(device, (shader, entry), 0),
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,
@@ -70,7 +70,7 @@ impl ScreenPass {
     ) -> Result<Self, Error> {
         checked(device, &shader.name, || {
             let layout = Layout::reflect(device, shader, entry, wgpu::ShaderStages::FRAGMENT)?;
-            let module = &module(device, shader, 0);
+            let module = &layout.module(device, (shader, entry), 0);
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(&layout.label),
                 layout: Some(&Layout::of_pipeline(device, from_ref(&layout))),
@@ -95,13 +95,4 @@ impl ScreenPass {
             Ok(Self { layout, pipeline })
         })?
     }
-}
-
-/// The shader with all its resources in this bind group.
-pub(crate) fn module(device: &wgpu::Device, shader: &Shader, group: u32) -> wgpu::ShaderModule {
-    let source = shader.source.replace("@group(0)", &format!("@group({group})"));
-    device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some(&shader.name),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    })
 }

@@ -4,7 +4,7 @@ use naga::{AddressSpace, ImageClass, ImageDimension, ScalarKind, StorageAccess, 
 use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimension};
 
 use crate::resources::{key, moment};
-use crate::{Error, Shader};
+use crate::{Error, Shader, old_mesa};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
@@ -14,6 +14,7 @@ pub(crate) struct Layout {
     /// Tells it from all other layouts.
     pub id: u64,
     pub group: wgpu::BindGroupLayout,
+    has_decoy: bool,
 }
 
 impl Layout {
@@ -22,6 +23,20 @@ impl Layout {
         shader: &Shader,
         entry: &str,
         visibility: wgpu::ShaderStages,
+    ) -> Result<Self, Error> {
+        Self::new(device, (shader, entry), visibility, true)
+    }
+
+    /// For a fragment shader that a host compiles.
+    pub fn lent(device: &wgpu::Device, shader: &Shader, entry: &str) -> Result<Self, Error> {
+        Self::new(device, (shader, entry), wgpu::ShaderStages::FRAGMENT, false)
+    }
+
+    fn new(
+        device: &wgpu::Device,
+        (shader, entry): (&Shader, &str),
+        visibility: wgpu::ShaderStages,
+        is_own: bool,
     ) -> Result<Self, Error> {
         let label = format!("{}::{entry}", shader.name);
         let fail =
@@ -44,12 +59,30 @@ impl Layout {
             });
             bindings.push((slot.binding, name.clone(), key(&name)));
         }
-        skip_fourth_uniform(&mut entries, &mut bindings);
+        let has_decoy = is_own && old_mesa::add_decoy(device, &mut entries, &mut bindings);
+        old_mesa::skip_fourth_uniform(device, &mut entries, &mut bindings);
         let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(&label),
             entries: &entries,
         });
-        Ok(Self { id: moment(), label, bindings, group })
+        Ok(Self { id: moment(), label, bindings, group, has_decoy })
+    }
+
+    /// The shader that it was reflected from, with all its resources in this bind group.
+    pub fn module(
+        &self,
+        device: &wgpu::Device,
+        (shader, entry): (&Shader, &str),
+        group: u32,
+    ) -> wgpu::ShaderModule {
+        let decoyed = self.has_decoy.then(|| old_mesa::read_decoy(&shader.source, entry)).flatten();
+        let source = decoyed.as_ref().unwrap_or(&shader.source);
+        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(&shader.name),
+            source: wgpu::ShaderSource::Wgsl(
+                source.replace("@group(0)", &format!("@group({group})")).into(),
+            ),
+        })
     }
 
     /// A pipeline layout with one group for each of `layouts`.
@@ -60,25 +93,6 @@ impl Layout {
             bind_group_layouts: &groups,
             immediate_size: 0,
         })
-    }
-}
-
-/// Mesa 22's lavapipe overwrites its own memory when a stage's fourth uniform buffer steers a branch.
-/// So the third is bound a second time in that place, where no shader reads it.
-fn skip_fourth_uniform(
-    entries: &mut Vec<wgpu::BindGroupLayoutEntry>,
-    bindings: &mut Vec<(u32, String, u64)>,
-) {
-    let is_uniform = |ty| matches!(ty, BindingType::Buffer { ty: BufferBindingType::Uniform, .. });
-    let mut uniforms: Vec<_> =
-        (0..entries.len()).filter(|at| is_uniform(entries[*at].ty)).collect();
-    uniforms.sort_by_key(|at| entries[*at].binding);
-    if let [_, _, third, _, ..] = uniforms[..]
-        && let spare = entries[third].binding + 1
-        && entries.iter().all(|entry| entry.binding != spare)
-    {
-        entries.push(wgpu::BindGroupLayoutEntry { binding: spare, ..entries[third] });
-        bindings.push((spare, bindings[third].1.clone(), bindings[third].2));
     }
 }
 

@@ -24,7 +24,7 @@ impl LentShader {
         let caller = format!("#import {module}\n@fragment fn caller() {{ {calls} }}");
         let composer = Composer::new().with("caller", caller);
         let (lent, caller) = (composer.compose(module)?, composer.compose("caller")?);
-        let reflect = || Layout::reflect(device, &caller, "caller", wgpu::ShaderStages::FRAGMENT);
+        let reflect = || Layout::lent(device, &caller, "caller");
         Ok(Self {
             device: device.clone(),
             wgsl: with_prefix(&lent.source, &declared(&lent.module), prefix),

@@ -26,6 +26,7 @@ mod kernel;
 mod layout;
 mod lent;
 mod mismatch;
+mod old_mesa;
 mod resources;
 mod shared_struct;
 mod sort;
@@ -35,19 +36,26 @@ mod triangles;
 mod views;
 
 pub use allocate::{
-    check_device, checked, filled_buffer, linear_sampler, storage_buffer, storage_texture,
-    uniform_buffer,
+    filled_buffer, linear_sampler, storage_buffer, storage_texture, uniform_buffer,
 };
-pub use cache::PipelineCache;
-pub use commands::{Canvas, Commands, Groups, Recorder};
-pub use composer::{Composer, Shader, module_names};
+pub use commands::{Commands, Groups, Recorder};
+pub use composer::{Composer, Shader};
 pub use error::{Error, Place};
-pub use kernel::{Kernel, ScreenPass};
-pub use lent::LentShader;
+pub use kernel::Kernel;
 pub use resources::{Resource, Resources};
+
+// Only for Usva's other crates.
 #[doc(hidden)]
-pub use shared_struct::assert_same_layout;
-pub use sort::{Pairs, Sort};
-pub use staging::Latest;
-pub use triangles::{Draws, Output, TrianglePass};
-pub use views::{ReadableViews, is_readable_depth};
+pub use self::{
+    allocate::{check_device, checked},
+    cache::PipelineCache,
+    commands::Canvas,
+    composer::module_names,
+    kernel::ScreenPass,
+    lent::LentShader,
+    shared_struct::assert_same_layout,
+    sort::{Pairs, Sort},
+    staging::Latest,
+    triangles::{Draws, Output, TrianglePass},
+    views::{ReadableViews, is_readable_depth},
+};

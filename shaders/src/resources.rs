@@ -169,6 +169,7 @@ impl Resources {
     }
 
     /// Drops the kept bind groups, and with them any replaced resources that they hold alive.
+    #[doc(hidden)]
     pub fn forget_bind_groups(&self) {
         self.bind_groups.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }

@@ -4,6 +4,7 @@ use crate::Composer;
 
 /// Declares the Rust twin of the WGSL struct with the same name in a built-in module, and a test
 /// that their layouts agree. Fields that start with `_` are padding.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! shared_struct {
     (

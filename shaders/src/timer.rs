@@ -85,7 +85,10 @@ impl Timer {
             let mut totals = totals.lock();
             for (stage, pair) in stages.into_iter().zip(bytes.chunks_exact(16)) {
                 let [begin, end]: [u64; 2] = bytemuck::pod_read_unaligned(pair);
-                let time = Duration::from_nanos((end.saturating_sub(begin) as f64 * period) as u64);
+                // Metal may resolve a stamp before it has been taken.
+                let ticks =
+                    if begin == 0 || end == u64::MAX { 0 } else { end.saturating_sub(begin) };
+                let time = Duration::from_nanos((ticks as f64 * period) as u64);
                 match totals.iter_mut().find(|(known, _)| *known == stage) {
                     Some((_, total)) => *total += time,
                     None => totals.push((stage, time)),

@@ -3,7 +3,6 @@
 use wgpu::ShaderStages;
 
 use crate::cache::cached;
-use crate::kernel::module;
 use crate::layout::Layout;
 use crate::{Error, Resources, Shader, checked};
 
@@ -68,13 +67,13 @@ impl TrianglePass {
                 stage.map(|(shader, entry)| Layout::reflect(device, shader, entry, visibility))
             });
             let layouts = layouts.collect::<Result<Vec<_>, _>>()?;
-            let fragment = fragment.map(|(shader, entry)| (module(device, shader, 1), entry));
+            let fragment = fragment.map(|stage| (layouts[1].module(device, stage, 1), stage.1));
             let targets: Vec<_> = output.color.iter().cloned().map(Some).collect();
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(&layouts[0].label),
                 layout: Some(&Layout::of_pipeline(device, &layouts)),
                 vertex: wgpu::VertexState {
-                    module: &module(device, vertex.0, 0),
+                    module: &layouts[0].module(device, vertex, 0),
                     entry_point: Some(vertex.1),
                     compilation_options: Default::default(),
                     buffers: &[],

@@ -95,6 +95,7 @@ impl Passes {
         commands.dispatch(&self.measure_curl, &sets, cells);
         commands.dispatch(&self.confine, &sets, cells);
         commands.dispatch(&self.advect_velocity, &sets, cells);
+        commands.finish_writes(self.resources.texture("stirred_faces"));
         commands.dispatch(&self.stir_velocity, &sets, stirred);
 
         commands.stage("fluid pressure");
@@ -106,6 +107,7 @@ impl Passes {
         commands.stage("fluid history");
         commands.dispatch(&self.predict_history, &sets, cells);
         commands.dispatch(&self.correct_history, &sets, cells);
+        commands.finish_writes(self.resources.texture("fluid_history"));
         commands.dispatch(&self.clear_fog, &sets, stirred);
     }
 }

@@ -108,7 +108,7 @@ impl<'a> Unit<'_, 'a> {
         for (signature, body) in [
             (
                 "neighbour_texel(grid: u32, index: u32) -> vec4u",
-                "return textureLoad(GRID_texels, grid_texel(index), 0);",
+                "return textureLoad(GRID_texels, neighbour_texel_of(index), 0);",
             ),
             ("neighbour_scale(grid: u32) -> f32", "return GRID.per_metre[instance_index];"),
             (

@@ -10,8 +10,9 @@
 var<uniform> plane_number: u32;
 var<storage, read_write> plane_sums: array<atomic<u32>>;
 
-// Adding this to a float within 2^22 of zero leaves the nearest integer in its low bits. A cast
-// would do the same, but its range checks cost more than the kernel does.
+// Adding this to a whole number within 2^22 of zero leaves it in the float's low bits. A cast would
+// do the same, but its range checks cost more than the kernel does. The sum would round by itself,
+// but a compiler may add the dither to this first, which loses it.
 const ROUNDER = 12582912.0;
 // So no point may take more than 2^21 units, where a brick has 2^30.
 const SPARE_BITS = 9;
@@ -39,8 +40,8 @@ fn stamp_five(sums: Five, stamp: Stamp, left: f32) -> Five {
     let four = left - stamp.x + abs(left - stamp.x);
     let last = left - stamp.last.x + abs(left - stamp.last.x);
     return Five(
-        sums.four + bitcast<vec4i>(four * four * four * stamp.amount + stamp.dither + ROUNDER),
-        sums.last + bitcast<i32>(last * last * last * stamp.amount + stamp.dither + ROUNDER),
+        sums.four + bitcast<vec4i>(round(four * four * four * stamp.amount + stamp.dither) + ROUNDER),
+        sums.last + bitcast<i32>(round(last * last * last * stamp.amount + stamp.dither) + ROUNDER),
     );
 }
 

@@ -96,7 +96,7 @@ fn cache_sample(cache: texture_2d_array<u32>, texel: u32, width: u32) -> vec4f {
             let word = cache_find(cache, grid, vec3i(low) + vec3i(offset), width);
             var value = vec3f();
             for (var axis = 0u; axis < width && word != 0u; axis++) {
-                value[axis] = bitcast<f32>(file_word(cache, word + axis));
+                value = select(value, vec3f(bitcast<f32>(file_word(cache, word + axis))), vec3u(axis) == vec3u(0, 1, 2));
             }
             let weights = 1.0 - abs(place - low - vec3f(offset));
             let share = f32(any(value != vec3f())) / f32(parts);

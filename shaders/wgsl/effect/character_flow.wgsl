@@ -41,19 +41,17 @@ fn laid_flat(edges: mat2x3f) -> mat2x2f {
 
 fn facet_of(character: Character, triangle: u32) -> Facet {
     let vertices = skin_corners(character, triangle);
-    var facet: Facet;
-    for (var corner = 0u; corner < 3u; corner++) {
-        facet.corners[corner] = character_floats(character.vertices + VERTEX_TEXELS * vertices[corner]).xyz;
-        facet.uv[corner] = skin_uv(character, vertices[corner]);
+    let at = character.vertices + VERTEX_TEXELS * vertices;
+    let corners = mat3x3f(character_floats(at.x).xyz, character_floats(at.y).xyz, character_floats(at.z).xyz);
+    let uv = mat3x2f(skin_uv(character, vertices.x), skin_uv(character, vertices.y), skin_uv(character, vertices.z));
+    let flat = laid_flat(edges_of(corners));
+    var unfolded = mat2x2f(uv[1] - uv[0], uv[2] - uv[0]);
+    let map = unfolded * inverse_2d(flat);
+    let has_uv = MOST_STRETCH * abs(determinant(map)) > dot(map[0], map[0]) + dot(map[1], map[1]) + 1e-20;
+    if !has_uv {
+        unfolded = flat;
     }
-    facet.flat = laid_flat(edges_of(facet.corners));
-    facet.unfolded = mat2x2f(facet.uv[1] - facet.uv[0], facet.uv[2] - facet.uv[0]);
-    let map = facet.unfolded * inverse_2d(facet.flat);
-    facet.has_uv = MOST_STRETCH * abs(determinant(map)) > dot(map[0], map[0]) + dot(map[1], map[1]) + 1e-20;
-    if !facet.has_uv {
-        facet.unfolded = facet.flat;
-    }
-    return facet;
+    return Facet(corners, uv, flat, unfolded, has_uv);
 }
 
 fn edges_of(corners: mat3x3f) -> mat2x3f {
@@ -85,7 +83,7 @@ fn skin_chart(character: Character, triangle: u32, barycentric: vec2f) -> Chart 
     let vertices = skin_corners(character, triangle);
     var posed: mat3x3f;
     for (var corner = 0u; corner < 3u; corner++) {
-        posed[corner] = skin_vertex(character, vertices[corner]).P;
+        posed = mat3x3f(posed[1], posed[2], skin_vertex(character, vertices[corner]).P);
     }
     let to_shares = inverse_2d(facet.unfolded);
     let fold = edges_of(posed) * to_shares;
@@ -156,10 +154,7 @@ fn skin_slide(character: Character, start: u32, barycentric: vec2f, step: vec2f,
             let hinge = edge_axes(next, entry) * mat2x2f(way, 0.0, 0.0, -1.0) * transpose(edge_axes(here, exit));
             carried = inverse_2d(into_metres(next)) * hinge * into_metres(here) * carried;
         }
-        let on_edge = vec2f(shares[ends.x], shares[ends.y]);
-        shares = vec3f();
-        shares[meeting.x] = on_edge.x;
-        shares[meeting.y] = on_edge.y;
+        shares = shares[ends.x] * vec3f(vec3u(meeting.x) == vec3u(0, 1, 2)) + shares[ends.y] * vec3f(vec3u(meeting.y) == vec3u(0, 1, 2));
         here = next;
     }
     return Slide(triangle, shares.yz, carried[1]);

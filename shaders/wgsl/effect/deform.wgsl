@@ -37,9 +37,9 @@ fn deform_mesh(@builtin(vertex_index) index: u32, @builtin(instance_index) batch
     let stream = random_stream;
     for (var place = 0u; place < 3u; place++) {
         random_stream = stream;
-        vertex = MeshVertex(rest.position + places[place], rest.normal, vec2f(rest.u, rest.v), rest.color, rest.point, pixel);
+        vertex = MeshVertex(rest.position + places[0], rest.normal, vec2f(rest.u, rest.v), rest.color, rest.point, pixel);
         run_vertex();
-        places[place] = vertex.P;
+        places = mat3x3f(places[1], places[2], vertex.P);
     }
     let followed = cross(direction_or(places[0] - places[2], vec3f()), direction_or(places[1] - places[2], vec3f()));
     let normal = select(vertex.N, direction_or(followed, rest.normal), all(vertex.N == rest.normal));

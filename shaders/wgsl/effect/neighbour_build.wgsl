@@ -24,7 +24,7 @@ fn cells_per_metre() -> f32 {
 }
 
 fn store_texel(index: u32, words: vec4u) {
-    textureStore(built_texels, grid_texel(index), words);
+    textureStore(built_texels, neighbour_texel_of(index), words);
 }
 
 @compute @workgroup_size(LANES)

@@ -16,7 +16,7 @@ struct NeighbourGrid {
 
 // The rest is in a texture: each point's position and index, by bucket and then by index. Then,
 // four to a texel, the first point of each bucket and each point's sketch.
-fn grid_texel(index: u32) -> vec2u {
+fn neighbour_texel_of(index: u32) -> vec2u {
     return vec2u(index & 2047u, index >> 11u);
 }
 

@@ -47,7 +47,7 @@ fn find_skin(mesh: u32, triangle: u32) {
     let vertices = skin_corners(entered_mesh.character, triangle);
     var corners: mat3x3f;
     for (var corner = 0u; corner < 3u; corner++) {
-        corners[corner] = (mesh_position(vertices[corner]) - voxel.P) / grid_step.voxel;
+        corners = mat3x3f(corners[1], corners[2], (mesh_position(vertices[corner]) - voxel.P) / grid_step.voxel);
     }
     let own = skin_at(entered_mesh.character, triangle, nearest_on_triangle(corners, vec3f()).xy);
     skin = own;

@@ -43,12 +43,8 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn placed_volume(index: u32) -> FogVolume {
-    var down: vec3u;
-    var up: vec3u;
-    for (var axis = 0; axis < 3; axis++) {
-        down[axis] = atomicLoad(&surveys[index].reach_down[axis]);
-        up[axis] = atomicLoad(&surveys[index].reach_up[axis]);
-    }
+    let down = vec3u(atomicLoad(&surveys[index].reach_down[0]), atomicLoad(&surveys[index].reach_down[1]), atomicLoad(&surveys[index].reach_down[2]));
+    let up = vec3u(atomicLoad(&surveys[index].reach_up[0]), atomicLoad(&surveys[index].reach_up[1]), atomicLoad(&surveys[index].reach_up[2]));
     let medium = within_range(media[index]);
     let has_color = (volumes[index].channels & HAS_COLOR) != 0u;
     let placement = placements[index];

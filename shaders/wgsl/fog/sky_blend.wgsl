@@ -38,15 +38,12 @@ fn sky_origin(probe: Probe) -> vec3f {
 }
 
 fn sky_at(probe: Probe) -> vec3f {
-    if view.has_sky == 0u {
-        return vec3f();
-    }
     let size = textureDimensions(sky_atlas);
     if probe.entry == 0u {
         return decode_light(textureLoad(sky_atlas, eye_grid_corner(fog_volumes[probe.volume].eye_grid, size) + probe.texel, 0));
     }
     let tile = find_tile(probe.entry, SKY_TEXELS, size);
-    let shows = sample_tile(sky_atlas, tile, probe.place).a > 0.0;
+    let shows = sample_tile(sky_atlas, tile, probe.place).a * f32(view.has_sky) > 0.0;
     var place = probe.place;
     // One axis at a time, but only those along which the probe lies between two of the sky's.
     var between = probe.place % 4.0 * f32(shows);

@@ -3,10 +3,10 @@
 
 #import rasterizer/pool
 
-var<storage> density_sums: array<vec4u>;
-var<storage> x_sums: array<vec4u>;
-var<storage> y_sums: array<vec4u>;
-var<storage> z_sums: array<vec4u>;
+var<storage> density_sums: array<u32>;
+var<storage> x_sums: array<u32>;
+var<storage> y_sums: array<u32>;
+var<storage> z_sums: array<u32>;
 var atlas_out: texture_storage_3d<rgba16float, write>;
 
 // Each invocation writes one row of a tile.
@@ -26,15 +26,11 @@ fn publish(@builtin(global_invocation_id) id: vec3u) {
     let inside = find_brick(&cursor, cell_of_voxel(start));
     let beyond = find_brick(&cursor, cell_of_voxel(start) + vec3u(1u, 0u, 0u));
     var filled = 0u;
-    for (var first = 0u; first < TILE; first += 4u) {
-        var four = read_four(volume, select(inside, beyond, first == 8u), start + vec3i(i32(first), 0, 0));
-        for (var x = first; x < min(first + 4u, TILE); x++) {
-            // The threshold empties voxels rather than bricks, so that a dropped brick leaves no seam.
-            let value = select(four[0], vec4f(), four[0].a < volume.threshold);
-            textureStore(atlas_out, tile_of(place.z) * TILE + vec3u(x, row.yz), nearest_f16(value * power_of_two(-brick.exponent) * ATLAS_ONE));
-            filled |= u32(value.a > 0.0) << x;
-            four = mat4x4f(four[1], four[2], four[3], vec4f());
-        }
+    for (var x = 0u; x < TILE; x++) {
+        let value = read_voxel(volume, select(inside, beyond, x == 8u), start + vec3i(i32(x), 0, 0));
+        let texel = value * power_of_two(-brick.exponent) * ATLAS_ONE;
+        textureStore(atlas_out, tile_of(place.z) * TILE + vec3u(x, row.yz), nearest_f16(texel));
+        filled |= u32(value.a > 0.0) << x;
     }
     let extent = filled | (1u << (TILE + row.y)) | (1u << (2u * TILE + row.z));
     if filled != 0u && atomicOr(&tree[extent_address(arrayLength(&tree), place.z)], extent) == 0u {
@@ -42,18 +38,18 @@ fn publish(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A voxel to a column, from `first` along x.
-fn read_four(volume: VolumeSettings, entry: u32, first: vec3i) -> mat4x4f {
+// The threshold empties voxels rather than bricks, so that a dropped brick leaves no seam.
+fn read_voxel(volume: VolumeSettings, entry: u32, voxel: vec3i) -> vec4f {
     if entry == 0u {
-        return mat4x4f();
+        return vec4f();
     }
-    let at = voxel_address(entry, first) / 4u;
-    let density = vec4f(density_sums[at]);
-    var sums = mat4x4f(density, density, density, density);
+    let at = voxel_address(entry, voxel);
+    var sums = vec4u(density_sums[at]);
     if (volume.channels & HAS_COLOR) != 0u {
-        sums = mat4x4f(vec4f(x_sums[at]), vec4f(y_sums[at]), vec4f(z_sums[at]), density);
+        sums = vec4u(x_sums[at], y_sums[at], z_sums[at], sums.a);
     }
-    return transpose(sums) * (1.0 / FIXED_ONE) * power_of_two(entry_exponent(entry));
+    let value = vec4f(sums) / FIXED_ONE * power_of_two(entry_exponent(entry));
+    return select(value, vec4f(), value.a < volume.threshold);
 }
 
 fn reveal(brick: Brick) {

@@ -52,12 +52,8 @@ fn cell_in_row(row: Row, x: u32) -> vec3u {
 // so that even fog shrinks as one body. It is all integers, since several kernels must agree on it.
 fn worth(row: Row, x: u32) -> u32 {
     let survey = &surveys[row.origin.volume];
-    var low: vec3i;
-    var high: vec3i;
-    for (var axis = 0; axis < 3; axis++) {
-        low[axis] = i32(CELLS_ACROSS - atomicLoad(&(*survey).wanted_down[axis]));
-        high[axis] = i32(atomicLoad(&(*survey).wanted_up[axis]));
-    }
+    let low = vec3i(CELLS_ACROSS - vec3u(atomicLoad(&(*survey).wanted_down[0]), atomicLoad(&(*survey).wanted_down[1]), atomicLoad(&(*survey).wanted_down[2])));
+    let high = vec3i(vec3u(atomicLoad(&(*survey).wanted_up[0]), atomicLoad(&(*survey).wanted_up[1]), atomicLoad(&(*survey).wanted_up[2])));
     let offset = 2 * vec3i(cell_in_row(row, x)) + 1 - low - high;
     let remoteness = 64u * u32(dot(offset, offset)) / u32(dot(high - low, high - low));
     return (bitcast<u32>(f32(tree_entry(row.address + x))) >> 18u) - remoteness;

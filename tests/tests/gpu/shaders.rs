@@ -73,6 +73,47 @@ fn every_shader() -> Vec<(String, String)> {
     shaders
 }
 
+/// A function that points into a vector or a matrix at a variable index, and stores there.
+fn variable_component_store(
+    module: &naga::Module,
+    info: &naga::valid::ModuleInfo,
+) -> Option<String> {
+    use naga::{Expression, Statement, TypeInner};
+    fn stores(block: &naga::Block) -> Vec<naga::Handle<Expression>> {
+        let inside = |statement: &Statement| match statement {
+            Statement::Store { pointer, .. } => vec![*pointer],
+            Statement::Block(body) => stores(body),
+            Statement::If { accept: a, reject: b, .. }
+            | Statement::Loop { body: a, continuing: b, .. } => [stores(a), stores(b)].concat(),
+            Statement::Switch { cases, .. } => {
+                cases.iter().flat_map(|case| stores(&case.body)).collect()
+            }
+            _ => Vec::new(),
+        };
+        block.iter().flat_map(inside).collect()
+    }
+    let plain = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module
+        .entry_points
+        .iter()
+        .enumerate()
+        .map(|(at, it)| (&it.function, info.get_entry_point(at)));
+    plain.chain(entries).find_map(|(function, info)| {
+        let is_refused = |pointer| match function.expressions[pointer] {
+            Expression::Access { base, .. } => match *info[base].ty.inner_with(&module.types) {
+                TypeInner::Pointer { space: naga::AddressSpace::Storage { .. }, .. } => false,
+                TypeInner::Pointer { base, .. } => matches!(
+                    module.types[base].inner,
+                    TypeInner::Vector { .. } | TypeInner::Matrix { .. }
+                ),
+                _ => true,
+            },
+            _ => false,
+        };
+        function.name.clone().filter(|_| stores(&function.body).into_iter().any(is_refused))
+    })
+}
+
 #[test]
 fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
     let mut entry_points = BTreeSet::new();
@@ -103,6 +144,13 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
             "{name}: {:?}",
             direct3d.entry_point_names
         );
+
+        let stores_matrix = text.lines().any(|line| line.trim_start().starts_with("SetMat"));
+        assert!(
+            !stores_matrix,
+            "{name}: naga's HLSL loses a store to a struct's matrix of two rows"
+        );
+        assert_eq!(variable_component_store(&module, &info), None, "{name}: FXC refuses this");
 
         entry_points.extend(module.entry_points.into_iter().map(|entry| entry.name));
     }
