@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+/// The most tokens along one branch of an expression, over which a compiler recurses.
+pub(super) const LONGEST_BRANCH: usize = 512;
+pub(super) const DEEPEST_BRACKETS: usize = 64;
+
 pub(super) struct Tokens<'a> {
     text: &'a str,
     pub bytes: Vec<Range<usize>>,
@@ -76,6 +80,29 @@ impl<'a> Tokens<'a> {
             }
         }
         open.pop()
+    }
+
+    /// The index of a token past [`LONGEST_BRANCH`] or [`DEEPEST_BRACKETS`].
+    pub fn too_deep(&self) -> Option<usize> {
+        // For each open bracket: the length of the branch before it, and the longest beside that.
+        let (mut open, mut length, mut longest) = (Vec::new(), 0, 0);
+        (0..self.bytes.len()).find(|&index| {
+            (length, longest) = match self.word(index) {
+                "(" | "[" | "{" => {
+                    open.push((length, longest));
+                    (0, 0)
+                }
+                "}" => (0, open.pop().unwrap_or_default().1),
+                ")" | "]" => {
+                    let (before, beside) = open.pop().unwrap_or_default();
+                    (before.max(length).max(longest) + 1, beside)
+                }
+                "," | ";" => (0, longest.max(length)),
+                _ => (length + 1, longest),
+            };
+            let above: usize = open.iter().map(|(before, _)| before).sum();
+            length > LONGEST_BRANCH || above > LONGEST_BRANCH || open.len() > DEEPEST_BRACKETS
+        })
     }
 
     /// What the text declares outside any function.

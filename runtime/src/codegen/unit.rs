@@ -6,7 +6,7 @@ use std::fmt;
 use super::code::Code;
 use super::compiler::Draft;
 use super::prelude::Needed;
-use super::tokens::Tokens;
+use super::tokens::{DEEPEST_BRACKETS, LONGEST_BRANCH, Tokens};
 use super::{Compiler, Layout, ShaderId, Snippet};
 use crate::language::{Argument, Description, Type};
 use crate::problem::{Problem, Span};
@@ -139,6 +139,14 @@ impl<'c, 'a> Unit<'c, 'a> {
             let cause = format!("this `{}` has no partner", tokens.word(stray));
             let remedy = "Close every bracket within its own value.";
             self.report(snippet.locate(tokens.bytes[stray].clone()).problem(cause, remedy));
+            return false;
+        }
+        if let Some(at) = tokens.too_deep() {
+            let cause = format!(
+                "this has over {LONGEST_BRANCH} terms in a row, or brackets over {DEEPEST_BRACKETS} deep"
+            );
+            let remedy = "Give its parts names, with `let` in a `wgsl` line or in `functions`.";
+            self.report(snippet.locate(tokens.bytes[at].clone()).problem(cause, remedy));
             return false;
         }
         while index < tokens.bytes.len() {

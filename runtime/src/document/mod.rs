@@ -2,7 +2,7 @@
 //!
 //! A host can keep its own nodes in an effect file, inside `stage`, and read them with this.
 
-mod slips;
+mod syntax;
 mod value;
 
 use std::path::Path;
@@ -10,6 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use kdl::{KdlDocument, KdlNode};
 
+#[doc(hidden)]
+pub use self::syntax::parse as parse_kdl;
 pub use self::value::Value;
 
 use crate::codegen::Snippet;
@@ -46,29 +48,15 @@ impl Document {
         let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
         let mut document =
             Self { source, kdl: Arc::default(), folder: String::new(), problems: Mutex::default() };
-        match KdlDocument::parse_v2(text) {
+        match syntax::parse(text) {
             Ok(kdl) => {
                 document.kdl = Arc::new(kdl);
                 document.check_version();
             }
-            Err(_) if let slips @ [_, ..] = &slips::find(text)[..] => {
-                for slips::Slip { bytes, cause, remedy } in slips.iter().take(20) {
+            Err(slips) => {
+                for syntax::Slip { bytes, cause, remedy } in slips {
                     document.report(document.span(bytes.start, bytes.len()).problem(cause, remedy));
                 }
-            }
-            // The parser's later findings mostly follow from its first.
-            Err(error) => {
-                let first = error.diagnostics.first();
-                let cause =
-                    first.and_then(|first| first.message.as_deref()).unwrap_or("it cannot be read");
-                let usual = "Close every quote and brace, quote expressions, and write 0.5 for .5 and #true for true.";
-                let (start, length) =
-                    first.map_or((0, 0), |first| (first.span.offset(), first.span.len()));
-                document.report(
-                    document
-                        .span(start, length)
-                        .problem(format!("this is not valid KDL: {cause}"), usual),
-                );
             }
         }
         document.finish()?;

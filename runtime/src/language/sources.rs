@@ -1,5 +1,6 @@
 //! The files of one effect: the built-in library, its imports, and itself.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::document::{Document, Node, Value};
@@ -8,6 +9,8 @@ use crate::{Problems, Resolver};
 
 /// Nested or not.
 const MAX_IMPORTS: usize = 256;
+/// Of top-level nodes with one name, such as `points`. Reading them takes quadratic time.
+const MOST_OF_A_KIND: usize = 512;
 
 static LIBRARY: LazyLock<[Document; 14]> = LazyLock::new(|| {
     [
@@ -41,6 +44,21 @@ impl<'a> Sources<'a> {
         let own_name = main.name().rsplit(['/', '\\']).next().unwrap_or_default();
         sources.follow_imports(main, &mut vec![own_name.to_owned()], resolver);
         sources
+    }
+
+    /// Fails at once if they have too much to read.
+    pub fn check_size(&self) -> Result<(), Problems> {
+        let mut counts = HashMap::<_, usize>::new();
+        for node in self.documents().skip(LIBRARY.len()).flat_map(Document::nodes) {
+            let count = counts.entry(node.name()).or_default();
+            *count += 1;
+            if *count > MOST_OF_A_KIND {
+                let cause = format!("there are over {MOST_OF_A_KIND} `{}` nodes", node.name());
+                node.fail(cause, "Split the effect, or let a table or instances give the variety.");
+                return self.finish();
+            }
+        }
+        Ok(())
     }
 
     pub fn is_built_in(span: &Span) -> bool {

@@ -131,7 +131,7 @@ fn row_name((name, number): (&str, u32)) -> String {
 
 /// Empty if it is not valid; building the effect then says why.
 fn parse(text: &str) -> KdlDocument {
-    KdlDocument::parse_v2(text).unwrap_or_default()
+    usva_runtime::document::parse_kdl(text).unwrap_or_default()
 }
 
 fn named<'a>(
