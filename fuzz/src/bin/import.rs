@@ -1,0 +1,24 @@
+//! Any file that is imported. The seeds decide which format a run explores.
+#![no_main]
+
+use usva_ingest::sheet::Sheet;
+use usva_ingest::{ImportOptions, Pack, load_bytes, vdb};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    match load_bytes("input", bytes.to_vec(), &ImportOptions::default()) {
+        Ok(pack) if !bytes.starts_with(b"\x89USVA") => {
+            pack.verify().expect("an import is sound");
+            Pack::from_bytes(pack.to_bytes().expect("it saves")).expect("it opens again");
+            usva_fuzz::read_all_of(&pack);
+        }
+        other => drop(other.map_err(|error| error.to_string())),
+    }
+    if let Some(text) = Sheet::decode(bytes)
+        && let Err(fault) = Sheet::parse(&text)
+    {
+        assert!(text.get(fault.place).is_some(), "a fault lies in its text");
+    }
+    for entry in vdb::list(bytes).unwrap_or_default() {
+        drop(vdb::read(bytes, &entry.name).map(|grid| grid.active_bounds()));
+    }
+});
