@@ -33,6 +33,7 @@ pub struct Atmosphere {
 
 /// Fog that is even below `base` and thins out above it.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct HeightFog {
     /// At and below the base. Zero or more.
     pub density: f32,
@@ -44,6 +45,7 @@ pub struct HeightFog {
 
 /// Three octaves of noise. They lift and lower height fog, and thicken and thin the rest.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Noise {
     /// Zero or more; at 1, the thinnest places are clear.
     pub amount: f32,

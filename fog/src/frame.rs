@@ -27,6 +27,7 @@ pub struct Frame<'a> {
     /// it names. The runtime fills this in from its effects.
     pub mist: &'a [&'a Points],
     /// How the world lies. The runtime fills this in too.
+    #[doc(hidden)]
     pub space: Space,
     /// Whether the camera has jumped, so that the view's history must go. False by default.
     pub is_cut: bool,

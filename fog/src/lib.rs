@@ -35,6 +35,8 @@ pub use inspection::{Inspected, Inspection};
 pub use lighting::{Light, Lighting, MAX_LIGHTS, ShadowMap, Sky, Source};
 pub use medium::Medium;
 pub use quality::Quality;
-pub use space::{Space, Up};
+#[doc(hidden)]
+pub use space::Space;
+pub use space::Up;
 pub use veil::Veil;
 pub use view::{MarchStats, Slices, View, ViewSettings};

@@ -53,6 +53,7 @@ pub enum Source {
 
 /// One layer of [`Lighting::shadow_maps`].
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct ShadowMap {
     /// The layer.
     pub layer: u32,
@@ -60,6 +61,13 @@ pub struct ShadowMap {
     pub clip_from_world: Mat4,
     /// Whether depth is 1 at the light and falls away from it.
     pub is_reversed: bool,
+}
+
+impl ShadowMap {
+    /// The map in this layer.
+    pub const fn new(layer: u32, clip_from_world: Mat4, is_reversed: bool) -> Self {
+        Self { layer, clip_from_world, is_reversed }
+    }
 }
 
 impl Light {

@@ -6,6 +6,7 @@ use usva_shaders::shared_struct;
 shared_struct! {
     /// What fog is made of. Coefficients are linear RGB, per metre, at a density of one. Values
     /// outside their range count as its nearer end, and NaN as zero. The default is invisible.
+    /// End a literal with `..Medium::default()`, since fields may be added.
     pub struct Medium in "fog/medium" {
         /// Zero or more. A voxel's colour multiplies the light that it scatters.
         pub scattering: Vec3,
@@ -23,7 +24,7 @@ shared_struct! {
         pub multiple_scattering: f32,
         /// From 0, which casts a physical shadow, to 1, which casts none.
         pub translucency: f32,
-        /// Padding.
+        #[doc(hidden)]
         pub _reserved: [f32; 2],
     }
 }

@@ -4,6 +4,7 @@ use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 
 /// The axis that points up in a host's world, which is right-handed and in metres.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Up {
     /// As in Houdini, glTF and Bevy.
     #[default]

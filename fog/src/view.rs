@@ -15,6 +15,7 @@ use crate::{Error, Quality};
 /// A coarse record of the fog by depth, with which sprites and other transparents are fogged.
 /// Slice `i` holds the fog in front of the depth `near * (far / near)^(i / (size[2] - 1))`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Slices {
     /// Columns and rows across the view, and at least two slices.
     pub size: [u32; 3],
@@ -22,6 +23,13 @@ pub struct Slices {
     pub near: f32,
     /// The last slice's depth, beyond `near`.
     pub far: f32,
+}
+
+impl Slices {
+    /// A grid of this size, between two depths.
+    pub const fn new(size: [u32; 3], near: f32, far: f32) -> Self {
+        Self { size, near, far }
+    }
 }
 
 /// What stays the same over the life of a [`View`].

@@ -44,22 +44,26 @@ mod numbers;
 mod output;
 mod pack;
 mod schema;
+#[doc(hidden)]
 pub mod sheet;
 mod survey;
 mod transform;
 mod triangle_tree;
 pub mod vdb;
 
-pub use character::{
-    Anchor, Anchors, BindBy, Binding, Bone, BoneCapsule, Bound, Character, Fit, Growth, SkinVertex,
-};
+pub use character::{BindBy, Binding, Bone, Bound, Character, Fit};
 pub use distance::{Bake, DistanceField};
 pub use error::{Error, Result};
 pub use export::{PointTable, TriangleMesh};
 pub use import::{ImportOptions, InputsAs, import, load, load_bytes};
 pub use output::write_atomically;
-pub use pack::{
-    Attribute, ClipSummary, Corner, Curve, Frame, Pack, Skin, SourceSummary, Summary, Track, Tracks,
-};
+pub use pack::{Attribute, ClipSummary, Corner, Curve, Frame, Pack, Skin, SourceSummary, Summary};
 pub use schema::Class;
 pub use transform::{Transform, Up};
+
+// Only for the runtime, which lays them out for its shaders.
+#[doc(hidden)]
+pub use self::{
+    character::{Anchor, Anchors, BoneCapsule, Growth, SkinVertex},
+    pack::{Track, Tracks},
+};

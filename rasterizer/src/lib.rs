@@ -4,8 +4,7 @@
 //! `(i + 0.5) * voxel`. Bricks of 8x8x8 voxels are allocated each frame where points lie, from one
 //! pool that all volumes share. The same points give the same bits on one driver.
 //!
-//! A [`Grid`] keeps its density from one step to the next, and can move it. A [`Mesher`] turns
-//! density into triangles.
+//! A [`Mesher`] turns density into triangles.
 
 mod bundler;
 mod error;
@@ -20,14 +19,20 @@ mod stats;
 mod voxels;
 
 pub use error::Error;
-pub use fill::Kernels;
-pub use grid::{DrawnGrid, Grid, GridMesh, GridMotion, GridSettings, GridStats, GridVelocity};
+pub use grid::GridStats;
 pub use mesher::{Mesh, MeshBuffers, MeshStats, MeshVertex, Mesher, PendingMesh};
 pub use points::{Column, Count, Field, PointLayout, Points};
 pub use pool::{Capacity, Channels};
 pub use rasterizer::{Rasterizer, Volume};
 pub use stats::Stats;
 pub use voxels::{Voxel, Voxels};
+
+// Only for the runtime, whose generated WGSL they run.
+#[doc(hidden)]
+pub use self::{
+    fill::Kernels,
+    grid::{DrawnGrid, Grid, GridMesh, GridMotion, GridSettings, GridVelocity},
+};
 
 /// The most volumes in one pool.
 pub const MAX_VOLUMES: usize = 4096;

@@ -21,6 +21,7 @@ pub struct Column {
 
 /// A value that is either stored for each point or the same for all.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Field<T> {
     /// The same for all.
     Constant(T),

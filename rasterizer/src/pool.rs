@@ -23,6 +23,7 @@ const BRICKS_PER_NODE: u32 = 4;
 
 /// What voxels hold besides density. Each takes 6 KB a brick.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Channels {
     /// The points' colour, averaged by density. Without it, voxels are white.
     pub color: bool,
@@ -33,6 +34,11 @@ pub struct Channels {
 impl Channels {
     const COLOR: Self = Self { color: true, velocity: false };
     const VELOCITY: Self = Self { color: false, velocity: true };
+
+    /// These two, and no others.
+    pub const fn new(color: bool, velocity: bool) -> Self {
+        Self { color, velocity }
+    }
 
     pub(crate) fn bits(self) -> u32 {
         u32::from(self.color) | u32::from(self.velocity) << 1
@@ -48,6 +54,7 @@ impl std::ops::BitOrAssign for Channels {
 
 /// The size of the pool.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Capacity {
     /// Bricks for all volumes together, from 1 to [`max_bricks`](Self::max_bricks). With density
     /// alone, each takes about 8 KB. A frame that wants more loses its faintest, and thins out to
@@ -58,6 +65,11 @@ pub struct Capacity {
 }
 
 impl Capacity {
+    /// So many bricks, with these channels.
+    pub const fn new(bricks: u32, channels: Channels) -> Self {
+        Self { bricks, channels }
+    }
+
     /// The most bricks that this device's limits allow: 65,536 by default.
     pub fn max_bricks(device: &wgpu::Device) -> u32 {
         let limits = device.limits();

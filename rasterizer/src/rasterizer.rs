@@ -27,7 +27,7 @@ pub struct Volume {
     /// What it holds besides density. Nothing by default.
     pub channels: Channels,
     /// Blurs every channel over this many voxels each way, from 0, the default, to
-    /// [`MAX_SMOOTHING`]. Mass is kept. A [`Grid`](crate::Grid) is blurred only as it is drawn.
+    /// [`MAX_SMOOTHING`]. Mass is kept.
     pub smoothing: f32,
     /// Whether it is copied into the atlas, as it is by default. Without that it can be meshed and
     /// downloaded, but fog neither lights nor draws it.
@@ -127,6 +127,7 @@ impl Rasterizer {
     }
 
     /// Its compiled passes, which any thread may make a [`Grid`](crate::Grid) with.
+    #[doc(hidden)]
     pub fn kernels(&self) -> &Arc<Kernels> {
         &self.kernels
     }
@@ -142,6 +143,7 @@ impl Rasterizer {
     }
 
     /// As [`rasterize`](Self::rasterize), and adds `grids`.
+    #[doc(hidden)]
     pub fn rasterize_with_grids(
         &mut self,
         commands: &mut Commands,

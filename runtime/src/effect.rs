@@ -102,7 +102,7 @@ impl Program {
                 || grid.motion >= GridMotion::Advected;
             let velocity = moves && has_surface(grid.volume);
             grid.keeps_velocity |= velocity;
-            volumes[grid.volume].channels = Channels { velocity, ..grid.channels };
+            volumes[grid.volume].channels = Channels::new(grid.channels.color, velocity);
         }
         let is_hidden = |(number, volume): (usize, &Volume)| {
             compiler.is_sampled(number) && !volume.is_fog && !has_surface(number)
@@ -172,6 +172,7 @@ impl Effect {
 
     pub(crate) fn with_assets(document: &Document, assets: &Assets) -> Result<Self, Problems> {
         let sources = Sources::open(document, assets);
+        sources.check_size()?;
         let program = Program::compile(&Description::read(&sources, assets), document.name())
             .map_err(|problems| problems.into_iter().for_each(|problem| document.report(problem)));
         sources.finish()?;

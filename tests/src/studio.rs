@@ -37,7 +37,7 @@ impl Studio {
     /// With every channel, and this many bricks.
     pub fn new(bricks: u32) -> Self {
         let gpu = Gpu::default();
-        let capacity = Capacity { bricks, channels: Channels { color: true, velocity: true } };
+        let capacity = Capacity::new(bricks, Channels::new(true, true));
         let rasterizer = Rasterizer::new(&gpu.device, capacity).expect("the pool fits");
         Self { recorder: Recorder::new(&gpu.device), rasterizer, fog: None, gpu }
     }

@@ -20,6 +20,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub adapter: String,
     pub is_software: bool,
+    /// The bytes that a scene may take.
+    pub memory: u64,
     fault: Latest<Option<String>>,
     /// Counts its users.
     lease: Arc<PipelineCache>,
@@ -66,7 +68,8 @@ impl Gpu {
             first.lock().get_or_insert(error.to_string());
         }));
         let lease = Arc::new(PipelineCache::new(&device));
-        Ok(Self { device, queue, adapter: name, is_software, fault, lease, uses: 1 })
+        let memory = crate::memory::budget(is_software)?;
+        Ok(Self { device, queue, adapter: name, is_software, memory, fault, lease, uses: 1 })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.

@@ -5,6 +5,7 @@ mod commands;
 mod counters;
 mod gpu;
 mod image_file;
+mod memory;
 mod moments;
 mod playback;
 mod renderer;

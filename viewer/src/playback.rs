@@ -73,7 +73,7 @@ impl Playback {
         keeps_velocity: bool,
     ) -> Result<Self> {
         let mut settings = Settings::default();
-        settings.keeps_velocity = keeps_velocity;
+        (settings.keeps_velocity, settings.effect_bytes) = (keeps_velocity, gpu.memory);
         (settings.bricks, settings.triangles) = (FIRST_BRICKS, FIRST_TRIANGLES);
         let mut runtime = Runtime::new(&gpu.device, settings)?;
         runtime.set_quality(quality.into());

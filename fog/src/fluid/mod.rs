@@ -57,6 +57,7 @@ impl Fluid {
     }
 
     /// Says how the world of its next steps lies. The runtime does this itself.
+    #[doc(hidden)]
     pub fn set_space(&mut self, space: Space) {
         self.space = space;
     }

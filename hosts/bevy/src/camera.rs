@@ -6,7 +6,8 @@ use bevy::render::extract_component::ExtractComponent;
 use usva_runtime::{Atmosphere, Quality, Slices, ViewSettings};
 use wgpu::TextureUsages;
 
-/// Makes a 3D camera draw all effects, and the atmosphere if it has one.
+/// Makes a 3D camera draw all effects, and the atmosphere if it has one. End a literal with
+/// `..default()`, since fields may be added.
 #[derive(Component, ExtractComponent, Debug, Clone)]
 #[require(Camera3d, Hdr)]
 pub struct UsvaFog {
@@ -22,6 +23,8 @@ pub struct UsvaFog {
     pub slices: Slices,
     /// Set it in a frame in which the camera jumps, so that the atmosphere's light does not smear.
     pub is_cut: bool,
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Default for UsvaFog {
@@ -31,8 +34,9 @@ impl Default for UsvaFog {
             quality: Quality::default(),
             downscale: 1,
             froxels: [160, 90, 64],
-            slices: Slices { size: [80, 45, 64], near: 0.5, far: 100.0 },
+            slices: Slices::new([80, 45, 64], 0.5, 100.0),
             is_cut: false,
+            _more: (),
         }
     }
 }

@@ -58,7 +58,7 @@ impl ExtractedItem<'_, '_> {
             Some(Prepared { view, lights, motion, .. }) => (view, lights, motion.now),
             None => (View::new(device, settings)?, CameraLights::new(device), now),
         };
-        Ok(Prepared { view, lights, camera, motion: Motion { now, last } })
+        Ok(Prepared { view, lights, camera, motion: Motion::new(now, last) })
     }
 }
 
@@ -113,7 +113,7 @@ pub(crate) fn draw_shadows(
         _ => (&own[..], Camera::new(Mat4::from_translation(-origin.0), Mat4::IDENTITY)),
     };
     for (target, view) in maps.iter_many(targets) {
-        let map = ShadowMap { layer: 0, clip_from_world: clip_from_world(view), is_reversed: true };
+        let map = ShadowMap::new(0, clip_from_world(view), true);
         let target = &target.depth_attachment.view;
         log.check(runtime.draw_shadow(context.command_encoder(), &map, &camera, target));
     }

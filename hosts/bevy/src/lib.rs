@@ -38,6 +38,7 @@ mod guide {}
 
 /// Add it after `DefaultPlugins`.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct UsvaPlugin {
     /// The budgets and the rate of steps. The plugin sets `lights_wgsl` and `up` itself.
     pub settings: runtime::Settings,

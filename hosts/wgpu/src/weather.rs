@@ -15,7 +15,7 @@ pub fn camera(renderer: &Renderer) -> Camera {
 
 /// The sun's.
 pub fn shadow_map(renderer: &Renderer) -> ShadowMap {
-    ShadowMap { layer: 0, clip_from_world: renderer.sun_clip_from_world, is_reversed: false }
+    ShadowMap::new(0, renderer.sun_clip_from_world, false)
 }
 
 /// The sun and the sky.
@@ -49,6 +49,6 @@ pub fn view(renderer: &Renderer) -> Result<View> {
         |pixels: u32| [width.div_ceil(pixels).min(240), height.div_ceil(pixels).min(240), 64];
     let mut settings = ViewSettings::new(width, height);
     (settings.froxels, settings.shadow_light) = (Some(grid(8)), Some(0));
-    settings.slices = Some(Slices { size: grid(16), near: 1.0, far: 30.0 });
+    settings.slices = Some(Slices::new(grid(16), 1.0, 30.0));
     Ok(View::new(&renderer.device, settings)?)
 }

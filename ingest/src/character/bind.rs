@@ -8,6 +8,7 @@ use crate::{Error, Pack, Result};
 
 /// What decides where on a character a point belongs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BindBy {
     /// The triangle nearest to `P`.
     Position,
@@ -56,10 +57,12 @@ pub enum Anchors {
 
 /// Points that are attached to a character.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Bound {
     /// The points. Those that were made are in fitted space, and those that were given are unchanged.
     pub pack: Pack,
     /// Where each belongs.
+    #[doc(hidden)]
     pub anchors: Anchors,
     /// The fit, in a sentence.
     pub report: String,

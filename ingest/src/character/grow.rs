@@ -32,6 +32,7 @@ pub struct Growth {
 impl Character {
     /// Covers the skin with evenly spaced curves that run along the limbs, each from its lower end.
     /// Their points have `P`, `N`, `uv`, `Cd` and the attributes of imported curves.
+    #[doc(hidden)]
     pub fn grow(&self, growth: &Growth) -> Result<Bound> {
         let surface = Surface::at_rest(self, growth.part.as_deref())?;
         // Something that lies flat has no height to go by.

@@ -137,6 +137,7 @@ impl Character {
     }
 
     /// The corners that [`Self::triangles`] name.
+    #[doc(hidden)]
     pub fn vertices(&self) -> &[SkinVertex] {
         &self.0.vertices
     }
@@ -158,6 +159,7 @@ impl Character {
     }
 
     /// At most 64, which together resemble the skin.
+    #[doc(hidden)]
     pub fn capsules(&self) -> &[BoneCapsule] {
         &self.0.capsules
     }

@@ -16,6 +16,7 @@ use crate::{Error, Result, Transform, vdb};
 
 /// How a [`DistanceField`] is made. All lengths are in metres.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Bake {
     /// Between samples. By default a 128th of a mesh's longest side, or a level set's own.
     pub voxel: Option<f32>,

@@ -14,6 +14,7 @@ const TICKS_PER_FRAME: i128 = 1_000_000;
 
 /// How several input files belong together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InputsAs {
     /// Each file is one frame of a sequence.
     Frames,

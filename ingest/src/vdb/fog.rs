@@ -9,6 +9,7 @@ use crate::{Result, Transform};
 
 /// How a file's values are stored. Every build of OpenVDB 3 or later reads both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Packing {
     /// As they are, which is fastest.
     Plain,

@@ -10,6 +10,7 @@ pub(super) const LEAF_VOXELS: usize = 512;
 
 /// What a grid's values mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Class {
     /// The file does not say.
     Unknown,
@@ -32,6 +33,7 @@ impl Class {
 
 /// Where voxels lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Placement {
     /// The centre of voxel (0, 0, 0).
     pub origin: [f64; 3],
@@ -174,6 +176,8 @@ impl Grid {
             let mut values = std::mem::take(&mut block.values);
             for (at, value) in values.iter_mut().enumerate() {
                 *value = match (is_distance, block.is_active(at / width)) {
+                    // A large background overflows in half floats.
+                    (true, _) if *value == f32::NEG_INFINITY => 1.0,
                     _ if !value.is_finite() => 0.0,
                     (true, true) if *value > inside => (0.5 - 0.5 * *value / voxel).clamp(0.0, 1.0),
                     (true, _) => f32::from(*value < 0.0),

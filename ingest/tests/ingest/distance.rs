@@ -17,7 +17,12 @@ fn bake(triangles: &[Triangle], bake: Bake) -> usva_ingest::Result<DistanceField
 }
 
 fn voxel(voxel: f32) -> Bake {
-    Bake { voxel: Some(voxel), ..Bake::default() }
+    changed(Bake::default(), |it| it.voxel = Some(voxel))
+}
+
+fn changed(mut bake: Bake, change: impl FnOnce(&mut Bake)) -> Bake {
+    change(&mut bake);
+    bake
 }
 
 fn patch(count: u32, at: impl Fn(f32, f32) -> Vec3) -> Vec<Triangle> {
@@ -140,7 +145,8 @@ fn sheets_and_rooms_are_shells() {
     let field = bake(&block.chain(floor).collect::<Vec<_>>(), voxel(0.07)).unwrap();
     assert!(field.distance([0.3, 0.0, 0.1]) < 0.0 && field.distance([0.0, 1.5, 0.0]) < -0.9);
 
-    let room = bake(&cuboid(Vec3::ONE, 1.0), Bake { thickness: Some(0.3), ..voxel(0.1) }).unwrap();
+    let room =
+        bake(&cuboid(Vec3::ONE, 1.0), changed(voxel(0.1), |it| it.thickness = Some(0.3))).unwrap();
     assert_follows(&room, |at| to_cuboid(Vec3::ONE, at).abs() - 0.15);
 }
 
@@ -153,7 +159,7 @@ fn a_level_set_is_carried_past_its_band() {
     (transform.scale, transform.up, transform.origin) = ([0.5; 3], Up::Z, [0.0, 0.0, -2.0]);
     let read =
         |name, bake| DistanceField::from_vdb(&vdb::read(&bytes, name).unwrap(), &transform, &bake);
-    for bake in [Bake { margin: Some(1.0), ..Bake::default() }, voxel(0.1)] {
+    for bake in [changed(Bake::default(), |it| it.margin = Some(1.0)), voxel(0.1)] {
         let worst = assert_follows(&read("ball", bake).unwrap(), |at| at.distance(Vec3::Y) - 1.0);
         println!("level set: {worst} voxels");
     }

@@ -35,10 +35,8 @@ impl SplatPass {
         let density = default_from("density", splat.density.is_some());
         let color = default_from("Cd", splat.color.is_some() || described.is_mist);
         let strand = default_from("curve", splat.strand.is_some() || !splat.is_strand);
-        let channels = Channels {
-            color: splat.color.is_some() || color.is_some(),
-            velocity: splat.velocity.is_some(),
-        };
+        let channels =
+            Channels::new(splat.color.is_some() || color.is_some(), splat.velocity.is_some());
 
         write!(unit, "fn run_splat() {{ write_splat({volume}u, ");
         unit.expression(Type::VEC3, splat.position.as_ref(), "p.P");
@@ -114,7 +112,7 @@ impl SplatPass {
 
 /// A streak needs its velocity, whether the volume stores that or not.
 fn written(channels: Channels, is_stretched: bool) -> Channels {
-    Channels { velocity: channels.velocity || is_stretched, ..channels }
+    Channels::new(channels.color, channels.velocity || is_stretched)
 }
 
 /// The strand or the stretch.

@@ -6,6 +6,7 @@ use usva_shaders::shared_struct;
 
 /// Two frames' cameras, both without jitter, and both in the world as it lies now.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Motion {
     /// This frame's.
     pub now: Camera,
@@ -21,6 +22,11 @@ shared_struct! {
 }
 
 impl Motion {
+    /// From this frame's camera and the last one's.
+    pub const fn new(now: Camera, last: Camera) -> Self {
+        Self { now, last }
+    }
+
     pub(crate) fn seen_from(&self, drawn: &Camera) -> MotionCameras {
         let world_from_view = drawn.view_from_world.as_dmat4().inverse();
         let [clip_from_view, last_clip_from_view] = [self.now, self.last].map(|camera| {

@@ -17,7 +17,7 @@ impl Runtime {
 
     /// Changes the brick budget. Volumes are empty until the next [`rasterize`](Self::rasterize).
     pub fn set_bricks(&mut self, bricks: u32) -> Result<(), Error> {
-        self.resize_pool(Capacity { bricks, ..self.rasterizer.capacity() })
+        self.resize_pool(Capacity::new(bricks, self.rasterizer.capacity().channels))
     }
 
     /// Changes the budget of one of the volumes in [`Stats::volumes`], and keeps its density.
@@ -72,7 +72,7 @@ impl Runtime {
 
     /// Gives the pool the channels and the room that the effects need. That empties it, so it waits for a frame.
     pub(super) fn fit_pool(&mut self) -> Result<(), Error> {
-        let mut capacity = Capacity { channels: Default::default(), ..self.rasterizer.capacity() };
+        let mut capacity = Capacity::new(self.rasterizer.capacity().bricks, Default::default());
         let volumes = self.effects.values().flat_map(|loaded| &loaded.effect.0.volumes);
         volumes.for_each(|volume| capacity.channels |= volume.pool_channels());
         self.rasterizer

@@ -96,6 +96,9 @@ impl Runtime {
                 "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
             )));
         }
+        let taken = self.effects.values().map(|it| it.effect.gpu_bytes(it.instances.room()));
+        let left = self.effect_bytes.saturating_sub(taken.sum::<Result<u64, Error>>()?);
+        effect.check_memory(max_instances, left)?;
         let (id, up) = (EffectId(new_id()), self.around.space.up);
         let create = || LoadedEffect::new(&self.device, (id, effect), max_instances, up);
         let loaded = checked(&self.device, "an effect's instances; allow fewer", create)??;

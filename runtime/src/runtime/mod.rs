@@ -39,6 +39,8 @@ pub struct Settings {
     /// Triangles for all surfaces together, from 1 to [`Runtime::max_triangles`]. Each takes 60
     /// bytes while an effect with a `surface` is loaded. 500,000 by default.
     pub triangles: u32,
+    /// The most that all loaded effects may take together, by [`Effect::gpu_bytes`](crate::Effect::gpu_bytes). 16 GB by default.
+    pub effect_bytes: u64,
     /// From 1 to 10,000. 60 by default.
     pub steps_per_second: f64,
     /// The most steps that one call of [`Runtime::simulate`] takes, at least 1. 8 by default.
@@ -58,6 +60,7 @@ impl Default for Settings {
         Self {
             bricks: 8192,
             triangles: 500_000,
+            effect_bytes: 16_000_000_000,
             steps_per_second: 60.0,
             max_steps: 8,
             lights_wgsl: None,
@@ -101,6 +104,7 @@ pub struct Runtime {
     placements: Vec<Mat4>,
     /// Whether plain splats are rasterized without their threshold.
     is_exact: bool,
+    effect_bytes: u64,
 }
 
 impl Runtime {
@@ -118,7 +122,7 @@ impl Runtime {
         Ok(Self {
             device: device.clone(),
             recorder: Recorder::new(device),
-            rasterizer: Rasterizer::new(device, Capacity { bricks, channels: Default::default() })?,
+            rasterizer: Rasterizer::new(device, Capacity::new(bricks, Default::default()))?,
             painter: Painter::new(device, lights, triangles)?,
             is_device_checked: false,
             last_drawn: None,
@@ -128,6 +132,7 @@ impl Runtime {
             effects: BTreeMap::new(),
             placements: Vec::new(),
             is_exact: false,
+            effect_bytes: settings.effect_bytes,
         })
     }
 

@@ -28,14 +28,13 @@ impl PendingSurface {
             )
         })?;
         let kept = |is_kept, values| if is_kept { bytemuck::cast_vec(values) } else { Vec::new() };
-        Ok(TriangleMesh {
-            positions: mesh.positions.iter().map(|at| (at + self.origin).to_array()).collect(),
-            normals: kept(true, mesh.normals),
-            colors: kept(self.channels.color, mesh.colors),
-            velocities: kept(self.channels.velocity, mesh.velocities),
-            triangles: mesh.triangles,
-            transform: self.transform,
-        })
+        let mut whole = TriangleMesh::default();
+        whole.positions = mesh.positions.iter().map(|at| (at + self.origin).to_array()).collect();
+        whole.normals = kept(true, mesh.normals);
+        whole.colors = kept(self.channels.color, mesh.colors);
+        whole.velocities = kept(self.channels.velocity, mesh.velocities);
+        (whole.triangles, whole.transform) = (mesh.triangles, self.transform);
+        Ok(whole)
     }
 }
 

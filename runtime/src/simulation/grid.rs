@@ -31,6 +31,13 @@ pub(crate) struct LoadedGrid {
     splats: Vec<(LoadedSplat, usize, bool)>,
 }
 
+/// With room for `room` instances.
+pub(super) fn brick_budget(grid: &GridProgram, room: u32) -> u32 {
+    // Half as many again as its file fills, so that the budget never looks nearly spent.
+    let for_each = BRICKS_PER_INSTANCE + grid.cache.as_ref().map_or(0, |it| it.bricks / 2 * 3);
+    grid.bricks.unwrap_or(USUAL_BRICKS.max(for_each.saturating_mul(room)))
+}
+
 impl LoadedGrid {
     /// With room for `room` instances.
     pub(super) fn new(
@@ -41,9 +48,7 @@ impl LoadedGrid {
     ) -> Result<Self, Error> {
         let mut volume = program.volumes[own.volume];
         (volume.channels, volume.is_oriented) = (own.channels, false);
-        // Half as many again as its file fills, so that the budget never looks nearly spent.
-        let for_each = BRICKS_PER_INSTANCE + own.cache.as_ref().map_or(0, |it| it.bricks / 2 * 3);
-        let bricks = own.bricks.unwrap_or(USUAL_BRICKS.max(for_each.saturating_mul(room)));
+        let bricks = brick_budget(own, room);
         let mut settings =
             GridSettings::new(volume, own.motion, bricks.min(Capacity::max_bricks(device)));
         (settings.copies, settings.regions) = (room, own.regions);

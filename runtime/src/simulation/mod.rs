@@ -11,6 +11,7 @@ mod grid;
 mod instances;
 mod loaded;
 mod lookout;
+mod memory;
 mod neighbours;
 mod planner;
 mod poses;

@@ -158,6 +158,6 @@ fn rasterize_whole(studio: &mut Studio, points: &[Point], voxel: f32) -> Result<
         }
         let capacity = rasterizer.capacity();
         let bricks = stats.bricks_wanted.max(capacity.bricks + 1);
-        rasterizer.resize(Capacity { bricks, ..capacity })?;
+        rasterizer.resize(Capacity::new(bricks, capacity.channels))?;
     }
 }

@@ -29,7 +29,7 @@ fn clumps(seed: u64, volumes: &[Volume]) -> Vec<Point> {
 fn bundles_match_the_cpu_in_every_channel_and_repeat_exactly() {
     let mut studio = Studio::new(8192);
     let mut volumes = [0.25, 1.0, 2.0].map(Volume::new);
-    volumes[0].channels = Channels { color: true, velocity: true };
+    volumes[0].channels = Channels::new(true, true);
     volumes[1].channels.velocity = true;
     let points = clumps(1, &volumes);
     let buffer = studio.upload_as(&points, |layout| layout.bundles = Some(true));

@@ -256,7 +256,7 @@ fn rays_stop_at_the_hosts_depth_under_every_convention() {
 #[test]
 fn depth_and_slices_by_depth_follow_the_slab() {
     let (mut studio, mut settings) = (studio(1.0), settings(Quality::High));
-    settings.slices = Some(Slices { size: [2, 2, 9], near: 2.5, far: 5.0 });
+    settings.slices = Some(Slices::new([2, 2, 9], 2.5, 5.0));
     let grey = Medium { absorption: Vec3::ONE, emission: Vec3::splat(3.0), ..Default::default() };
     let picture = studio.draw(
         &[(grey, Mat4::IDENTITY)],

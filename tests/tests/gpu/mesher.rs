@@ -91,7 +91,7 @@ fn a_sphere_has_its_volume_normals_colour_and_velocity() {
     let mut mesher = Mesher::new(&studio.gpu.device, 20_000).unwrap();
     let (voxel, centre) = (0.25, vec3(0.31, -7.07, 2.9));
     let mut volume = Volume::new(voxel);
-    volume.channels = Channels { color: true, velocity: true };
+    volume.channels = Channels::new(true, true);
     // Half the peak lies 12 voxels out.
     let radius = 12.0 * voxel / (1.0 - 0.5_f32.cbrt()).sqrt();
     let (color, velocity) = (vec3(0.9, 0.2, 0.05), vec3(-3.0, 0.5, 12.0));

@@ -11,7 +11,7 @@ use crate::{assert_close, assert_each_close};
 
 fn full(voxel: f32) -> Volume {
     let mut volume = Volume::new(voxel);
-    volume.channels = Channels { color: true, velocity: true };
+    volume.channels = Channels::new(true, true);
     volume
 }
 
@@ -210,7 +210,7 @@ fn the_threshold_drops_nearly_empty_bricks() {
 }
 
 fn set_budget(studio: &mut Studio, bricks: u32) {
-    let capacity = Capacity { bricks, ..studio.rasterizer.capacity() };
+    let capacity = Capacity::new(bricks, studio.rasterizer.capacity().channels);
     studio.rasterizer.resize(capacity).unwrap();
 }
 

@@ -42,7 +42,7 @@ fn smoothing_is_a_blur_that_keeps_mass_and_calms_a_closed_surface() {
     let widths = [0.0, 2.5, 8.0];
     let volumes = widths.map(|width| {
         let mut volume = Volume::new(1.0);
-        (volume.smoothing, volume.channels) = (width, Channels { color: true, velocity: true });
+        (volume.smoothing, volume.channels) = (width, Channels::new(true, true));
         volume
     });
     let copies = (0..3).flat_map(|volume| cloud.iter().map(move |it| Point { volume, ..*it }));

@@ -25,6 +25,7 @@ pub struct Film {
 impl Film {
     pub(super) fn new(scene: &Scene, format: Format, has_solids: bool) -> Result<Self> {
         let (device, size) = (&scene.playback.gpu.device, format.size);
+        check_memory(&scene.playback, size, has_solids)?;
         let plan = Plan::new(scene, format, has_solids);
         let view = View::new(device, plan.view)?;
         let resources = checked(device, "the picture; lower --size", || {
@@ -64,4 +65,17 @@ impl Film {
         let asked = gpu.run(|encoder| Ok(runtime.inspect(encoder, &self.view, &frame, what)?))?;
         Ok(asked.finish().unwrap_or_default())
     }
+}
+
+fn check_memory(playback: &Playback, [width, height]: [u32; 2], has_solids: bool) -> Result {
+    // The view's textures, and those above.
+    let each = 40 + 24 + if has_solids { 28 } else { 0 };
+    let left = playback.gpu.memory.saturating_sub(playback.runtime.stats().gpu_bytes);
+    let [needed, left] =
+        [each * u64::from(width) * u64::from(height), left].map(|it| it as f64 / 1e9);
+    if needed > left {
+        let remedy = "Lower --size, or raise USVA_MEMORY_GB if the adapter has more.";
+        return Err(format!("a picture of {width}x{height} needs {needed:.2} GB, but only {left:.2} GB is left. {remedy}").into());
+    }
+    Ok(())
 }

@@ -49,10 +49,12 @@ impl Plan {
         view.froxels = stage.air.as_ref().map(|_| [across(width), across(height), slices]);
 
         let distance = stage.camera_at(0.0).distance().max(1e-9) * 4f32.powi(format.zoom);
-        view.slices = effect.has_transparents().then(|| Slices {
-            size: [across(width).div_ceil(2), across(height).div_ceil(2), slices],
-            near: distance / 16.0,
-            far: distance * 8.0,
+        view.slices = effect.has_transparents().then(|| {
+            Slices::new(
+                [across(width).div_ceil(2), across(height).div_ceil(2), slices],
+                distance / 16.0,
+                distance * 8.0,
+            )
         });
 
         let key_light = stage.lamps.iter().position(|lamp| lamp.is_sun()).unwrap_or(0);

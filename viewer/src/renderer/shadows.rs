@@ -59,7 +59,7 @@ impl Shadows {
             .filter_map(|light| Some((fit(light.source, &casters)?, light)));
         for ((clip_from_world, light), (target, layer)) in casting.zip(self.layers.iter().zip(0..))
         {
-            let map = ShadowMap { layer, clip_from_world, is_reversed: true };
+            let map = ShadowMap::new(layer, clip_from_world, true);
             solids.draw_shadow(encoder, uploaded, clip_from_world, target);
             runtime.draw_shadow(encoder, &map, &camera.matrices([1, 1]), target)?;
             light.shadow = Some(map);

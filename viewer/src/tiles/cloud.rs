@@ -75,7 +75,7 @@ impl<'a> Cloud<'a> {
 
     /// Of the columns that are uploaded.
     fn channels(&self) -> Channels {
-        Channels { color: self.columns[2].is_some(), velocity: self.columns[3].is_some() }
+        Channels::new(self.columns[2].is_some(), self.columns[3].is_some())
     }
 
     fn place(&self, point: usize) -> DVec3 {

@@ -48,8 +48,7 @@ impl Tiler {
     pub fn new(splat: Splat, bricks: Option<u32>) -> Result<Self> {
         let gpu = Gpu::open()?;
         let most_bricks = bricks.unwrap_or(USUAL_BRICKS).min(Capacity::max_bricks(&gpu.device));
-        let capacity =
-            Capacity { bricks: FIRST_BRICKS.min(most_bricks), channels: Channels::default() };
+        let capacity = Capacity::new(FIRST_BRICKS.min(most_bricks), Channels::default());
         let rasterizer = Rasterizer::new(&gpu.device, capacity)?;
         Ok(Self { recorder: Recorder::new(&gpu.device), gpu, rasterizer, splat, most_bricks })
     }
@@ -86,7 +85,7 @@ impl Tiler {
         mut take: impl FnMut(&mut Self, &Tile) -> Result<bool>,
     ) -> Result<Vec<String>> {
         let channels = cloud.volume().pool_channels();
-        self.rasterizer.resize(Capacity { channels, ..self.rasterizer.capacity() })?;
+        self.rasterizer.resize(Capacity::new(self.rasterizer.capacity().bricks, channels))?;
         let usable: Vec<_> = (0..cloud.point_count()).filter(|it| cloud.is_usable(*it)).collect();
         let left_out = cloud.point_count() - usable.len();
         let mut tiles = Vec::from_iter(cloud.tile(IVec3::MIN, IVec3::MAX, &usable));
@@ -130,7 +129,7 @@ impl Tiler {
             }
             let wanted = stats.bricks_wanted.max(capacity.bricks);
             let bricks = wanted.saturating_add(wanted / 4).min(*most_bricks);
-            rasterizer.resize(Capacity { bricks, ..capacity })?;
+            rasterizer.resize(Capacity::new(bricks, capacity.channels))?;
         }
     }
 }

@@ -31,7 +31,9 @@ impl SurfaceTiler {
         let warnings = tiler.for_each_tile(&cloud, |tiler, tile| {
             Ok(extract(tiler, mesher, *iso)?.map(|mesh| welder.add(tile, &mesh)).is_some())
         })?;
-        Ok((TriangleMesh { transform: *pack.transform(), ..welder.finish() }, warnings))
+        let mut mesh = welder.finish();
+        mesh.transform = *pack.transform();
+        Ok((mesh, warnings))
     }
 }
 

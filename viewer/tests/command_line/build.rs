@@ -6,7 +6,7 @@ use std::path::Path;
 
 use usva_runtime::Effect;
 
-use super::{DROPS, FALLING, Folder};
+use super::{DROPS, FALLING, Folder, in_repository};
 
 const WEDGE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 const SCENE: &str = r#"usva 1
@@ -27,10 +27,6 @@ fog mist scattering=0 absorption=1 emission=1
 meshes rain mesh="wedge.obj" size=0.3 lit=#false
 stage { camera position="0, 1, 4" target="0, 1, 0" }
 "#;
-
-fn in_repository(path: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = fs::read_dir(folder).unwrap().map(Result::unwrap);

@@ -4,8 +4,10 @@ mod bench;
 mod build;
 mod docs;
 mod drawing;
+mod frozen;
 #[path = "../../../tests/src/mesh.rs"]
 mod mesh;
+mod mishaps;
 #[path = "../../../ingest/tests/ingest/openvdb.rs"]
 mod openvdb;
 mod playback;
@@ -24,6 +26,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
 
 struct Folder(tempfile::TempDir);
 

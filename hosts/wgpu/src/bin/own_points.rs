@@ -81,10 +81,7 @@ impl Whirlwind {
             points: Points::new(device, &buffer, layout, COUNT)?,
             buffer,
             recorder: Recorder::new(device),
-            rasterizer: Rasterizer::new(
-                device,
-                Capacity { bricks: 4096, channels: Channels::default() },
-            )?,
+            rasterizer: Rasterizer::new(device, Capacity::new(4096, Channels::default()))?,
             fog: Fog::new(device)?,
             view: weather::view(renderer)?,
         })

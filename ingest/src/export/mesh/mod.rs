@@ -11,6 +11,7 @@ use crate::{Error, Result, Transform, write_atomically};
 
 /// An indexed mesh in Usva's space, to export.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct TriangleMesh {
     /// In metres.
     pub positions: Vec<[f32; 3]>,

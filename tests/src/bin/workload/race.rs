@@ -92,7 +92,7 @@ fn measure(cars: u32, props: u32) -> Report {
     let gpu = Gpu::default();
     let mut race = Race::new(&gpu, cars, props)?;
     let mut settings = ViewSettings::new(SIDE, SIDE);
-    settings.slices = Some(Slices { size: [8, 8, 16], near: 1.0, far: 100.0 });
+    settings.slices = Some(Slices::new([8, 8, 16], 1.0, 100.0));
     let view = View::new(&gpu.device, settings)?;
     let [color, depth] =
         [Rgba16Float, Depth32Float].map(|format| target(&gpu, [SIDE; 2], format, 1));

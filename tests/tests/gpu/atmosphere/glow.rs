@@ -32,7 +32,7 @@ fn a_bulb_keeps_its_brightness_as_it_crosses_pixels_and_froxels() {
 fn a_bulb_in_both_kinds_of_fog_is_counted_once_in_the_picture_and_by_depth() {
     let corners = (vec3(-0.8, -0.6, -0.8), vec3(0.8, 0.6, 0.8));
     let mut settings = settings();
-    settings.slices = Some(Slices { size: [SIDE, SIDE, 3], near: 2.0, far: 8.0 });
+    settings.slices = Some(Slices::new([SIDE, SIDE, 3], 2.0, 8.0));
     let (mut set, lighting, mut air) = (Set::new(settings), bulb(0.1 * Vec3::X), air(5.2));
     air.shapes.push(cuboid(corners));
     let whole = set.settle(&frame(&lighting, &air));

@@ -158,7 +158,7 @@ impl Set {
         };
         let mut lighting = sun(Vec3::NEG_Y);
         lighting.shadow_maps = Some(self.texture(depth).texture().clone());
-        lighting.lights[0].shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed });
+        lighting.lights[0].shadow = Some(ShadowMap::new(0, clip_from_world, is_reversed));
         lighting
     }
 }

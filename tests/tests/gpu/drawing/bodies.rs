@@ -22,7 +22,7 @@ fn bodies_follow_their_poses_and_are_cut_pixel_by_pixel_in_shadows_too() {
     let mut sun = Light::directional(direction, Vec3::X * PI);
     let clip_from_world = Mat4::orthographic_rh(-2.0, 2.0, -2.0, 2.0, -9.0, 9.0)
         * Mat4::look_to_rh(Vec3::ZERO, direction, Vec3::Y);
-    sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
+    sun.shadow = Some(ShadowMap::new(0, clip_from_world, false));
     easel.lighting.lights = vec![sun];
     easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());
 

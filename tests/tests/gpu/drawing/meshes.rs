@@ -100,7 +100,7 @@ fn solids_cast_shadows_on_solids_and_sprites_but_not_on_themselves() {
     let clip_from_world = Mat4::orthographic_rh(-3.0, 3.0, -3.0, 3.0, -5.0, 5.0)
         * Mat4::look_to_rh(Vec3::ZERO, travel, Vec3::Y);
     let mut sun = Light::directional(travel, Vec3::splat(PI));
-    sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
+    sun.shadow = Some(ShadowMap::new(0, clip_from_world, false));
     (easel.lighting.lights, easel.lighting.sky) =
         (vec![sun], Sky::new(Vec3::splat(0.1), Vec3::splat(0.1)));
     easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());

@@ -96,7 +96,7 @@ impl Easel {
         let world = World::new();
         let mut settings = ViewSettings::new(SIDE, SIDE);
         settings.froxels = Some([8, 8, 64]);
-        settings.slices = Some(Slices { size: [8, 8, 64], near: 1.0, far: 8.0 });
+        settings.slices = Some(Slices::new([8, 8, 64], 1.0, 8.0));
         let target = |format| target(&world, format, 1);
         Self {
             view: View::new(&world.gpu.device, settings).unwrap(),

@@ -46,7 +46,7 @@ fn a_surface_is_lit_by_its_normal_casts_shadows_and_sits_in_fog() {
     let mut sun = Light::directional(direction, Vec3::splat(PI));
     let clip_from_world = Mat4::orthographic_rh(-3.0, 3.0, -3.0, 3.0, -9.0, 9.0)
         * Mat4::look_to_rh(Vec3::ZERO, direction, Vec3::Y);
-    sun.shadow = Some(ShadowMap { layer: 0, clip_from_world, is_reversed: false });
+    sun.shadow = Some(ShadowMap::new(0, clip_from_world, false));
     easel.lighting.lights = vec![sun];
     easel.lighting.shadow_maps = Some(easel.shadow.texture().clone());
 

@@ -14,6 +14,7 @@ mod grains;
 mod impacts;
 mod instances;
 mod language;
+mod limits;
 mod motion;
 mod neighbours;
 mod payloads;

@@ -31,7 +31,7 @@ fn motion_vectors_add_the_points_the_instance_and_the_camera() {
     );
     (0..2).for_each(|_| host.frame(1.0 / 60.0));
     host.runtime.set_transform(instance, Mat4::from_translation(Vec3::Y * 0.1)).unwrap();
-    let mut motion = Motion { now: host.camera(), last: host.camera() };
+    let mut motion = Motion::new(host.camera(), host.camera());
     motion.last.view_from_world *= Mat4::from_translation(Vec3::X * 0.02);
 
     let vectors = target(&host.gpu, [SIDE; 2], Rg16Float, 1);

@@ -50,7 +50,7 @@ impl Screen {
         let mut settings = ViewSettings::new(side, side);
         (settings.target_format, settings.target_samples) = (color, samples);
         settings.froxels = Some([side / 8, side / 8, side]);
-        settings.slices = Some(Slices { size: [side / 8, side / 8, side], near: 1.0, far: 10.0 });
+        settings.slices = Some(Slices::new([side / 8, side / 8, side], 1.0, 10.0));
         let [color, depth] = [color, depth].map(|format| target(gpu, [side; 2], format, samples));
         Self { view: View::new(&gpu.device, settings).unwrap(), color, depth }
     }
@@ -118,7 +118,7 @@ impl Host {
         let clip_from_world = Mat4::orthographic_rh(-4.0, 4.0, -4.0, 4.0, near, far)
             * Mat4::look_to_rh(Vec3::ZERO, way, Vec3::Y)
             * self.placement.inverse();
-        let map = ShadowMap { layer: 0, clip_from_world, is_reversed };
+        let map = ShadowMap::new(0, clip_from_world, is_reversed);
         let mut sun = Light::directional(self.placement.transform_vector3(way), Vec3::splat(2.0));
         sun.shadow = Some(map);
         let mut lighting = Lighting::new(vec![sun], Sky::new(Vec3::splat(0.3), Vec3::ZERO));

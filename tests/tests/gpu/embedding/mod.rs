@@ -4,6 +4,7 @@ mod conventions;
 mod feedback;
 mod host;
 mod lifetime;
+mod odd_values;
 mod sight;
 
 use glam::{Mat4, Vec3};

@@ -64,11 +64,8 @@ impl WorldField {
         settings
             .inspect(|node| node.allow(0, &["voxel", "margin", "thickness", "bounce", "friction"]));
         let length = |name| settings?.property(name)?.number(0.0..=f32::MAX);
-        let bake = Bake {
-            voxel: length("voxel"),
-            margin: length("margin"),
-            thickness: length("thickness"),
-        };
+        let mut bake = Bake::default();
+        [bake.voxel, bake.margin, bake.thickness] = ["voxel", "margin", "thickness"].map(length);
         let mut placement = FieldPlacement::new(Vec3::ZERO, Quat::IDENTITY);
         if let Some(Material { bounce, friction }) = settings.and_then(Material::read) {
             placement = placement.material(bounce, friction);

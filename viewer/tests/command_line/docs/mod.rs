@@ -5,15 +5,11 @@ mod modules;
 mod tutorial;
 mod vex;
 
-use std::path::{Path, PathBuf};
-
 use usva_ingest::PointTable;
 use usva_runtime::document::Document;
 use usva_runtime::{Effect, Problems};
 
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
+use super::in_repository;
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(in_repository(path)).unwrap().replace("\r\n", "\n")

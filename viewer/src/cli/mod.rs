@@ -1,18 +1,17 @@
 //! The command line's grammar. Anything refused here exits with 2.
 
-use std::num::NonZeroUsize;
-use std::ops::RangeInclusive;
+mod shared;
+mod values;
+
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use usva_ingest::ImportOptions;
-use usva_rasterizer::MAX_SMOOTHING;
 
-/// Images are at most this many pixels a side, which every device supports.
-const MAX_SIDE: u32 = 8192;
-/// A day: far longer than any effect, and short enough to simulate.
-pub const MAX_SECONDS: f64 = 86_400.0;
+pub use self::shared::{InputsAs, Playing, Quality, Reading, What};
+pub use self::values::MAX_SECONDS;
+use self::values::{assignment, positive, seconds, size, smoothing, with_extension};
 
 #[derive(Debug, Parser)]
 #[command(
@@ -337,195 +336,4 @@ impl Export {
             clap::Error::raw(ErrorKind::ArgumentConflict, format!("{output}: {cause}\n")).exit();
         }
     }
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Time and parameters")]
-pub struct Playing {
-    /// The moment, in seconds
-    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
-    pub time: f64,
-    /// Write frames A to B, both included; frame N lies at N / fps. Its number replaces $F4, %04d
-    /// or #### in OUT, or else goes before the extension
-    #[arg(long, value_name = "A..B", conflicts_with = "time", value_parser = frames)]
-    pub frames: Option<RangeInclusive<u32>>,
-    /// Frames a second; the simulation's own step never changes
-    #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = positive)]
-    pub fps: f64,
-    /// Another seed gives other noise and other random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u32,
-    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, String)>,
-    /// Whether it may be looked into, so that volumes must keep their velocity.
-    #[arg(skip)]
-    pub is_inspected: bool,
-}
-
-impl Playing {
-    /// For the window, which shows no one moment.
-    pub fn whole(seed: u32) -> Self {
-        Self {
-            time: 0.0,
-            frames: Some(0..=240),
-            fps: 24.0,
-            seed,
-            set: Vec::new(),
-            is_inspected: true,
-        }
-    }
-}
-
-#[derive(Debug, Default, Args)]
-#[command(next_help_heading = "Reading exports")]
-pub struct Reading {
-    /// The file's up axis [default: z for LAS, else y]
-    #[arg(long)]
-    pub up: Option<Up>,
-    /// Metres per unit of the file [default: what the file says, else 1]
-    #[arg(long, value_name = "S", value_parser = positive)]
-    pub scale: Option<f64>,
-    /// Space the points of every curve evenly, about this many metres apart
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub resample: Option<f64>,
-    /// Replace a mesh with this many points, spread evenly over its faces
-    #[arg(long, value_name = "N")]
-    pub scatter: Option<NonZeroUsize>,
-    /// Read faces as closed curves
-    #[arg(long, conflicts_with = "scatter")]
-    pub outlines: bool,
-    /// Keep only these LAS classifications, as in 2,3,4,5
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub classes: Option<Vec<u8>>,
-    /// Leave out these LAS classifications, as in 7,18
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub drop_classes: Vec<u8>,
-    /// Thin the points to this many
-    #[arg(long, value_name = "N")]
-    pub thin: Option<NonZeroUsize>,
-    /// Thin the points to one in each cube this many metres wide
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub spacing: Option<f64>,
-}
-
-impl Reading {
-    pub fn options(&self) -> ImportOptions {
-        let mut options = ImportOptions::default();
-        options.scale = self.scale;
-        options.resample = self.resample;
-        options.scatter = self.scatter.map(NonZeroUsize::get);
-        options.outlines = self.outlines;
-        options.classes = self.classes.clone();
-        options.drop_classes = self.drop_classes.clone();
-        options.thin_count = self.thin.map(NonZeroUsize::get);
-        options.thin_spacing = self.spacing;
-        options.up = self.up.map(|up| match up {
-            Up::Y => usva_ingest::Up::Y,
-            Up::Z => usva_ingest::Up::Z,
-        });
-        options
-    }
-
-    pub fn is_default(&self) -> bool {
-        self.options() == ImportOptions::default()
-    }
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum Up {
-    Y,
-    Z,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub enum InputsAs {
-    Frames,
-    Tiles,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-pub enum What {
-    Points,
-    Fog,
-    Surface,
-}
-
-impl What {
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Points => &["csv", "ply"],
-            Self::Fog => &["vdb"],
-            Self::Surface => &["ply", "obj", "glb"],
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Quality {
-    Low,
-    #[default]
-    Medium,
-    High,
-}
-
-impl Quality {
-    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
-    pub const NAMES: [&str; 3] = ["low", "medium", "high"];
-}
-
-impl From<Quality> for usva_runtime::Quality {
-    fn from(quality: Quality) -> Self {
-        match quality {
-            Quality::Low => Self::Low,
-            Quality::Medium => Self::Medium,
-            Quality::High => Self::High,
-        }
-    }
-}
-
-fn with_extension(text: &str, known: &[&str]) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    let found = path
-        .extension()
-        .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)));
-    found.then_some(path).ok_or(format!("the name must end in .{}", known.join(" or .")))
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let size =
-        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or(format!("write it as 1920x1080, with each side from 1 to {MAX_SIDE}"))
-}
-
-fn smoothing(text: &str) -> Result<f32, String> {
-    let voxels = text.parse().ok().filter(|voxels| (0.0..=MAX_SMOOTHING).contains(voxels));
-    voxels.ok_or_else(|| format!("write a number of voxels from 0 to {MAX_SMOOTHING}"))
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number| (1e-9..=1e9).contains(number))
-        .ok_or("it must be a number from 1e-9 to 1e9")
-}
-
-fn seconds(text: &str) -> Result<f64, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
-    seconds.ok_or(format!("it must be a number from 0 to {MAX_SECONDS}"))
-}
-
-fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or("write it as 0..96, with the first frame no later than the last")
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let parsed = text.split_once('=').filter(|(_, value)| !value.trim().is_empty());
-    let parsed = parsed.map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
-    parsed.ok_or("write it as thickness=1.5, wind=1,0,0 or surface=sand")
 }
