@@ -28,7 +28,7 @@ pub struct Fog {
     device: wgpu::Device,
     kernels: Arc<Kernels>,
     inspector: Inspector,
-    /// Whether the host has replaced the lights, so that any of them may be local.
+    /// Whether the host has replaced the lights.
     has_own_lights: bool,
     resources: Resources,
     /// Where the sky pass and the light pass write.
@@ -187,7 +187,11 @@ impl Fog {
         })?;
         self.fit_light_pool(rasterizer, view)?;
         let has_fog = frame.atmosphere.is_some() || has_foggy_volume(rasterizer);
-        let has_glow = has_fog && (self.has_own_lights || frame.lighting.has_local_light());
+        let has_local_light = match self.has_own_lights {
+            true => frame.has_own_local_lights,
+            false => frame.lighting.has_local_light(),
+        };
+        let has_glow = has_fog && has_local_light;
         let passes = self.kernels.choose(&view.settings, frame.atmosphere.is_some(), has_glow)?;
 
         let of_frame = view.bind_shadow_maps(frame.lighting)?;
@@ -272,7 +276,10 @@ impl Fog {
         // With no fog among them, no ray need look for the volumes. Mist needs their places, though.
         let are_needed = !frame.mist.is_empty() || has_foggy_volume(rasterizer);
         let sought = if are_needed { placed } else { 0 };
-        let has_sky = self.has_own_lights || frame.lighting.sky != Sky::default();
+        let has_sky = match self.has_own_lights {
+            true => frame.has_own_sky,
+            false => frame.lighting.sky != Sky::default(),
+        };
         let uniform = view_uniform(&view.settings, frame, sought, (has_glow, has_sky))?;
         let (sky, lights) = frame.lighting.in_view(view_from_world)?;
         let air = frame

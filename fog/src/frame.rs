@@ -19,6 +19,10 @@ pub struct Frame<'a> {
     pub depth: Option<&'a wgpu::TextureView>,
     /// What the host's own lights module binds, if it has one.
     pub light_resources: Option<&'a Resources>,
+    /// Whether any of that module's lights has a range. False spares a pass. True by default.
+    pub has_own_local_lights: bool,
+    /// Whether that module's sky gives any light. False spares a pass. True by default.
+    pub has_own_sky: bool,
     /// The fog in the air, which needs [`ViewSettings::froxels`](crate::ViewSettings::froxels). None by default.
     pub atmosphere: Option<&'a Atmosphere>,
     /// What stirs the atmosphere. None by default.
@@ -44,6 +48,8 @@ impl<'a> Frame<'a> {
             lighting,
             depth: None,
             light_resources: None,
+            has_own_local_lights: true,
+            has_own_sky: true,
             atmosphere: None,
             fluid: None,
             mist: &[],

@@ -105,7 +105,7 @@ class Bench:
         for what, result in self.ours("scaling")["output"].items():
             for key, unit in (("seconds", "s"), ("bytes", "B")):
                 small, large = result[key]
-                yield Row(f"ten times the {what}", "12 times a tenth", large, 12 * small, unit, 1)
+                yield Row(f"10x {what}", "12 times a tenth", large, 12 * small, unit, 1)
 
 
 NAMES = ["import_ply", "import_laz", "open_pack", "splat", "surface", "neighbours", "particles", "cloud", "dense_march", "scaling"]

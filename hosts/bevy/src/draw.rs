@@ -133,6 +133,8 @@ pub(crate) fn draw_view(
     let mut frame = Frame::new(prepared.camera, &unused);
     (frame.depth, frame.light_resources) =
         (Some(&**depth.view()), Some(&prepared.lights.resources));
+    frame.has_own_local_lights = prepared.lights.has_local_lights;
+    frame.has_own_sky = prepared.lights.has_ambient;
     (frame.atmosphere, frame.is_cut) = (fog.atmosphere.as_ref(), fog.is_cut);
 
     let color = target.get_color_attachment();

@@ -58,6 +58,8 @@ fn the_shader_has_the_same_sizes() {
 /// What one camera binds.
 pub(crate) struct CameraLights {
     pub resources: Resources,
+    pub has_local_lights: bool,
+    pub has_ambient: bool,
     /// Bevy makes new views of its shadow maps in every frame, and each would need new bind groups.
     maps: Option<[wgpu::Texture; 2]>,
 }
@@ -65,7 +67,8 @@ pub(crate) struct CameraLights {
 impl CameraLights {
     pub fn new(device: &wgpu::Device) -> Self {
         let buffer = uniform_buffer::<BevyLights>(device, "usva lights");
-        Self { resources: Resources::new().with("bevy_lights", buffer), maps: None }
+        let resources = Resources::new().with("bevy_lights", buffer);
+        Self { resources, has_local_lights: false, has_ambient: false, maps: None }
     }
 
     fn follow(&mut self, bindings: &ViewShadowBindings) {
@@ -117,6 +120,7 @@ impl Lights<'_, '_> {
         let (mut uniform, mut maps_used) = (BevyLights { ambient, ..Zeroable::zeroed() }, 0);
 
         let mut locals = self.local_lights(viewer);
+        (bound.has_local_lights, bound.has_ambient) = (!locals.is_empty(), ambient != Vec3::ZERO);
         let eye = viewer.view.world_from_view.translation();
         let gap = |light: &BevyLight| light.position.distance(eye) - light.range;
         locals.sort_by(|a, b| gap(&a.0).total_cmp(&gap(&b.0)));

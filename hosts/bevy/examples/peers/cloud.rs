@@ -13,9 +13,10 @@ use bevy_usva::runtime::{Effect, Folder, Quality};
 use serde_json::{Value, json};
 use usva_ingest::vdb;
 
-use crate::stage::{SIZE, Stage};
+use crate::stage::{FAR, SIZE, Stage};
 
-const EXTINCTION: f32 = 8.0;
+/// Per metre, in a cloud that is kilometres wide.
+const EXTINCTION: f32 = 0.002;
 const G: f32 = 0.4;
 const IRRADIANCE: f32 = 8.0;
 const TO_SUN: Vec3 = Vec3::new(0.64, 0.6, 0.48);
@@ -147,7 +148,7 @@ pub fn compare(path: &Path) -> Result<Value> {
     stage.app.insert_resource(DirectionalLightShadowMap { size: 256 });
     stage.app.world_mut().spawn((
         DirectionalLight { illuminance: IRRADIANCE, shadow_maps_enabled: true, ..default() },
-        CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 50.0, ..default() }.build(),
+        CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: FAR, ..default() }.build(),
         Transform::default().looking_to(-TO_SUN, Vec3::Y),
         VolumetricLight,
     ));

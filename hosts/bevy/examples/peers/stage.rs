@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use bevy::camera::{Exposure, Hdr, RenderTarget};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
@@ -17,6 +18,7 @@ use bevy_usva::runtime::Effect;
 use bevy_usva::{UsvaEffect, UsvaInstance, UsvaPlugin};
 
 pub const SIZE: UVec2 = UVec2::new(1280, 720);
+pub const FAR: f32 = 20_000.0;
 
 pub struct Stage {
     pub app: App,
@@ -35,6 +37,7 @@ impl Stage {
                 ..default()
             })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .set(LogPlugin { level: Level::ERROR, ..default() })
             .disable::<WinitPlugin>()
             .disable::<PipelinedRenderingPlugin>();
         app.add_plugins((plugins, UsvaPlugin::default(), bevy_hanabi::HanabiPlugin))
@@ -53,7 +56,7 @@ impl Stage {
             DebandDither::Disabled,
             Exposure { ev100: -1.2_f32.log2() },
         );
-        let projection = Projection::from(PerspectiveProjection { fov, ..default() });
+        let projection = Projection::from(PerspectiveProjection { fov, far: FAR, ..default() });
         let camera = app
             .world_mut()
             .spawn((Camera3d::default(), target.clone(), projection, plain, place))

@@ -1,4 +1,4 @@
-//! What ten times the points, the bricks or the pixels cost, in a whole frame of one cloud.
+//! What ten times the points, the bricks or the pixels cost, in a whole frame.
 
 use glam::{Mat4, Vec3};
 use serde_json::json;
@@ -12,8 +12,10 @@ use crate::{Report, Result, fastest};
 /// Each case makes what grows the largest part of its frame.
 #[derive(Clone, Copy)]
 struct Case {
+    clouds: u32,
+    /// In each cloud.
     points: u32,
-    /// The cloud is a ball one metre in radius.
+    /// A cloud is a ball one metre in radius.
     voxel: f32,
     /// Of a point, in voxels.
     radius: f32,
@@ -22,7 +24,7 @@ struct Case {
 }
 
 /// Seconds, bytes and bricks.
-fn measure(Case { points, voxel, radius, bricks, size }: Case) -> Result<(f64, u64, u32)> {
+fn measure(Case { clouds, points, voxel, radius, bricks, size }: Case) -> Result<(f64, u64, u32)> {
     let radius = radius * voxel;
     let density = 6.6 / (points as f32 * radius.powi(3));
     let text = format!(
@@ -35,8 +37,10 @@ fn measure(Case { points, voxel, radius, bricks, size }: Case) -> Result<(f64, u
     let (gpu, mut settings) = (Gpu::default(), Settings::default());
     settings.bricks = bricks;
     let mut runtime = Runtime::new(&gpu.device, settings)?;
-    let effect = runtime.load(&effect, 1)?;
-    runtime.spawn(effect, Mat4::IDENTITY, 0)?;
+    let effect = runtime.load(&effect, clouds)?;
+    for number in 0..clouds {
+        runtime.spawn(effect, Mat4::from_translation(-3.0 * number as f32 * Vec3::Z), number)?;
+    }
 
     let view = View::new(&gpu.device, ViewSettings::new(size[0], size[1]))?;
     let sun = Light::directional(Vec3::new(0.6, -0.8, 0.0), Vec3::ONE);
@@ -67,13 +71,15 @@ fn compare(small: Case, large: Case) -> Report {
 }
 
 pub fn run() -> Report {
-    let base = Case { points: 2000, voxel: 0.05, radius: 2.0, bricks: 256, size: [32; 2] };
+    let base =
+        Case { clouds: 1, points: 2000, voxel: 0.05, radius: 2.0, bricks: 256, size: [32; 2] };
     let crowd = Case { points: 100_000, ..base };
     let wide = Case { voxel: 0.033, radius: 3.0, bricks: 600, ..base };
-    let wider = Case { points: 20_000, voxel: 0.0133, bricks: 6000, ..wide };
+    let finer = Case { points: 20_000, voxel: 0.0133, bricks: 6000, ..wide };
     let output = json!({
         "points": compare(crowd, Case { points: 1_000_000, ..crowd })?,
-        "bricks": compare(wide, wider)?,
+        "bricks, more clouds": compare(wide, Case { clouds: 10, bricks: 6000, ..wide })?,
+        "bricks, finer": compare(wide, finer)?,
         "pixels": compare(Case { size: [256; 2], ..base }, Case { size: [810; 2], ..base })?,
     });
     Ok(json!({ "output": output }))
