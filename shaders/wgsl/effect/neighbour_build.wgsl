@@ -9,6 +9,8 @@ var<storage, read_write> cell_keys: array<vec2u>;
 var<storage> cell_order: array<vec2u>;
 
 var<workgroup> sketches: array<u32, LANES>;
+// Where the points of each quarter of the group's buckets start, and then where they end.
+var<workgroup> group_starts: array<vec4u, 2>;
 
 // Instances that sit out this pass stay in the grid. A point that cannot be found lies far away.
 fn findable_position(index: u32) -> vec3f {
@@ -46,14 +48,14 @@ fn key_cells(@builtin(global_invocation_id) id: vec3u) {
     cell_keys[index] = vec2u(bucket & (bucket_count(point_count(), built_grid.most_buckets) - 1u), index);
 }
 
-// The first sorted point whose bucket is not below each of these.
-fn first_of_buckets(buckets: vec4u) -> vec4u {
-    var low = vec4u();
-    for (var stride = 1u << firstLeadingBit(max(point_count(), 1u)); stride > 0u; stride /= 2u) {
+// The first sorted point whose bucket is not below each of these. All lie in the range.
+fn first_of_buckets(buckets: vec4u, range: vec2u) -> vec4u {
+    var low = vec4u(range.x);
+    for (var stride = 1u << firstLeadingBit(max(range.y - range.x, 1u)); stride > 0u; stride /= 2u) {
         let ahead = low + stride;
-        let last = min(ahead, vec4u(max(point_count(), 1u))) - 1u;
+        let last = min(ahead, vec4u(max(range.y, 1u))) - 1u;
         let keys = vec4u(cell_order[last.x].x, cell_order[last.y].x, cell_order[last.z].x, cell_order[last.w].x);
-        low = select(low, ahead, (ahead <= vec4u(point_count())) & (keys < buckets));
+        low = select(low, ahead, (ahead <= vec4u(range.y)) & (keys < buckets));
     }
     return low;
 }
@@ -68,11 +70,14 @@ fn index_cells(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
         store_texel(place, vec4u(bitcast<vec3u>(position), index));
         sketches[lane] = sketch_of(position * cells_per_metre());
     }
+    if lane < 2u && 4u * (place - lane) < buckets {
+        group_starts[lane] = first_of_buckets(4u * (place - lane) + LANES * (lane + vec4u(0, 1, 2, 3)), vec2u(0u, point_count()));
+    }
     workgroupBarrier();
     if place < point_count() && lane % 4u == 0u {
         store_texel(point_count() + (buckets + place) / 4u, vec4u(sketches[lane], sketches[lane + 1u], sketches[lane + 2u], sketches[lane + 3u]));
     }
     if 4u * place < buckets {
-        store_texel(point_count() + place, first_of_buckets(4u * place + vec4u(0, 1, 2, 3)));
+        store_texel(point_count() + place, first_of_buckets(4u * place + vec4u(0, 1, 2, 3), vec2u(group_starts[0][lane / 16u], group_starts[1][lane / 16u])));
     }
 }
