@@ -65,6 +65,7 @@ class Bench:
         pack, source = self.by_turns(lambda: self.ours("open_pack"), lambda: self.ours("import_ply"))
         fault = differs("points", pack["output"]["points"], source["output"]["points"], 0)
         yield Row("open_pack", "import_ply", pack["seconds"], source["seconds"], "s", 20, fault)
+        yield Row("open_pack, positions paged in", "import_ply", pack["touched_seconds"], source["seconds"], "s", 20)
 
     def splat(self) -> Iterator[Row]:
         # The faintest voxels round to nothing in fixed point.

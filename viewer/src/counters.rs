@@ -9,7 +9,7 @@ use crate::renderer::Film;
 
 /// All but the time.
 pub fn counters(playback: &Playback, film: &Film) -> Value {
-    let (stats, [width, height]) = (playback.runtime.stats(), film.format.size);
+    let stats = playback.runtime.stats();
     json!({
         "adapter": playback.gpu.adapter,
         "points": stats.points,
@@ -22,7 +22,7 @@ pub fn counters(playback: &Playback, film: &Film) -> Value {
         "dropped": stats.dropped(),
         "invalid_points": stats.pool.invalid_points,
         "samples_per_ray": film.samples_per_ray(),
-        "lookups_per_ray": film.view.stats().lookups as f64 / f64::from(width * height),
+        "lookups_per_ray": film.view.stats().lookups as f64 / film.rays(),
     })
 }
 

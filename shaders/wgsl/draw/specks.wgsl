@@ -58,7 +58,7 @@ fn scatter_speck(index: u32, sprite: Sprite, centre: vec2f, axes: mat2x2f, reach
     let screen = saturate(centre / eye.pixels);
     let ray = camera_ray(screen);
     let distance = dot(sprite.centre - ray.origin, ray.direction);
-    let fog = fog_in_front(screen, ray, distance, max(distance, distance_to_scene(screen, ray)));
+    let fog = fog_in_front(screen, ray, distance, distance_to_scene(screen, ray));
     let alpha = unpack_halves(look.color).a / (sprite.widened.x * sprite.widened.y);
     let light = alpha * emission.rgb * view.exposure * fog.transmittance * SPECK_ONE;
     let softness = finish_of(look).x;

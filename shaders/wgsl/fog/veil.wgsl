@@ -36,10 +36,11 @@ fn sliced_fog(screen: vec2f, ray: Ray, distance: f32) -> SlicedFog {
 
 // All fog up to `distance` along a ray that the host's geometry stops at `limit`. The slices are
 // coarse, so the detail that they miss is added in step with the share of the volumes in front.
+// Past the limit, the pixel knows no detail.
 fn fog_in_front(screen: vec2f, ray: Ray, distance: f32, limit: f32) -> Veil {
     let near = sliced_fog(screen, ray, distance);
     let whole = sliced_fog(screen, ray, limit);
-    let share = saturate(near.volume_opacity / max(whole.volume_opacity, 0.01));
+    let share = saturate(near.volume_opacity / max(whole.volume_opacity, 0.01)) * f32(distance <= limit);
     let light = textureSampleLevel(inscatter, trilinear, screen, 0.0).rgb - whole.veil.light;
     let passed = textureSampleLevel(transmittance, trilinear, screen, 0.0).rgb - whole.veil.transmittance;
     return Veil(max(near.veil.light + share * light, vec3f()), saturate(near.veil.transmittance + share * passed));

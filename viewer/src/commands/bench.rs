@@ -26,12 +26,14 @@ pub fn run(arguments: Bench) -> Result {
 
     let count = count.unwrap_or(if scene.playback.gpu.is_software { 5 } else { 60 });
     let bar = terminal::progress("timing", (WARM_FRAMES + count).into());
-    let (mut frames, mut passes) = (Vec::new(), BTreeMap::<_, Vec<f64>>::new());
+    let (mut frames, mut totals) = (Vec::new(), Vec::new());
+    let mut passes = BTreeMap::<_, Vec<f64>>::new();
     for number in 0..WARM_FRAMES + count {
         let milliseconds = frame(&mut scene, &mut renderer, &film, &arguments, number)?;
         let times = take_pass_times(&mut scene.playback);
         if number >= WARM_FRAMES {
             frames.push(milliseconds);
+            totals.push(times.values().sum());
             times.into_iter().for_each(|(pass, time)| passes.entry(pass).or_default().push(time));
         }
         bar.inc(1);
@@ -44,9 +46,11 @@ pub fn run(arguments: Bench) -> Result {
     let mut report = counters(&scene.playback, &film);
     report["size"] = json!(size);
     report["quality"] = json!(Quality::NAMES[quality as usize]);
+    report["downscale"] = json!(downscale);
+    report["time"] = json!(arguments.playing.time);
     report["frames"] = json!(count);
     report["frame_ms"] = json!(median(frames, count));
-    report["gpu_ms"] = json!((!passes.is_empty()).then(|| passes.values().sum::<f64>()));
+    report["gpu_ms"] = json!((!passes.is_empty()).then(|| median(totals, count)));
     report["pass_ms"] = json!(passes);
     terminal::say(if is_json { format!("{report:#}") } else { table(&report, &passes) });
     Ok(())
@@ -84,10 +88,12 @@ fn table(report: &Value, passes: &BTreeMap<&str, f64>) -> String {
     let mut lines = vec![
         word("adapter").to_owned(),
         format!(
-            "{}x{} at {} quality; medians of {frames} frame(s)\n",
+            "{}x{} at {} quality and downscale {}; medians of {frames} frame(s) from {} s\n",
             size[0],
             size[1],
-            word("quality")
+            word("quality"),
+            report["downscale"],
+            report["time"]
         ),
     ];
     let mut slowest_first: Vec<_> = passes.iter().collect();

@@ -47,10 +47,14 @@ impl Film {
         Ok(Self { format, view, shifts: plan.shifts, depth, resources })
     }
 
+    pub fn rays(&self) -> f64 {
+        let Format { size, downscale, .. } = self.format;
+        size.iter().map(|side| f64::from(side.div_ceil(downscale))).product()
+    }
+
     /// In the last exposure.
     pub fn samples_per_ray(&self) -> f64 {
-        let [width, height] = self.format.size;
-        self.view.stats().samples as f64 / f64::from(width * height)
+        self.view.stats().samples as f64 / self.rays()
     }
 
     /// A number for each ray of the last exposure.

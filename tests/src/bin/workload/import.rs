@@ -3,21 +3,18 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use usva_ingest::{ImportOptions, Pack, import, load};
 
 use crate::{Report, fastest};
 
-/// The bytes are those of the positions and the colours as floats.
-fn describe(pack: &Pack) -> Value {
-    let columns = ["P", "Cd"].into_iter().filter_map(|name| pack.point_attribute(name));
-    let bytes: usize = columns.map(|column| 4 * column.to_f32(0..pack.point_count()).len()).sum();
-    json!({ "points": pack.point_count(), "bytes": bytes })
+fn describe(pack: &Pack) -> Report {
+    Ok(json!({ "points": pack.point_count(), "bytes": pack.to_bytes()?.len() }))
 }
 
 pub fn file(path: &Path) -> Report {
     let options = ImportOptions::default();
-    let output = describe(&load(path, &options)?);
+    let output = describe(&load(path, &options)?)?;
     Ok(json!({ "seconds": fastest(|| load(path, &options)), "output": output }))
 }
 
@@ -26,7 +23,7 @@ pub fn pack_of(source: &Path) -> Report {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("points.usva");
     let output =
-        describe(&import(&[source.to_owned()], &path, &Default::default(), &mut |_, _| {})?);
+        describe(&import(&[source.to_owned()], &path, &Default::default(), &mut |_, _| {})?)?;
     let touch = |pack: &Pack| {
         black_box(pack.positions().iter().step_by(4096 / 12).map(|it| it[0]).sum::<f32>());
     };

@@ -73,11 +73,12 @@ fn compare(small: Case, large: Case) -> Report {
 pub fn run() -> Report {
     let base =
         Case { clouds: 1, points: 2000, voxel: 0.05, radius: 2.0, bricks: 256, size: [32; 2] };
-    let crowd = Case { points: 100_000, ..base };
+    // Enough that both sides are splatted in bundles.
+    let crowd = Case { points: 200_000, ..base };
     let wide = Case { voxel: 0.033, radius: 3.0, bricks: 600, ..base };
     let finer = Case { points: 20_000, voxel: 0.0133, bricks: 6000, ..wide };
     let output = json!({
-        "points": compare(crowd, Case { points: 1_000_000, ..crowd })?,
+        "points": compare(crowd, Case { points: 2_000_000, ..crowd })?,
         "bricks, more clouds": compare(wide, Case { clouds: 10, bricks: 6000, ..wide })?,
         "bricks, finer": compare(wide, finer)?,
         "pixels": compare(Case { size: [256; 2], ..base }, Case { size: [810; 2], ..base })?,

@@ -34,6 +34,28 @@ fn specks_look_like_triangles_in_fog_beside_a_wall_and_among_larger_sprites() {
 }
 
 #[test]
+fn a_speck_whose_middle_is_behind_a_solid_stays_behind_the_smoke() {
+    let mut easel = Easel::new();
+    let scene = |smoke: f32| {
+        let others = format!(
+            r#"points p {{ from x }}
+            meshes p mesh=cube size=0.5 position="0, 0, 2" color=0 lit=#false
+            volume v voxel=0.2 {{ splat p radius=1.6 density=1 }}
+            fog v scattering=0 absorption={smoke:?}"#
+        );
+        sparks(
+            200_000,
+            50,
+            &format!(
+                "position=\"0.2, 0, -2\" radius=0.2 feather=0 softness=0 emission=1\n{others}"
+            ),
+        )
+    };
+    let [clear, smoky] = [0.0, 20.0].map(|smoke| area(&easel.paint(&scene(smoke))).x);
+    assert!(clear > 0.5 && smoky < 0.02 * clear, "{clear}, {smoky}");
+}
+
+#[test]
 fn specks_too_faint_to_count_add_up_and_too_bright_do_not_wrap() {
     let mut easel = Easel::new();
     let sprites = r#"position=0 radius=0.2 softness=0 emission="1e-5, 1, 1e6""#;
