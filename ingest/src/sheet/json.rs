@@ -28,7 +28,8 @@ pub(super) fn parse(text: &str) -> Result<Sheet, Fault> {
         let cause =
             format!("this is not JSON: {}", message.split(" at line ").next().unwrap_or(""));
         let remedy = "Quote every name, and leave out comments and a comma after the last item.";
-        return Err(Fault { place: at..at + 1, cause, remedy });
+        let place = text.floor_char_boundary(at)..text.ceil_char_boundary(at + 1);
+        return Err(Fault { place, cause, remedy });
     }
     let root = Value { text: text.trim(), start: text.len() - text.trim_start().len() };
     // Unity and others wrap the list in an object.
@@ -120,5 +121,12 @@ impl Value<'_> {
     /// Stands for a value that this row lacks.
     fn gap(self) -> Cell {
         Cell::new("", self.start..self.start + 1)
+    }
+}
+
+#[test]
+fn a_fault_lies_on_whole_letters_of_its_text() {
+    for text in ["{\"a\"ÿ: 1}", "[{\"ÿ", "{\n", "[{}é"] {
+        assert!(text.get(parse(text).unwrap_err().place).is_some(), "{text}");
     }
 }
