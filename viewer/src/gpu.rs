@@ -25,12 +25,7 @@ pub struct Gpu {
     fault: Latest<Option<String>>,
     /// Counts its users.
     lease: Arc<PipelineCache>,
-    /// How often it has been handed out.
-    uses: u32,
 }
-
-/// Mesa's software driver keeps part of every shader that a device has compiled, until the device goes.
-const MOST_SOFTWARE_USES: u32 = 10;
 
 /// Those that have not failed. They keep their pipelines, so a reload compiles only what has changed.
 static DEVICES: LazyLock<Latest<Vec<Gpu>>> = LazyLock::new(Latest::default);
@@ -39,9 +34,7 @@ impl Gpu {
     /// A device on the [`adapter`] that nothing else uses.
     pub fn open() -> Result<Self> {
         let mut devices = DEVICES.lock();
-        devices.retain(|gpu| !(gpu.is_software && gpu.uses >= MOST_SOFTWARE_USES));
-        if let Some(idle) = devices.iter_mut().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
-            idle.uses += 1;
+        if let Some(idle) = devices.iter().find(|gpu| Arc::strong_count(&gpu.lease) == 1) {
             idle.lease.forget_unused();
             return Ok(idle.clone());
         }
@@ -69,7 +62,7 @@ impl Gpu {
         }));
         let lease = Arc::new(PipelineCache::new(&device));
         let memory = crate::memory::budget(is_software)?;
-        Ok(Self { device, queue, adapter: name, is_software, memory, fault, lease, uses: 1 })
+        Ok(Self { device, queue, adapter: name, is_software, memory, fault, lease })
     }
 
     /// Records with `record`, submits, and waits for the GPU and for any downloads.

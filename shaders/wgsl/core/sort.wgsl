@@ -31,7 +31,8 @@ fn digit_of(pair: vec2u) -> u32 {
 
 @compute @workgroup_size(1)
 fn count_tiles() {
-    sort_groups = groups(divide_up(pair_count(), TILE_PAIRS));
+    // Not by `pair_count`: Vulkan's validation takes a buffer that is only measured to be written.
+    sort_groups = groups(divide_up(min(sort_count, arrayLength(&sort_places) / DIGITS * TILE_PAIRS), TILE_PAIRS));
 }
 
 @compute @workgroup_size(DIGITS)

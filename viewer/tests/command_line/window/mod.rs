@@ -119,7 +119,6 @@ fn fifty_files_in_turn_do_not_grow_its_memory() {
         megabytes.push(screen.resident_megabytes());
     }
     println!("{megabytes:.0?}");
-    // On a software driver it rises and falls every twenty files, as the two devices are replaced.
     let [early, late] = [10..30, 30..50].map(|files| megabytes[files].iter().sum::<f64>() / 20.0);
     assert!(late < 1.05 * early, "{early} MB, then {late}");
 }
