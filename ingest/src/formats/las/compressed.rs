@@ -44,6 +44,8 @@ pub(super) fn read(
         true => read_chunk_table(input, header, &settings)?,
         false => vec![Chunk { start, size: header.points_end - start, points }],
     };
+    // The count is not yet proven, but real points take over a byte each.
+    sink.expect_points(points.min(input.len()));
     let size = header.record_size as u64;
     if chunks.iter().all(|chunk| chunk.points <= MAX_PARALLEL_CHUNK / size) {
         return parallel::decode_in_order(&chunks, input, sink, |chunk| {
