@@ -38,7 +38,7 @@ fn a_speck_whose_middle_is_behind_a_solid_stays_behind_the_smoke() {
     let mut easel = Easel::new();
     let scene = |smoke: f32| {
         let others = format!(
-            r#"meshes p mesh=cube size=0.5 position="0, 0, 2" color=0 lit=#false
+            r#"meshes p mesh=cube size=0.25 position="0, 0, 2" color=0 lit=#false
             volume v voxel=0.2 {{ splat p radius=1.6 density=1 }}
             fog v scattering=0 absorption={smoke:?}"#
         );
