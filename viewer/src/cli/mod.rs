@@ -9,9 +9,9 @@ use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use usva_ingest::ImportOptions;
 
-pub use self::shared::{InputsAs, Playing, Quality, Reading, What};
+pub use self::shared::{Grain, InputsAs, Picture, Playing, Quality, Reading, Variant, What};
 pub use self::values::MAX_SECONDS;
-use self::values::{assignment, positive, seconds, size, smoothing, with_extension};
+use self::values::{positive, seconds, smoothing, with_extension};
 
 #[derive(Debug, Parser)]
 #[command(
@@ -119,12 +119,8 @@ pub struct View {
     /// Start paused at this moment, in seconds
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Another seed gives other noise and other random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u32,
-    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub variant: Variant,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -135,37 +131,17 @@ pub struct Render {
     /// A tone-mapped .png, or a linear .exr with alpha and depth
     #[arg(short, long, value_name = "OUT", value_parser = |text: &str| with_extension(text, &["png", "exr"]))]
     pub output: PathBuf,
-    /// Width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: [u32; 2],
-    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
-    #[arg(long)]
-    pub quality: Option<Quality>,
-    /// March one ray of fog for each square of this many pixels a side
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
-    pub downscale: u32,
+    #[command(flatten)]
+    pub picture: Picture,
     /// Write counts, memory and time per pass for the last frame
     #[arg(long, value_name = "OUT.json")]
     pub stats: Option<PathBuf>,
-    /// For a bare file: the width of a voxel in metres [default: from the data]
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub voxel: Option<f64>,
-    /// For a bare file: the radius of every point in metres [default: from the data]
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub radius: Option<f64>,
+    #[command(flatten)]
+    pub grain: Grain,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]
     pub reading: Reading,
-    /// Whether standard output is taken, so that what was picked from the data is not printed.
-    #[arg(skip)]
-    pub is_quiet: bool,
-}
-
-impl Render {
-    pub fn aspect(&self) -> f32 {
-        self.size[0] as f32 / self.size[1] as f32
-    }
 }
 
 #[derive(Debug, Args)]
@@ -174,51 +150,18 @@ pub struct Bench {
     /// Print JSON, for scripts
     #[arg(long)]
     pub json: bool,
-    /// Width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: [u32; 2],
-    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
-    #[arg(long)]
-    pub quality: Option<Quality>,
-    /// March one ray of fog for each square of this many pixels a side
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
-    pub downscale: u32,
+    #[command(flatten)]
+    pub picture: Picture,
     /// The moment at which timing starts, in seconds
     #[arg(long, value_name = "S", default_value_t = 2.0, value_parser = seconds, allow_negative_numbers = true)]
     pub time: f64,
     /// How many frames to time, at 60 a second [default: 60, or 5 on a software driver]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub count: Option<u32>,
-    /// Another seed gives other noise and other random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u32,
-    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub variant: Variant,
     #[command(flatten)]
     pub reading: Reading,
-}
-
-impl Bench {
-    /// What would draw its first frame.
-    pub fn into_render(self) -> Render {
-        let Self { file, size, quality, downscale, time, seed, set, reading, .. } = self;
-        let playing = Playing { time, frames: None, fps: 60.0, seed, set, is_inspected: false };
-        let (output, stats, voxel, radius) = Default::default();
-        Render {
-            file,
-            output,
-            size,
-            quality,
-            downscale,
-            stats,
-            voxel,
-            radius,
-            playing,
-            reading,
-            is_quiet: true,
-        }
-    }
 }
 
 #[derive(Debug, Args)]
@@ -242,27 +185,6 @@ pub struct Bake {
     pub reading: Reading,
 }
 
-impl Bake {
-    /// What would draw one frame of the same scene.
-    pub fn into_render(self) -> Render {
-        let Self { file, output, size, quality, playing, reading, .. } = self;
-        let (stats, voxel, radius) = (None, None, None);
-        Render {
-            file,
-            output,
-            size: [size; 2],
-            quality,
-            downscale: 1,
-            stats,
-            voxel,
-            radius,
-            playing,
-            reading,
-            is_quiet: false,
-        }
-    }
-}
-
 #[derive(Debug, Args)]
 pub struct Export {
     pub file: PathBuf,
@@ -281,12 +203,8 @@ pub struct Export {
     /// The effect's `quality` tier [default: the stage's, else medium]
     #[arg(long)]
     pub quality: Option<Quality>,
-    /// For a bare file: the width of a voxel in metres [default: from the data]
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub voxel: Option<f64>,
-    /// For a bare file: the radius of every point in metres [default: from the data]
-    #[arg(long, value_name = "M", value_parser = positive)]
-    pub radius: Option<f64>,
+    #[command(flatten)]
+    pub grain: Grain,
     /// For a surface: the density at which it lies [default: its `surface` node's, else 0.5]
     #[arg(long, value_name = "V", value_parser = positive)]
     pub iso: Option<f64>,
@@ -316,7 +234,7 @@ pub enum Shape {
 impl Export {
     /// Exits if the other flags do not suit `--what`.
     pub fn check(&self) {
-        let has_grid = self.voxel.or(self.radius).is_some() || self.bricks.is_some();
+        let has_grid = self.grain.is_given() || self.bricks.is_some();
         let output = self.output.to_string_lossy();
         let checked = match self.what {
             What::Points | What::Fog if self.iso.is_some() => Err("--iso is for a surface".into()),

@@ -6,7 +6,52 @@ use std::ops::RangeInclusive;
 use clap::{Args, ValueEnum};
 use usva_ingest::ImportOptions;
 
-use super::values::{assignment, frames, positive, seconds};
+use super::values::{assignment, frames, positive, seconds, size};
+
+#[derive(Debug, Args)]
+pub struct Picture {
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Trades time for accuracy, and picks the effect's `quality` tier [default: the stage's, else medium]
+    #[arg(long)]
+    pub quality: Option<Quality>,
+    /// March one ray of fog for each square of this many pixels a side
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
+    pub downscale: u32,
+}
+
+impl Picture {
+    pub fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Args)]
+pub struct Grain {
+    /// For a bare file: the width of a voxel in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub voxel: Option<f64>,
+    /// For a bare file: the radius of every point in metres [default: from the data]
+    #[arg(long, value_name = "M", value_parser = positive)]
+    pub radius: Option<f64>,
+}
+
+impl Grain {
+    pub fn is_given(self) -> bool {
+        self.voxel.or(self.radius).is_some()
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Variant {
+    /// Another seed gives other noise and other random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+}
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Time and parameters")]
@@ -21,12 +66,8 @@ pub struct Playing {
     /// Frames a second; the simulation's own step never changes
     #[arg(long, value_name = "N", default_value_t = 24.0, value_parser = positive)]
     pub fps: f64,
-    /// Another seed gives other noise and other random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u32,
-    /// Set a parameter of the effect; a vector as NAME=X,Y,Z, and a table's row by its name
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub variant: Variant,
     /// Whether it may be looked into, so that volumes must keep their velocity.
     #[arg(skip)]
     pub is_inspected: bool,
@@ -39,8 +80,7 @@ impl Playing {
             time: 0.0,
             frames: Some(0..=240),
             fps: 24.0,
-            seed,
-            set: Vec::new(),
+            variant: Variant { seed, set: Vec::new() },
             is_inspected: true,
         }
     }

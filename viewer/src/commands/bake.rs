@@ -1,10 +1,10 @@
 //! `usva bake`
 
 use super::check_output;
-use crate::cli::Bake;
+use crate::cli::{Bake, Grain};
 use crate::image_file::write_texels;
 use crate::moments::moments;
-use crate::scene::{Input, Scene};
+use crate::scene::{Input, Opening, Scene};
 use crate::six_way::{Booth, Maps, Window, grid};
 use crate::{Result, terminal};
 
@@ -13,9 +13,9 @@ const MOST_FRAMES: usize = 128;
 const WIDEST: u32 = 8192;
 
 pub fn run(arguments: Bake) -> Result {
-    let (follows, arguments) = (arguments.follow, arguments.into_render());
-    let (playing, side) = (&arguments.playing, arguments.size[0]);
-    let moments = moments(playing, &arguments.output)?;
+    let Bake { ref file, ref output, size: side, follow, quality, ref playing, ref reading } =
+        arguments;
+    let moments = moments(playing, output)?;
     if moments.len() > MOST_FRAMES {
         return Err(format!(
             "a six-way flipbook has at most {MOST_FRAMES} frames. Choose fewer --frames."
@@ -31,11 +31,13 @@ pub fn run(arguments: Bake) -> Result {
         )
         .into());
     }
-    let input = Input::open(&arguments.file, &arguments.reading)?;
+    let input = Input::open(file, reading)?;
     input.warn();
-    let paths = ["positive.png", "negative.png"].map(|it| arguments.output.with_extension(it));
+    let paths = ["positive.png", "negative.png"].map(|it| output.with_extension(it));
     paths.iter().try_for_each(|path| check_output(path, &input.files))?;
-    let mut scene = Scene::start(input, &arguments)?;
+    let (grain, aspect) = (Grain::default(), 1.0);
+    let opening = Opening { file, reading, playing, quality, grain, aspect, is_quiet: false };
+    let mut scene = Scene::start(input, &opening)?;
     let booth = Booth::new(&scene, side)?;
 
     let mut windows = Vec::new();
@@ -47,9 +49,9 @@ pub fn run(arguments: Bake) -> Result {
         "there is no fog to bake. Check that a `volume` has a `fog`, or try a later --time or --frames.",
     )?;
     let windows: Vec<_> =
-        windows.iter().map(|own| own.filter(|_| follows).unwrap_or(whole)).collect();
+        windows.iter().map(|own| own.filter(|_| follow).unwrap_or(whole)).collect();
 
-    scene.rewind(playing.seed)?;
+    scene.rewind(playing.variant.seed)?;
     let (bar, mut frames) = (terminal::progress("baking", times.len() as u64), Vec::new());
     for (time, window) in times.iter().zip(&windows) {
         scene.play_to(*time, playing)?;

@@ -5,22 +5,26 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Bench, Quality, Render};
+use crate::cli::{Bench, Grain, Playing, Quality};
 use crate::counters::{counters, take_pass_times};
 use crate::renderer::{Film, Format, Output, Renderer};
-use crate::scene::{Input, Scene};
+use crate::scene::{Input, Opening, Scene};
 use crate::{Result, terminal};
 
 /// They compile the pipelines, grow the budgets and start the atmosphere's history.
 const WARM_FRAMES: u32 = 2;
 
 pub fn run(arguments: Bench) -> Result {
-    let (is_json, count, arguments) = (arguments.json, arguments.count, arguments.into_render());
-    let input = Input::open(&arguments.file, &arguments.reading)?;
+    let Bench { file, json: is_json, picture, time, count, variant, reading } = arguments;
+    let (file, reading) = (&file, &reading);
+    let playing = &Playing { time, frames: None, fps: 60.0, variant, is_inspected: false };
+    let input = Input::open(file, reading)?;
     input.warn();
-    let mut scene = Scene::start(input, &arguments)?;
+    let (quality, grain, aspect) = (picture.quality, Grain::default(), picture.aspect());
+    let opening = Opening { file, reading, playing, quality, grain, aspect, is_quiet: true };
+    let mut scene = Scene::start(input, &opening)?;
     scene.playback.measure_time();
-    let (size, downscale, quality) = (arguments.size, arguments.downscale, scene.playback.quality);
+    let (size, downscale, quality) = (picture.size, picture.downscale, scene.playback.quality);
     let mut renderer = Renderer::new(&scene)?;
     let film = renderer.film(&scene, Format { size, quality, downscale, zoom: 0 })?;
 
@@ -29,7 +33,7 @@ pub fn run(arguments: Bench) -> Result {
     let (mut frames, mut totals) = (Vec::new(), Vec::new());
     let mut passes = BTreeMap::<_, Vec<f64>>::new();
     for number in 0..WARM_FRAMES + count {
-        let milliseconds = frame(&mut scene, &mut renderer, &film, &arguments, number)?;
+        let milliseconds = frame(&mut scene, &mut renderer, &film, playing, number)?;
         let times = take_pass_times(&mut scene.playback);
         if number >= WARM_FRAMES {
             frames.push(milliseconds);
@@ -47,7 +51,7 @@ pub fn run(arguments: Bench) -> Result {
     report["size"] = json!(size);
     report["quality"] = json!(Quality::NAMES[quality as usize]);
     report["downscale"] = json!(downscale);
-    report["time"] = json!(arguments.playing.time);
+    report["time"] = json!(time);
     report["frames"] = json!(count);
     report["frame_ms"] = json!(median(frames, count));
     report["gpu_ms"] = json!((!passes.is_empty()).then(|| median(totals, count)));
@@ -61,10 +65,10 @@ fn frame(
     scene: &mut Scene,
     renderer: &mut Renderer,
     film: &Film,
-    arguments: &Render,
+    playing: &Playing,
     number: u32,
 ) -> Result<f64> {
-    let (start, playing) = (Instant::now(), &arguments.playing);
+    let start = Instant::now();
     scene.playback.begin_frame();
     scene.play_to(playing.time + f64::from(number) / playing.fps, playing)?;
     scene.playback.rasterize()?;

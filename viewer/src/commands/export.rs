@@ -30,7 +30,7 @@ pub fn run(arguments: &Export) -> Result {
             Ok(())
         }
         // A bare file has nothing to simulate, so it needs no GPU.
-        Contents::Bare(pack) if playing.set.is_empty() && arguments.instance.is_none() => {
+        Contents::Bare(pack) if playing.variant.set.is_empty() && arguments.instance.is_none() => {
             write_each(arguments, &input.files, |time, path| {
                 Ok(PointTable::from_pack(&pack.at_time(time)?).write(path)?)
             })
@@ -45,16 +45,16 @@ pub fn run(arguments: &Export) -> Result {
 
 /// Opens the input of fog or a surface, and refuses the flags that do not suit it.
 pub(super) fn open_volumes(arguments: &Export) -> Result<Input> {
-    let Export { file, playing, name, instance, voxel, radius, bricks, shape, .. } = arguments;
+    let Export { file, playing, name, instance, grain, bricks, shape, .. } = arguments;
     let input = Input::open(file, &arguments.reading)?;
     input.warn();
     let refusal = match input.contents {
-        Contents::Scene(..)
-            if voxel.or(*radius).is_some() || bricks.is_some() || shape.is_some() =>
-        {
+        Contents::Scene(..) if grain.is_given() || bricks.is_some() || shape.is_some() => {
             "--voxel, --radius, --shape and --bricks are for bare files. Set them on the effect's `volume` and `splat`."
         }
-        Contents::Bare(_) if !playing.set.is_empty() || name.is_some() || instance.is_some() => {
+        Contents::Bare(_)
+            if !playing.variant.set.is_empty() || name.is_some() || instance.is_some() =>
+        {
             "--set, --name and --instance are for an effect, and this is not one"
         }
         _ => return Ok(input),

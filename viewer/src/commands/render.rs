@@ -12,7 +12,7 @@ use crate::image_file::{write_exr, write_png};
 use crate::moments::moments;
 use crate::playback::Playback;
 use crate::renderer::{Film, Format, Output, Renderer};
-use crate::scene::{Input, Scene};
+use crate::scene::{Input, Opening, Scene};
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Render) -> Result {
@@ -25,12 +25,16 @@ pub fn run(arguments: &Render) -> Result {
         return Err("--stats names the picture's own file. Choose another name.".into());
     }
     let moments = moments(&arguments.playing, &arguments.output)?;
-    let mut scene = Scene::start(input, arguments)?;
+    let Render { file, reading, playing, picture, grain, .. } = arguments;
+    let (quality, aspect) = (picture.quality, picture.aspect());
+    let opening =
+        Opening { file, reading, playing, quality, grain: *grain, aspect, is_quiet: false };
+    let mut scene = Scene::start(input, &opening)?;
 
     if arguments.stats.is_some() {
         scene.playback.measure_time();
     }
-    let (size, downscale, quality) = (arguments.size, arguments.downscale, scene.playback.quality);
+    let (size, downscale, quality) = (picture.size, picture.downscale, scene.playback.quality);
     let mut renderer = Renderer::new(&scene)?;
     let film = renderer.film(&scene, Format { size, quality, downscale, zoom: 0 })?;
 
@@ -39,7 +43,7 @@ pub fn run(arguments: &Render) -> Result {
     for (time, path) in moments {
         // Only the last frame is reported.
         scene.playback.begin_frame();
-        scene.play_to(time, &arguments.playing)?;
+        scene.play_to(time, playing)?;
         draw(&mut scene, &mut renderer, &film, &path)?;
         let warnings = warnings(&scene, &film);
         bar.suspend(|| {

@@ -2,13 +2,13 @@
 
 use std::io::ErrorKind;
 
-use crate::cli::View;
+use crate::cli::{Variant, View};
 use crate::scene::check_reading;
 use crate::studio::{Subject, Wishes, is_sequence};
 use crate::{Result, window};
 
 pub fn run(arguments: View) -> Result {
-    let View { file, time, seed, set, reading } = arguments;
+    let View { file, time, variant: Variant { seed, set }, reading } = arguments;
     if let Some(file) = file.as_ref().filter(|file| !is_sequence(file))
         && file.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
     {

@@ -45,8 +45,8 @@ impl Director {
             Ok(value) => Ok((name.clone(), value)),
             Err(error) => Err(format!("--set {name}: {error}").into()),
         };
-        let overrides = playing.set.iter().map(parse).collect::<Result<_>>()?;
-        Self::start(playback, stage, playing.seed, overrides)
+        let overrides = playing.variant.set.iter().map(parse).collect::<Result<_>>()?;
+        Self::start(playback, stage, playing.variant.seed, overrides)
     }
 
     /// With the same seed and overrides, for a new runtime.

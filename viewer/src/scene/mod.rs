@@ -7,6 +7,8 @@ mod input;
 mod stage;
 mod survey;
 
+use std::path::Path;
+
 pub use cache::Cache;
 pub use director::USUAL_ISO;
 pub use input::{Contents, Input, Noting, check_reading, is_effect};
@@ -17,7 +19,7 @@ use usva_runtime::document::Document;
 use usva_runtime::{Effect, Folder};
 
 use self::director::Director;
-use crate::cli::{Playing, Quality, Render};
+use crate::cli::{Grain, Playing, Quality, Reading};
 use crate::playback::Playback;
 use crate::{Result, terminal};
 
@@ -30,24 +32,37 @@ pub struct Scene {
     sequence: Option<Sequence>,
 }
 
+/// What a command says of the scene that it opens.
+pub struct Opening<'a> {
+    pub file: &'a Path,
+    pub reading: &'a Reading,
+    pub playing: &'a Playing,
+    pub quality: Option<Quality>,
+    pub grain: Grain,
+    /// Of the picture that a picked camera frames.
+    pub aspect: f32,
+    /// Whether standard output is taken, so that what was picked from the data is not printed.
+    pub is_quiet: bool,
+}
+
 /// For a bare file: gives the effect that draws a moment as its time zero.
 type Sequence = Box<dyn Fn(f64) -> Result<Effect> + Send>;
 
 impl Scene {
     /// Fills in what `input` lacks. The picks are printed as KDL, ready to be saved as a scene.
-    pub fn start(input: Input, arguments: &Render) -> Result<Self> {
+    pub fn start(input: Input, opening: &Opening) -> Result<Self> {
         match input.contents {
-            Contents::Bare(pack) => Self::from_points(pack, arguments),
-            Contents::Voxels(cache) => Self::from_voxels(cache, arguments),
-            Contents::Scene(..) if arguments.voxel.is_some() || arguments.radius.is_some() => {
+            Contents::Bare(pack) => Self::from_points(pack, opening),
+            Contents::Voxels(cache) => Self::from_voxels(cache, opening),
+            Contents::Scene(..) if opening.grain.is_given() => {
                 let remedy = "Set them on the effect's `volume` and `splat`.";
                 Err(format!(
                     "{}: --voxel and --radius are for bare files. {remedy}",
-                    arguments.file.display()
+                    opening.file.display()
                 )
                 .into())
             }
-            Contents::Scene(effect, stage) => Self::from_effect(&effect, *stage, arguments),
+            Contents::Scene(effect, stage) => Self::from_effect(&effect, *stage, opening),
         }
     }
 
@@ -121,18 +136,20 @@ impl Scene {
         Ok(())
     }
 
-    fn from_points(pack: Pack, arguments: &Render) -> Result<Self> {
-        let file = &arguments.file;
-        let (pack, options) = auto::densified(pack, file, arguments.reading.options());
+    fn from_points(pack: Pack, opening: &Opening) -> Result<Self> {
+        let file = opening.file;
+        let (pack, options) = auto::densified(pack, file, opening.reading.options());
         let moments = auto::moments(&pack)?;
-        let scan =
-            auto::Scan { radius: arguments.radius, voxel: arguments.voxel, ..Default::default() };
-        let text = auto::whole_scene(&moments, file, &options, &scan, arguments.aspect());
+        let scan = auto::Scan {
+            radius: opening.grain.radius,
+            voxel: opening.grain.voxel,
+            ..Default::default()
+        };
+        let text = auto::whole_scene(&moments, file, &options, &scan, opening.aspect);
         let (text, _) = text.ok_or_else(|| auto::no_points(file))?;
-        let (document, stage) = Self::picked(&text, arguments)?;
+        let (document, stage) = Self::picked(&text, opening)?;
         let effect = Effect::new(&document, &moments[0])?;
-        Ok(Self::new(&effect, stage, &arguments.playing, arguments.quality)?
-            .with_frames(pack, document))
+        Ok(Self::new(&effect, stage, opening.playing, opening.quality)?.with_frames(pack, document))
     }
 
     /// Loads the effect anew for each moment, if `pack` has several.
@@ -143,43 +160,43 @@ impl Scene {
         Self { sequence: has_frames.then_some(sequence), ..self }
     }
 
-    fn from_voxels(cache: Cache, arguments: &Render) -> Result<Self> {
-        if arguments.radius.is_some() {
+    fn from_voxels(cache: Cache, opening: &Opening) -> Result<Self> {
+        if opening.grain.radius.is_some() {
             return Err(format!(
                 "{}: voxels have no radius. Leave out --radius.",
-                arguments.file.display()
+                opening.file.display()
             )
             .into());
         }
-        let text = auto::voxel_scene(&cache, &arguments.file, arguments.voxel, arguments.aspect())?;
-        let (document, stage) = Self::picked(&text, arguments)?;
+        let text = auto::voxel_scene(&cache, opening.file, opening.grain.voxel, opening.aspect)?;
+        let (document, stage) = Self::picked(&text, opening)?;
         // Each moment loads its own frame, so this stands in until the first.
-        let nothing = Effect::new(&Document::parse("", "usva 1")?, &Folder::of(&arguments.file))?;
-        let scene = Self::new(&nothing, stage, &arguments.playing, arguments.quality)?;
+        let nothing = Effect::new(&Document::parse("", "usva 1")?, &Folder::of(opening.file))?;
+        let scene = Self::new(&nothing, stage, opening.playing, opening.quality)?;
         let sequence: Sequence =
             Box::new(move |time| Ok(Effect::new(&document, &cache.frame_at(time)?)?));
         Ok(Self { sequence: Some(sequence), ..scene })
     }
 
-    fn picked(text: &str, arguments: &Render) -> Result<(Document, Stage)> {
-        say_picks("Save this as a .kdl file", text, arguments);
-        let document = Document::parse(&arguments.file.display().to_string(), text)?;
+    fn picked(text: &str, opening: &Opening) -> Result<(Document, Stage)> {
+        say_picks("Save this as a .kdl file", text, opening);
+        let document = Document::parse(&opening.file.display().to_string(), text)?;
         let stage = Stage::read(&document);
         Ok((document, stage))
     }
 
-    fn from_effect(effect: &Effect, stage: Stage, arguments: &Render) -> Result<Self> {
-        let mut scene = Self::new(effect, stage, &arguments.playing, arguments.quality)?;
-        if let Some(text) = scene.pick_stage(&arguments.playing, arguments.aspect())? {
-            say_picks("Add this to the file", &text, arguments);
+    fn from_effect(effect: &Effect, stage: Stage, opening: &Opening) -> Result<Self> {
+        let mut scene = Self::new(effect, stage, opening.playing, opening.quality)?;
+        if let Some(text) = scene.pick_stage(opening.playing, opening.aspect)? {
+            say_picks("Add this to the file", &text, opening);
             scene.add_to_stage(&text)?;
         }
         Ok(scene)
     }
 }
 
-fn say_picks(how: &str, text: &str, arguments: &Render) {
-    if !arguments.is_quiet {
+fn say_picks(how: &str, text: &str, opening: &Opening) {
+    if !opening.is_quiet {
         terminal::say(format_args!("// Picked from the data. {how} to change it.\n{text}"));
     }
 }

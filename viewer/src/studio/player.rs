@@ -99,7 +99,7 @@ impl Player {
             return Ok(true);
         }
         if std::mem::take(&mut self.needs_rewind) {
-            self.show.scene.rewind(self.playing.seed)?;
+            self.show.scene.rewind(self.playing.variant.seed)?;
         }
         let (start, scene) = (Instant::now(), &mut self.show.scene);
         let end_of_piece = (scene.director.step() as f64 + self.steps_in_piece) / STEPS_PER_SECOND;
@@ -222,7 +222,8 @@ impl Player {
             self.needs_pose = true;
             self.show.edit(&before, &self.edits)?;
         }
-        let is_reseeded = std::mem::replace(&mut self.playing.seed, wishes.seed) != wishes.seed;
+        let is_reseeded =
+            std::mem::replace(&mut self.playing.variant.seed, wishes.seed) != wishes.seed;
         if is_reseeded || (self.is_mixed && !wishes.is_playing && !wishes.is_adjusting) {
             self.rewind();
         }

@@ -18,7 +18,7 @@ pub use self::scan::{Mode, Picks, Scan, whole_scene};
 use self::sheet::Sheet;
 pub use self::voxels::voxel_scene;
 use super::stage::{Camera, Stage};
-use crate::cli::{Export, Shape, What};
+use crate::cli::{Export, Grain, Shape, What};
 use crate::tiles::Splat;
 
 /// Fine enough for all that tangent planes of that radius can show.
@@ -43,7 +43,7 @@ pub fn no_points(file: &Path) -> String {
 
 /// The points that an export fills its volume from, and how. It prints the picks.
 pub fn for_export(mut pack: Pack, arguments: &Export) -> crate::Result<(Pack, Splat)> {
-    let Export { file, voxel, radius, .. } = arguments;
+    let Export { file, grain: Grain { voxel, radius }, .. } = arguments;
     if voxel.or(*radius).is_none() {
         pack = densified(pack, file, arguments.reading.options()).0;
     }
@@ -58,7 +58,7 @@ pub fn for_export(mut pack: Pack, arguments: &Export) -> crate::Result<(Pack, Sp
 
 /// Nothing if the export is to come from density. It prints its choice if there was one.
 fn oriented_splat(pack: &Pack, arguments: &Export) -> crate::Result<Option<Splat>> {
-    let Export { file, what, shape, iso, voxel, radius, .. } = arguments;
+    let Export { file, what, shape, iso, grain: Grain { voxel, radius }, .. } = arguments;
     if !matches!(what, What::Surface) || iso.is_some() || *shape == Some(Shape::Ball) {
         return Ok(None);
     }
