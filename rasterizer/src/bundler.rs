@@ -2,13 +2,9 @@
 
 use usva_shaders::{Commands, Composer, Groups, Kernel, Resources, filled_buffer, storage_buffer};
 
+use crate::points::{OVER_BUNDLES, OVER_POINTS, OVER_SLOTS};
 use crate::pool::{PLANES, Pool};
 use crate::{Error, Field, PointLayout, Points};
-
-// Entries of `point_groups`.
-const OVER_POINTS: u32 = 0;
-const OVER_SLOTS: u32 = 2;
-const OVER_BUNDLES: u32 = 3;
 
 const FEWEST_SLOTS: u32 = 1 << 15;
 const MOST_SLOTS: u32 = 1 << 21;
@@ -32,9 +28,6 @@ pub(crate) struct Bundler {
 }
 
 impl Bundler {
-    /// Their list still fits a binding.
-    pub const MOST_POINTS: u32 = 1 << 24;
-
     /// It adds its buffers, with room for `capacity` points, to `resources`.
     pub fn new(
         device: &wgpu::Device,

@@ -7,12 +7,13 @@ use usva_shaders::{Commands, Composer, Groups, Kernel, Resources};
 
 use crate::bundler::Bundler;
 use crate::error::require;
+use crate::points::{OVER_POINTS, OVER_WIDE_POINTS};
 use crate::pool::{PLANES, Pool, PoolSettings, extent_bytes};
 use crate::smoother::Smoother;
 use crate::stats::PoolCounts;
 use crate::{Channels, Error, Points, Volume};
 
-// Entries of `pool_groups` and `point_groups`.
+// Entries of `pool_groups`.
 const LEAF_LEVEL: u32 = 3;
 const OVER_NODES: u32 = 4;
 const OVER_BRICKS: u32 = 5;
@@ -21,8 +22,6 @@ const ONCE_IF_CROWDED: u32 = 7;
 const OVER_CROWDED_LEAVES: u32 = 8;
 const OVER_CROWDED_BRICKS: u32 = 9;
 const COVERING_CROWDED_BRICKS: u32 = 10;
-const OVER_POINTS: u32 = 0;
-const OVER_WIDE_POINTS: u32 = 1;
 
 /// The compiled passes that a [`Rasterizer`](crate::Rasterizer) shares with its grids.
 #[derive(Debug)]

@@ -10,6 +10,12 @@ use crate::bundler::Bundler;
 use crate::error::require;
 use crate::fill::SegmentKernels;
 
+// Entries of `point_groups`.
+pub(crate) const OVER_POINTS: u32 = 0;
+pub(crate) const OVER_WIDE_POINTS: u32 = 1;
+pub(crate) const OVER_SLOTS: u32 = 2;
+pub(crate) const OVER_BUNDLES: u32 = 3;
+
 /// Where one value of every point lies in a buffer. Both are in bytes, and multiples of four.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Column {
@@ -174,7 +180,7 @@ impl Points {
         let are_strands = layout.strand.is_some();
         let has_segments = are_strands || layout.stretch.is_some();
         let wants_bundles = layout.bundles.unwrap_or(capacity >= PointLayout::CROWD);
-        let has_bundles = wants_bundles && !has_segments && capacity <= Bundler::MOST_POINTS;
+        let has_bundles = wants_bundles && !has_segments;
         let columns = PointColumns {
             has_bundles: has_bundles.into(),
             constant_stretch: stretch.constant(),

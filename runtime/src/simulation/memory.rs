@@ -23,8 +23,9 @@ impl Effect {
     /// Fails if it would take more than `left` bytes.
     pub(crate) fn check_memory(&self, room: u32, left: u64) -> Result<(), Error> {
         let gigabytes = |bytes: u64| format!("{:.2} GB", bytes as f64 / 1e9);
-        let total = self.gpu_bytes(room)?;
-        match needs(&self.0, room)?.into_iter().max_by_key(|need| need.bytes) {
+        let needs = needs(&self.0, room)?;
+        let total = needs.iter().map(|need| need.bytes).sum();
+        match needs.into_iter().max_by_key(|need| need.bytes) {
             Some(Need { bytes, remedy }) if total > left => Err(Error::Request(format!(
                 "the effect needs about {} of GPU memory, but its budget has {} left; {} of it is for {remedy}",
                 gigabytes(total),
