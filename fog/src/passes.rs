@@ -24,7 +24,9 @@ struct BrickKernels {
     light_from_sky: Kernel,
     light_from_lights: Kernel,
     march_pixels: Kernel,
-    fill_bare_pixels: Kernel,
+    fill_soft_pixels: Kernel,
+    /// In clear air, clearing the textures does as much, and faster.
+    fill_bare_pixels: Option<Kernel>,
     march_slices: Lazy<Kernel>,
     march: Shader,
 }
@@ -38,11 +40,14 @@ impl BrickKernels {
         let known = format!("const MAY_HAVE_ATMOSPHERE = {has_atmosphere};");
         let composer = composer.clone().with("fog/known", known);
         let (light, march) = (composer.compose("fog/light")?, composer.compose("fog/march")?);
+        let fill = composer.compose("fog/fill")?;
+        let fill = |entry| Kernel::new(device, &fill, entry);
         Ok(Self {
             light_from_sky: Kernel::new(device, &light, "light_from_sky")?,
             light_from_lights: Kernel::new(device, &light, "light_from_lights")?,
             march_pixels: Kernel::new(device, &march, "march_pixels")?,
-            fill_bare_pixels: Kernel::new(device, &march, "fill_bare_pixels")?,
+            fill_soft_pixels: fill("fill_soft_pixels")?,
+            fill_bare_pixels: has_atmosphere.then(|| fill("fill_bare_pixels")).transpose()?,
             march_slices: Lazy::new(),
             march,
         })
@@ -210,9 +215,16 @@ impl<'a> Passes<'a> {
         let settings = &view.settings;
         commands.stage("march");
         let over_bricks = Groups::Indirect(groups, 2);
-        let [covered, bare] = self.always.patches.find(commands, &sets.plain, view, over_bricks);
-        commands.dispatch(&self.bricks.march_pixels, &sets.plain, covered);
-        commands.dispatch(&self.bricks.fill_bare_pixels, &sets.plain, bare);
+        let [rays, soft, bare] = self.always.patches.find(commands, &sets.plain, view, over_bricks);
+        match &self.bricks.fill_bare_pixels {
+            Some(fill) => commands.dispatch(fill, &sets.plain, bare),
+            None => commands.clear(
+                [("inscatter_out", 0.0), ("transmittance_out", 1.0), ("depth_out", 0.0)]
+                    .map(|(name, value)| (view.resources.texture(name), value)),
+            ),
+        }
+        commands.dispatch(&self.bricks.march_pixels, &sets.plain, rays);
+        commands.dispatch(&self.bricks.fill_soft_pixels, &sets.plain, soft);
         cover(commands, self.upsample, &sets.plain, settings.size);
         cover(commands, self.march_slices, &sets.plain, slice_columns(settings));
         if settings.count_samples {

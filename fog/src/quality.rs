@@ -6,10 +6,10 @@
 pub enum Quality {
     /// Light every four voxels, and a sample every two.
     Low,
-    /// Light every two voxels, and a sample every voxel.
+    /// Light every two voxels, and a sample every voxel. Pixels share rays where voxels are wide.
     #[default]
     Medium,
-    /// Light every two voxels with finer shadows, and two samples a voxel.
+    /// Light every two voxels with finer shadows, two samples a voxel, and a ray for every pixel.
     High,
     /// `High` without leaping over empty space or stopping when opaque. Slow, and only for checks.
     Reference,
@@ -27,6 +27,8 @@ pub(crate) struct Effort {
     /// As a share of the distance to the light.
     pub glow_step: f32,
     pub glow_readings: f32,
+    /// Where voxels are this many pixels wide, a ray serves four pixels.
+    pub soft_voxel: f32,
 }
 
 impl Quality {
@@ -37,10 +39,10 @@ impl Quality {
                 Self::Medium => (1.0, 1.5, 4.0, 24, 5, 10),
                 Self::High | Self::Reference => (0.5, 1.0, 3.0, 32, 5, 16),
             };
-        let (froxel_sky_directions, glow_step, glow_readings) = match self {
-            Self::Low => (6, 0.6, 3.0),
-            Self::Medium => (12, 0.4, 4.0),
-            Self::High | Self::Reference => (24, 0.3, 6.0),
+        let (froxel_sky_directions, glow_step, glow_readings, soft_voxel) = match self {
+            Self::Low => (6, 0.6, 3.0, 2.5),
+            Self::Medium => (12, 0.4, 4.0, 3.5),
+            Self::High | Self::Reference => (24, 0.3, 6.0, f32::MAX),
         };
         Effort {
             march_step,
@@ -52,6 +54,7 @@ impl Quality {
             detail_steps,
             glow_step,
             glow_readings,
+            soft_voxel,
         }
     }
 }

@@ -30,7 +30,7 @@ shared_struct! {
         view_from_world: [f32; 12],
         corner: [f32; 2],
         has_sky: u32,
-        _padding: u32,
+        soft_voxel: f32,
     }
 }
 
@@ -104,6 +104,6 @@ pub(crate) fn view_uniform(
         view_from_world: std::array::from_fn(|index| rotation[index]),
         corner: [left as f32, top as f32],
         has_sky: has_sky.into(),
-        _padding: 0,
+        soft_voxel: effort.soft_voxel,
     })
 }

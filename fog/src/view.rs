@@ -1,8 +1,8 @@
 //! What one camera's fog is drawn into.
 
 use usva_shaders::{
-    Latest, ReadableViews, Resources, checked, shared_struct, storage_buffer, storage_texture,
-    uniform_buffer,
+    Latest, ReadableViews, Resources, checked, clearable_texture, shared_struct, storage_buffer,
+    storage_texture, uniform_buffer,
 };
 use wgpu::TextureFormat::{R32Float, Rgba16Float};
 
@@ -203,18 +203,18 @@ fn textures(device: &wgpu::Device, settings: &ViewSettings) -> Resources {
         .with("region", uniform_buffer::<Region>(device, "region"))
         .with("scene_depth", scene_depth.clone())
         .with("scene_depth_out", scene_depth)
-        .with("depth_out", storage_texture(device, "fog depth", settings.rays(), R32Float))
+        .with("depth_out", clearable_texture(device, "fog depth", settings.rays(), R32Float))
         .with(
             "march_counts",
             storage_buffer(device, "march counts", size_of::<MarchStats>() as u64),
         );
     Patches::allocate(device, settings.rays(), &mut resources);
     for name in ["inscatter", "transmittance"] {
-        let texture = storage_texture(device, name, settings.size, Rgba16Float);
+        let texture = clearable_texture(device, name, settings.size, Rgba16Float);
         resources.set(name, texture.clone());
         let mut marched = texture.clone();
         if settings.downscale > 1 {
-            marched = storage_texture(device, name, settings.rays(), Rgba16Float);
+            marched = clearable_texture(device, name, settings.rays(), Rgba16Float);
             resources.set(&format!("coarse_{name}"), marched.clone());
             resources.set(&format!("full_{name}_out"), texture);
         }

@@ -83,6 +83,26 @@ pub fn storage_texture<const N: usize>(
     size: [u32; N],
     format: wgpu::TextureFormat,
 ) -> wgpu::TextureView {
+    texture(device, label, size, format, wgpu::TextureUsages::empty())
+}
+
+/// A [`storage_texture`] that `Commands::clear` also takes.
+pub fn clearable_texture(
+    device: &wgpu::Device,
+    label: &str,
+    size: [u32; 2],
+    format: wgpu::TextureFormat,
+) -> wgpu::TextureView {
+    texture(device, label, size, format, wgpu::TextureUsages::RENDER_ATTACHMENT)
+}
+
+fn texture<const N: usize>(
+    device: &wgpu::Device,
+    label: &str,
+    size: [u32; N],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
     use wgpu::{TextureDimension, TextureUsages};
     let depth_or_array_layers = size.get(2).copied().unwrap_or(1);
     let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -92,7 +112,8 @@ pub fn storage_texture<const N: usize>(
         sample_count: 1,
         dimension: if N == 3 { TextureDimension::D3 } else { TextureDimension::D2 },
         format,
-        usage: TextureUsages::STORAGE_BINDING
+        usage: usage
+            | TextureUsages::STORAGE_BINDING
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC,
         view_formats: &[],

@@ -256,6 +256,16 @@ impl Commands<'_> {
         }
     }
 
+    /// Sets every channel of each texture to its value. They are of one size.
+    #[doc(hidden)]
+    pub fn clear<const N: usize>(&mut self, targets: [(&wgpu::TextureView, f64); N]) {
+        let targets = targets.map(|(view, it)| {
+            let load = wgpu::LoadOp::Clear(wgpu::Color { r: it, g: it, b: it, a: it });
+            attachment(view, wgpu::Operations { load, store: wgpu::StoreOp::Store })
+        });
+        self.begin_timed_pass(&targets, None);
+    }
+
     fn begin_render_pass(
         &mut self,
         Canvas { color, depth, viewport }: Canvas,
@@ -263,21 +273,32 @@ impl Commands<'_> {
         fn keep<T>() -> wgpu::Operations<T> {
             wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
         }
+        let color = color.map(|view| attachment(view, keep()));
+        let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(keep()),
+            stencil_ops: None,
+        });
+        let mut pass = self.begin_timed_pass(color.as_slice(), depth);
+        if let Some([left, top, width, height]) = viewport {
+            pass.set_viewport(left as f32, top as f32, width as f32, height as f32, 0.0, 1.0);
+            pass.set_scissor_rect(left, top, width, height);
+        }
+        pass
+    }
+
+    fn begin_timed_pass(
+        &mut self,
+        color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
+        depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
+    ) -> wgpu::RenderPass<'static> {
         self.pass = None;
         let (begin, end) = self.reserve_queries();
-        let color = color.map(|view| {
-            let (depth_slice, resolve_target) = (None, None);
-            Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target, ops: keep() })
-        });
         let timer = self.recorder.timer.as_ref();
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some(self.stage),
-            color_attachments: color.as_slice(),
-            depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(keep()),
-                stencil_ops: None,
-            }),
+            color_attachments,
+            depth_stencil_attachment,
             timestamp_writes: timer.map(|timer| wgpu::RenderPassTimestampWrites {
                 query_set: &timer.queries,
                 beginning_of_pass_write_index: begin,
@@ -285,12 +306,7 @@ impl Commands<'_> {
             }),
             ..Default::default()
         };
-        let mut pass = self.encoder.begin_render_pass(&descriptor).forget_lifetime();
-        if let Some([left, top, width, height]) = viewport {
-            pass.set_viewport(left as f32, top as f32, width as f32, height as f32, 0.0, 1.0);
-            pass.set_scissor_rect(left, top, width, height);
-        }
-        pass
+        self.encoder.begin_render_pass(&descriptor).forget_lifetime()
     }
 
     fn download_target(
@@ -323,6 +339,13 @@ impl Commands<'_> {
         }
         timer.reserve(self.encoder, self.stage)
     }
+}
+
+fn attachment(
+    view: &wgpu::TextureView,
+    ops: wgpu::Operations<wgpu::Color>,
+) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }
 
 impl Drop for Commands<'_> {

@@ -47,7 +47,7 @@ pub use resources::{Resource, Resources};
 // Only for Usva's other crates.
 #[doc(hidden)]
 pub use self::{
-    allocate::{check_device, checked},
+    allocate::{check_device, checked, clearable_texture},
     cache::PipelineCache,
     commands::Canvas,
     composer::module_names,

@@ -1,27 +1,32 @@
 // Finds the patches of the screen that bricks cover. A brick marks cells that suit its size on screen,
 // so that none loops for long: a cell of level n is 2^n patches across.
 
-#import bricks/walk
 #import fog/patches
+#import fog/scene_depth
 
 // `Patches` has the same figure.
 const COVER_LEVELS = 9u;
 const MOST_CELLS_ACROSS = 12u;
 
 struct Coverage {
-    covered: atomic<u32>,
-    bare: atomic<u32>,
-    // For each cell of each level, the sortable bits of the most z and of the most -z. Zero is empty.
-    cells: array<array<atomic<u32>, 2>>,
+    // Of each kind.
+    listed: array<atomic<u32>, 3>,
+    // For each cell of each level, the sortable bits of the most z and of the most -z, and whether
+    // a voxel is small. Zero is empty.
+    cells: array<array<atomic<u32>, 3>>,
 }
+
+const SHARP = 0u;
+const SOFT = 1u;
+const BARE = 2u;
 
 var<storage> bricks: array<Brick>;
 var<storage> fog_volumes: array<FogVolume>;
 var<storage, read_write> counts: PoolCounts;
 var<storage, read_write> coverage: Coverage;
 var<storage, read_write> patches_out: Patches;
-// Over the covered patches, and then the bare ones.
-var<storage, read_write> patch_groups: array<Groups, 2>;
+// Over the rays to march, the soft patches, and the bare ones.
+var<storage, read_write> patch_groups: array<Groups, 3>;
 
 fn cells_across(level: u32) -> vec2u {
     return ((patches_across() - 1u) >> vec2u(level)) + 1u;
@@ -33,10 +38,14 @@ struct Outline {
     high: vec2f,
     // The most z, and the most -z.
     reach: vec2f,
+    // The least rays across a voxel.
+    voxel: f32,
 }
 
 fn outline_of(box: mat2x3f, view_from_grid: mat4x3f) -> Outline {
-    var outline = Outline(vec2f(FAR), vec2f(-FAR), vec2f(-FAR));
+    var outline = Outline(vec2f(FAR), vec2f(-FAR), vec2f(-FAR), FAR);
+    let edges = vec3f(length(view_from_grid[0]), length(view_from_grid[1]), length(view_from_grid[2]));
+    let zoom = 0.5 * vec2f(view.size) * vec2f(length(view.clip_from_view[0].xy), length(view.clip_from_view[1].xy));
     // The least distance past each side of the view.
     var outside = vec4f(FAR);
     var least_w = FAR;
@@ -44,12 +53,13 @@ fn outline_of(box: mat2x3f, view_from_grid: mat4x3f) -> Outline {
         let corner = view_from_grid * vec4f(select(box[0], box[1], unflatten(index, vec3u(2u)) == vec3u(1u)), 1.0);
         let clip = view.clip_from_view * vec4f(corner, 1.0);
         let ray = (clip.xy / max(clip.w, 1e-20) * vec2f(0.5, -0.5) + 0.5) * vec2f(view.size);
-        outline = Outline(min(outline.low, ray), max(outline.high, ray), max(outline.reach, vec2f(corner.z, -corner.z)));
+        let voxel = smallest(edges) * min(zoom.x, zoom.y) / max(clip.w, 1e-20);
+        outline = Outline(min(outline.low, ray), max(outline.high, ray), max(outline.reach, vec2f(corner.z, -corner.z)), min(outline.voxel, voxel));
         outside = min(outside, vec4f(clip.xy, -clip.xy) - clip.w);
         least_w = min(least_w, clip.w);
     }
     if any(outside > vec4f()) {
-        return Outline(vec2f(1.0), vec2f(), vec2f());
+        return Outline(vec2f(1.0), vec2f(), vec2f(), 0.0);
     }
     // One that reaches behind the eye may be anywhere.
     let last = vec2f(view.size - 1u);
@@ -58,6 +68,7 @@ fn outline_of(box: mat2x3f, view_from_grid: mat4x3f) -> Outline {
         select(vec2f(), clamp(outline.low - 0.25, vec2f(), last), is_ahead),
         select(last, clamp(outline.high + 0.25, vec2f(), last), is_ahead),
         outline.reach + 1e-5 * abs(outline.reach),
+        outline.voxel,
     );
 }
 
@@ -84,6 +95,7 @@ fn cover_cells(@builtin(global_invocation_id) id: vec3u) {
         let cell = &coverage.cells[first + at.y * cells_across(level).x + at.x];
         atomicMax(&(*cell)[0], sortable_bits(outline.reach.x));
         atomicMax(&(*cell)[1], sortable_bits(outline.reach.y));
+        atomicMax(&(*cell)[2], u32(outline.voxel < view.soft_voxel));
     }
 }
 
@@ -94,25 +106,41 @@ fn list_patches(@builtin(global_invocation_id) id: vec3u) {
     }
     let place = unflatten(invocation_index(id), vec3u(patches_across(), 1u)).xy;
     // The reference march looks everywhere.
-    var reach = vec2u(select(0u, sortable_bits(1e20), view.shortcuts == 0u));
+    var marks = vec3u(select(0u, sortable_bits(1e20), view.shortcuts == 0u));
     var first = 0u;
     for (var level = 0u; level < COVER_LEVELS; level++) {
         let cell = &coverage.cells[first + (place.y >> level) * cells_across(level).x + (place.x >> level)];
-        reach = max(reach, vec2u(atomicLoad(&(*cell)[0]), atomicLoad(&(*cell)[1])));
+        marks = max(marks, vec3u(atomicLoad(&(*cell)[0]), atomicLoad(&(*cell)[1]), atomicLoad(&(*cell)[2])));
         first += cells_across(level).x * cells_across(level).y;
     }
-    var index = 0u;
-    if reach.x != 0u {
-        index = atomicAdd(&coverage.covered, 1u);
-    } else {
-        index = patch_count() - 1u - atomicAdd(&coverage.bare, 1u);
+    let area = Patch(place.x | (place.y << 16u), -from_sortable_bits(marks.y), from_sortable_bits(marks.x));
+    var kind = select(SHARP, BARE, marks.x == 0u);
+    if kind == SHARP && marks.z == 0u && all(PATCH * (place + 1u) <= view.size) && !is_cut_by_scene(area) {
+        kind = SOFT;
     }
-    patches_out.list[index] = Patch(place.x | (place.y << 16u), -from_sortable_bits(reach.y), from_sortable_bits(reach.x));
+    let number = atomicAdd(&coverage.listed[kind], 1u);
+    patches_out.list[select(select(number, soft_slot(number), kind == SOFT), bare_slot(number), kind == BARE)] = area;
+}
+
+// Whether any of the host's geometry lies nearer than the last brick.
+fn is_cut_by_scene(area: Patch) -> bool {
+    let corner = vec2f(PATCH * column_and_row(area));
+    let sky = 1.0 - view.near_depth;
+    var nearest = sky;
+    for (var index = 0u; index < view.has_depth * PATCH * PATCH; index++) {
+        let depth = scene_depth_at((corner + vec2f(unflatten(index, vec3u(PATCH)).xy) + 0.5) / vec2f(view.size));
+        nearest = select(min(nearest, depth), max(nearest, depth), sky == 0.0);
+    }
+    let screen = (corner + 0.5 * f32(PATCH)) / vec2f(view.size);
+    let ray = camera_ray(screen);
+    return distance_to_depth(screen, ray, nearest) < stretch_of(area, ray).y;
 }
 
 @compute @workgroup_size(1)
 fn plan_patches() {
-    patches_out.covered = atomicLoad(&coverage.covered);
-    patch_groups[0] = groups(patches_out.covered);
-    patch_groups[1] = groups(patch_count() - patches_out.covered);
+    let sharp = atomicLoad(&coverage.listed[SHARP]);
+    let soft = atomicLoad(&coverage.listed[SOFT]);
+    patches_out.sharp = sharp;
+    patches_out.soft = soft;
+    patch_groups = array(groups(sharp + divide_up(soft, SOFT_PATCHES_PER_GROUP)), groups(soft), groups(patch_count() - sharp - soft));
 }

@@ -5,12 +5,12 @@
 //
 // The atmosphere is merged by parts. It dims each sample's light, and whatever a sample hides of the
 // atmosphere's light is only the part behind it: so each sample adds back the part in front, and
-// `merged` adds the whole, dimmed by all samples. Nothing is counted twice.
+// `merged` in `fog/pixels` adds the whole, dimmed by all samples. Nothing is counted twice.
 
 #import fog/eye_grid
 #import fog/light_texel
+#import fog/pixels
 #import fog/volumes
-#import froxels/lookup
 
 var light_atlas: texture_3d<f32>;
 
@@ -187,16 +187,6 @@ fn march_volume(volume: ptr<function, Active>, limit: f32) -> Part {
     return part;
 }
 
-// All fog up to `limit`, which the march has reached.
-fn merged(limit: f32) -> Veil {
-    let veil = veil_until(march.screen, march.ray, limit);
-    return Veil(finite_or_zero(march.light + march.transmittance * veil.light), march.transmittance * veil.transmittance);
-}
-
 fn is_opaque(transmittance: vec3f) -> bool {
     return view.shortcuts != 0u && largest(transmittance) < OPAQUE;
-}
-
-fn mean(x: vec3f) -> f32 {
-    return (x.x + x.y + x.z) / 3.0;
 }

@@ -12,61 +12,44 @@ struct MarchStats {
 }
 
 var<storage> patches: Patches;
-var glow: texture_2d<f32>;
 var glow_slices: texture_3d<f32>;
-var inscatter_out: texture_storage_2d<rgba16float, write>;
-var transmittance_out: texture_storage_2d<rgba16float, write>;
-var depth_out: texture_storage_2d<r32float, write>;
+var soft_rays_out: texture_storage_2d<rgba16float, write>;
 var inscatter_slices_out: texture_storage_3d<rgba16float, write>;
 var transmittance_slices_out: texture_storage_3d<rgba16float, write>;
 var<storage, read_write> march_counts: MarchStats;
 
-fn pixel_in(area: Patch, lane: vec3u) -> vec2u {
-    return PATCH * vec2u(area.place & 0xffffu, area.place >> 16u) + lane.xy;
-}
-
-@compute @workgroup_size(PATCH, PATCH)
-fn march_pixels(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
-    let area = patches.list[group_index(group)];
-    let pixel = pixel_in(area, lane);
-    if group_index(group) >= patches.covered || any(pixel >= view.size) {
+// A group takes a sharp patch in quarters, or four soft ones.
+@compute @workgroup_size(LANES)
+fn march_pixels(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let spot = unflatten(lane, vec3u(SOFT_RAYS));
+    let is_soft = group_index(group) >= patches.sharp;
+    let soft_number = SOFT_PATCHES_PER_GROUP * (group_index(group) - patches.sharp) + spot.z;
+    let area = patches.list[select(group_index(group), soft_slot(soft_number), is_soft)];
+    let corner = PATCH * column_and_row(area);
+    let pixel = corner + SOFT_RAYS * unflatten(spot.z, vec3u(2u)).xy + spot.xy;
+    let texel = select(pixel, SOFT_RAYS * column_and_row(area) + spot.xy, is_soft);
+    if select(any(pixel >= view.size), soft_number >= patches.soft, is_soft) {
         return;
     }
-    begin_march((vec2f(pixel) + 0.5) / vec2f(view.size), step_offset(pixel));
+    let through = select(vec2f(pixel), vec2f(corner) + SOFT_SPACING * vec2f(spot.xy), is_soft);
+    begin_march((through + 0.5) / vec2f(view.size), step_offset(texel));
     let ray = march.ray;
-    let ends = (vec2f(area.low, area.high) - ray.origin.z) * safe_inverse(ray.direction).z;
-    march.stretch = clamp(select(ends, ends.yx, ends.x > ends.y), vec2f(), vec2f(FAR));
+    march.stretch = stretch_of(area, ray);
     let limit = distance_to_scene(march.screen, ray);
     march_until(limit);
 
     let opacity = 1.0 - mean(march.transmittance);
-    let centre = ray.origin + ray.direction * march.distance_sum / max(opacity, 1e-20);
-    store_pixel(pixel, merged(limit), select(0.0, abs(centre.z), opacity > 1e-4));
+    let z = ray.origin.z + ray.direction.z * march.distance_sum / max(opacity, 1e-20);
+    if is_soft {
+        let share = saturate((z - area.low) / max(area.high - area.low, 1e-20));
+        textureStore(soft_rays_out, texel, nearest_f16(vec4f(finite_or_zero(march.light), opacity * share)));
+        textureStore(soft_rays_out, texel + vec2u(0u, SOFT_RAYS * patches_across().y), nearest_f16(vec4f(march.transmittance, opacity)));
+    } else {
+        store_pixel(pixel, fog_until(limit), select(0.0, abs(z), opacity > FAINTEST));
+    }
     if view.count_samples != 0u {
         add_to_counts();
     }
-}
-
-@compute @workgroup_size(PATCH, PATCH)
-fn fill_bare_pixels(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
-    let index = patches.covered + group_index(group);
-    let pixel = pixel_in(patches.list[index], lane);
-    if index < patch_count() && all(pixel < view.size) {
-        let screen = (vec2f(pixel) + 0.5) / vec2f(view.size);
-        let ray = camera_ray(screen);
-        let veil = veil_until(screen, ray, distance_to_scene(screen, ray));
-        store_pixel(pixel, Veil(finite_or_zero(veil.light), veil.transmittance), 0.0);
-    }
-}
-
-fn store_pixel(pixel: vec2u, without_glow: Veil, depth: f32) {
-    var fog = without_glow;
-    if view.has_glow != 0u {
-        fog.light += textureLoad(glow, pixel, 0).rgb;
-    }
-    textureStore(inscatter_out, pixel, inscatter_texel(fog));
-    textureStore(transmittance_out, pixel, transmittance_texel(fog));
-    textureStore(depth_out, pixel, vec4f(depth));
 }
 
 @compute @workgroup_size(8, 8)
@@ -79,7 +62,7 @@ fn march_slices(@builtin(global_invocation_id) id: vec3u) {
     for (var slice = 0u; slice < size.z; slice++) {
         let limit = distance_to_slice(march.ray, slice, size.z);
         march_until(limit);
-        var fog = merged(limit);
+        var fog = fog_until(limit);
         if view.has_glow != 0u {
             fog.light += textureLoad(glow_slices, vec3u(id.xy, slice), 0).rgb;
         }
@@ -88,12 +71,9 @@ fn march_slices(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn inscatter_texel(fog: Veil) -> vec4f {
-    return nearest_f16(vec4f(fog.light, 1.0 - mean(fog.transmittance)));
-}
-
-fn transmittance_texel(fog: Veil) -> vec4f {
-    return nearest_f16(vec4f(fog.transmittance, mean(fog.transmittance)));
+// All fog up to `limit`, which the march has reached.
+fn fog_until(limit: f32) -> Veil {
+    return merged(Veil(march.light, march.transmittance), veil_until(march.screen, march.ray, limit));
 }
 
 fn add_to_counts() {

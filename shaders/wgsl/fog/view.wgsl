@@ -38,6 +38,8 @@ struct View {
     corner: vec2f,
     // Zero if it is known to be black.
     has_sky: u32,
+    // Voxels of this many pixels across may share rays.
+    soft_voxel: f32,
 }
 
 // A volume as this view sees it.

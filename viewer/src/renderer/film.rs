@@ -73,7 +73,7 @@ impl Film {
 
 fn check_memory(playback: &Playback, [width, height]: [u32; 2], has_solids: bool) -> Result {
     // The view's textures, and those above.
-    let each = 40 + 24 + if has_solids { 28 } else { 0 };
+    let each = 45 + 24 + if has_solids { 28 } else { 0 };
     let left = playback.gpu.memory.saturating_sub(playback.runtime.stats().gpu_bytes);
     let [needed, left] =
         [each * u64::from(width) * u64::from(height), left].map(|it| it as f64 / 1e9);

@@ -81,6 +81,40 @@ fn reduced_resolution_keeps_the_outlines_of_geometry() {
     }
 }
 
+#[test]
+fn pixels_share_rays_through_wide_voxels_except_beside_geometry() {
+    let [mut shared, mut own] = [Quality::Medium, Quality::High].map(|quality| {
+        let mut settings = settings();
+        (settings.quality, settings.count_samples) = (quality, true);
+        let mut set = Set::new(settings);
+        set.studio.splat(&[Volume::new(0.4)], &[Point::new(vec3(0.2, 0.1, -0.5), 1.7, 1.0)]);
+        set.volumes = vec![(medium(), Mat4::IDENTITY)];
+        set
+    });
+    let (lighting, mut air) = (sun(vec3(0.7, -0.5, 0.4)), air(9.0));
+    air.density = 0.05;
+    // A wire in the ball, one pixel wide and between two shared rays.
+    for (has_air, wire, most_samples) in [(false, 20.0, 0.14), (true, 20.0, 0.14), (true, 4.3, 0.3)]
+    {
+        let [found, expected] = [&mut shared, &mut own].map(|set| {
+            let depth = set.depth(|x, _| if (x * SIDE as f32) as u32 == 25 { wire } else { 20.0 });
+            let mut frame = frame(&lighting, &air);
+            (frame.depth, frame.atmosphere) = (Some(&depth), has_air.then_some(&air));
+            let light = set.settle(&frame);
+            let depth = Image::download(&set.studio.gpu, set.view.depth());
+            (light, set.transmittance(), depth.0[CENTRE].x, set.view.stats().samples as f32)
+        });
+        let errors = [found.0.error(&expected.0), found.1.error(&expected.1)];
+        println!("errors {errors:?}, with {} of the samples", found.3 / expected.3);
+        // Steps of 40 cm stop at the wire roughly, so there only the mean is close.
+        assert!(errors[0] < 0.01 && (errors[1] < 0.005 || wire < 20.0), "{errors:?}");
+        let column = |image: &Image| image.0.iter().skip(25).step_by(SIDE as usize).sum();
+        assert_each_close(column(&found.1), column(&expected.1), 0.02);
+        assert_close(found.2, expected.2, 0.01);
+        assert!(found.3 < most_samples * expected.3);
+    }
+}
+
 /// If the edge snapped to the probes, a slanted one would show as stripes.
 #[test]
 fn a_hard_shadow_crosses_bricks_smoothly_and_keeps_its_light() {
