@@ -1,5 +1,7 @@
 //! Puts a view's fog over a host's picture.
 
+use std::sync::atomic::Ordering;
+
 use usva_shaders::{Canvas, Commands, Composer, Resources, ScreenPass};
 
 use crate::region::Region;
@@ -72,6 +74,9 @@ impl View {
         target: &wgpu::TextureView,
     ) -> Result<(), Error> {
         self.check_target(frame, target)?;
+        if !self.has_fog.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         let shape = |it: &wgpu::TextureView| (it.texture().size(), it.texture().sample_count());
         let depth = frame.depth.filter(|depth| shape(depth) == shape(target));
         let (passes, depth) = match self.composite.by_sample.as_ref().zip(depth) {

@@ -1,6 +1,7 @@
 //! The light pool, and the order of the passes.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use glam::Mat4;
 use usva_rasterizer::{MAX_VOLUMES, Rasterizer};
@@ -204,6 +205,7 @@ impl Fog {
 
         commands.stage("light");
         self.upload(commands, rasterizer, world_from_volume, view, frame, has_glow)?;
+        view.has_fog.store(has_fog, Ordering::Relaxed);
         if let Some((region, depth)) = depth {
             commands.write(view.resources.buffer("region"), 0, &[region]);
             passes.gather_depth(commands, view, &depth);

@@ -40,8 +40,8 @@ impl Quality {
                 Self::High | Self::Reference => (0.5, 1.0, 3.0, 32, 5, 16),
             };
         let (froxel_sky_directions, glow_step, glow_readings, soft_voxel) = match self {
-            Self::Low => (6, 0.6, 3.0, 2.5),
-            Self::Medium => (12, 0.4, 4.0, 3.5),
+            Self::Low => (6, 0.6, 3.0, 2.0),
+            Self::Medium => (12, 0.4, 4.0, 3.0),
             Self::High | Self::Reference => (24, 0.3, 6.0, f32::MAX),
         };
         Effort {

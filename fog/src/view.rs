@@ -1,5 +1,7 @@
 //! What one camera's fog is drawn into.
 
+use std::sync::atomic::AtomicBool;
+
 use usva_shaders::{
     Latest, ReadableViews, Resources, checked, clearable_texture, shared_struct, storage_buffer,
     storage_texture, uniform_buffer,
@@ -129,6 +131,8 @@ pub struct View {
     pub(crate) stats: Latest<MarchStats>,
     pub(crate) froxels: Option<Grid>,
     pub(crate) composite: Composite,
+    /// Whether the frame that it was last drawn with had any.
+    pub(crate) has_fog: AtomicBool,
     pub(crate) depth_views: ReadableViews,
     pub(crate) shadow_views: ReadableViews,
 }
@@ -142,9 +146,18 @@ impl View {
             let froxels = settings.froxels.map(|size| Grid::new(device, size, &mut resources));
             (resources, froxels)
         })?;
-        let (composite, (stats, depth_views, shadow_views)) =
+        let (composite, (stats, has_fog, depth_views, shadow_views)) =
             (Composite::new(device, &settings)?, Default::default());
-        Ok(Self { settings, resources, stats, froxels, composite, depth_views, shadow_views })
+        Ok(Self {
+            settings,
+            resources,
+            stats,
+            froxels,
+            composite,
+            has_fog,
+            depth_views,
+            shadow_views,
+        })
     }
 
     /// The settings that it was made with.

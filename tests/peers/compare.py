@@ -87,7 +87,7 @@ class Bench:
     def cloud(self) -> Iterator[Row]:
         result = run(self.bevy, "cloud", self.data / "cloud.vdb")
         peer = result["peer"]
-        for setting in ("medium", "low_halved"):
+        for setting in ("medium", "low"):
             ours = result[setting]
             fault = "" if ours["error"] <= peer["error"] else "our error is the greater"
             work, against = f"cloud, {setting}, {ours['error']:.1%} off", f"FogVolume, {peer['error']:.0%} off"
@@ -95,12 +95,11 @@ class Bench:
 
     def dense_march(self) -> Iterator[Row]:
         result = self.ours("dense_march")
-        dense = result["dense"]
-        for ours in result["output"]:
-            fault = "" if ours["difference"] <= 0.02 else "the pictures differ by over 2%"
-            work = f"steam, downscale {ours['downscale']}, {ours['difference']:.1%} off"
-            yield Row(work, "dense march", ours["seconds"], dense["seconds"], "s", 5, fault)
-            yield Row(work, "dense march", ours["samples"], dense["samples"], "samples", 10)
+        dense, ours = result["dense"], result["output"]
+        fault = "" if ours["difference"] <= 0.02 else "the pictures differ by over 2%"
+        work = f"steam, {ours['difference']:.1%} off"
+        yield Row(work, "dense march", ours["seconds"], dense["seconds"], "s", 5, fault)
+        yield Row(work, "dense march", ours["samples"], dense["samples"], "samples", 10)
 
     def scaling(self) -> Iterator[Row]:
         for what, result in self.ours("scaling")["output"].items():

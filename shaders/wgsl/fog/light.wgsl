@@ -85,7 +85,11 @@ fn light_from_lights(@builtin(global_invocation_id) id: vec3u) {
             light += softened(incident, spacing) * scattered_share(medium, dot(ray.direction, from_eye), depth);
         }
     }
-    store_probe(probe, view.light_texels, encode_light(light * view.exposure + select(vec3f(), sky_at(probe), view.has_sky != 0u)));
+    light *= view.exposure;
+    if view.has_sky != 0u {
+        light += sky_at(probe);
+    }
+    store_probe(probe, view.light_texels, encode_light(light));
 }
 
 // One reading of a shadow map or a cone would snap its edge to the probes, which shows as stripes.

@@ -160,16 +160,16 @@ pub fn compare(path: &Path) -> Result<Value> {
         "usva 1\nvolume cloud {{ from {name:?} }}\nfog cloud scattering={EXTINCTION} absorption=0 g1={G} blend=0 multiple-scattering=0"
     );
     stage.start(Effect::new(&Document::parse("cloud.kdl", &text)?, &Folder::of(path))?)?;
-    let mut measure = |quality, downscale| -> Result<Value> {
-        let fog = UsvaFog { quality, downscale, ..default() };
+    let mut measure = |quality| -> Result<Value> {
+        let fog = UsvaFog { quality, ..default() };
         stage.app.world_mut().entity_mut(stage.camera).insert(fog);
         Ok(
             json!({ "seconds": stage.time()? - empty, "error": truth.error(&stage.picture()?, 1.0) }),
         )
     };
     Ok(json!({
-        "medium": measure(Quality::Medium, 1)?,
-        "low_halved": measure(Quality::Low, 2)?,
+        "medium": measure(Quality::Medium)?,
+        "low": measure(Quality::Low)?,
         "peer": { "seconds": peer_seconds - empty, "error": peer_error },
         "empty_seconds": empty,
     }))

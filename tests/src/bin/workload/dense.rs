@@ -51,22 +51,16 @@ pub fn compare(folder: &Path, file: &str) -> Report {
     let voxels = voxels?.voxels()?;
     let world_from_voxels = runtime.voxels_to_world().next().ok_or("there is no volume")?;
     let dense = dense(&gpu, &voxels, world_from_voxels)?;
-    let mut ours = |downscale| -> Report {
-        let Drawn { seconds, samples, picture } = sparse(&gpu, &mut runtime, downscale)?;
-        let difference = picture.error(&dense.picture);
-        Ok(
-            json!({ "downscale": downscale, "seconds": seconds, "samples": samples, "difference": difference }),
-        )
-    };
-    let output = [ours(1)?, ours(2)?];
+    let Drawn { seconds, samples, picture } = sparse(&gpu, &mut runtime)?;
+    let difference = picture.error(&dense.picture);
+    let output = json!({ "seconds": seconds, "samples": samples, "difference": difference });
     Ok(json!({ "dense": { "seconds": dense.seconds, "samples": dense.samples }, "output": output }))
 }
 
-fn sparse(gpu: &Gpu, runtime: &mut Runtime, downscale: u32) -> Result<Drawn> {
+fn sparse(gpu: &Gpu, runtime: &mut Runtime) -> Result<Drawn> {
     let lighting = Lighting::new(vec![Light::directional(-TO_SUN, Vec3::ONE)], Sky::default());
     let frame = Frame::new(camera(), &lighting);
     let mut settings = ViewSettings::new(SIZE[0], SIZE[1]);
-    settings.downscale = downscale;
     let timed = View::new(&gpu.device, settings)?;
     settings.count_samples = true;
     let counted = View::new(&gpu.device, settings)?;
