@@ -4,6 +4,8 @@ mod bench;
 mod build;
 mod docs;
 mod drawing;
+#[cfg(target_os = "linux")]
+mod endurance;
 mod frozen;
 #[path = "../../../tests/src/mesh.rs"]
 mod mesh;
@@ -29,6 +31,13 @@ use serde_json::Value;
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+#[cfg(target_os = "linux")]
+fn resident_megabytes(process: &std::process::Child) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1e3
 }
 
 struct Folder(tempfile::TempDir);

@@ -139,10 +139,7 @@ impl Screen {
     }
 
     pub fn resident_megabytes(&self) -> f64 {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.viewer.0.id())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-        line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1e3
+        crate::resident_megabytes(&self.viewer.0)
     }
 
     /// The clock ticks that it has used. Nothing while one of its threads can run.
