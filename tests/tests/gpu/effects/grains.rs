@@ -34,6 +34,16 @@ fn two_grains_conserve_momentum_and_the_lighter_gives_way() {
     assert!(velocities[0].x < 1.0 && energy < 9.0 + 4.0 * 1.04, "{velocities:?}");
 }
 
+#[test]
+fn a_clump_of_rough_grains_drifts_and_falls_as_one_would() {
+    let text = r#"points p template=grains friction=1.2 {
+        emit burst=216
+        spawn { set P="0.0999 * vec3f(vec3u(p.id % 6u, p.id / 6u % 6u, p.id / 36u))" v="0.2, 0, 0" }
+    }"#;
+    let velocity = vectors(&World::new().outcome(text, 30), "v").iter().sum::<Vec3>() / 216.0;
+    assert!(velocity.abs_diff_eq(vec3(0.2, -4.905, 0.0), 0.02), "{velocity}");
+}
+
 fn settle(side: u32, layers: u32, steps: u32) {
     let mut world = World::new();
     let wall = |normal: Vec3| Collider::plane(-0.055 * side as f32 * normal, normal);
