@@ -73,6 +73,29 @@ fn only_those_in_the_cone_of_vision_steer_a_flier() {
 }
 
 #[test]
+fn fliers_swerve_from_a_meeting_take_on_a_turn_and_keep_apart() {
+    // Three pairs: one meets, one has a leader that circles, and one flies side by side.
+    let text = r#"points p {
+        emit burst=6
+        neighbours cell=1.5
+        attribute pair "p.id / 2u" type=u32
+        spawn {
+            set P="vec3f(0.1, 0.0, select(1.2, 0.0, p.pair == 2u)) * f32(p.id % 2u) + 9.0 * f32(p.pair) * up"
+            set v="0, 0, select(1.0, -1.0, p.id == 1u)"
+        }
+        update {
+            fly speed=1
+            flock separation=0 cohesion=0 alignment=0 body=0 match-turn="f32(p.id == 2u)"
+            keep-apart "0.3 * f32(p.pair == 2u)"
+            wgsl "accelerate(f32(p.id == 3u) * cross(up, p.flight));"
+        }
+    }"#;
+    let flights = vectors(&World::new().outcome(text, 15), "flight");
+    let sides: Vec<_> = flights.iter().map(|it| (it.x / 0.05).trunc().clamp(-1.0, 1.0)).collect();
+    assert_eq!(sides, [-1.0, 1.0, 1.0, 1.0, -1.0, 1.0], "{flights:?}");
+}
+
+#[test]
 fn flight_keeps_its_limits_and_banks_into_turns() {
     let text = r#"ramp even { at 0 1 }
         points p {

@@ -52,6 +52,20 @@ fn a_wheel_throws_in_step_with_its_slide_and_along_it() {
 }
 
 #[test]
+fn debug_lines_show_the_tyre_and_the_velocity() {
+    let points = World::new().outcome(
+        r#"points wheel template=wheels radius=0.4 width=0.2 rpm=100 slip=0.5 velocity="0, 0, 7"
+        points p template=wheel-debug wheels=wheel"#,
+        3,
+    );
+    let (starts, tips) = (vectors(&points, "P"), vectors(&points, "tip"));
+    let hub = starts[62];
+    let is_on_rim = |it: Vec3| (it.y.hypot(it.z) - 0.4).abs().max((it.x.abs() - 0.1).abs()) < 1e-4;
+    assert!(starts[..48].iter().all(|start| is_on_rim(*start - hub)), "{starts:?}");
+    assert!((tips[62] - hub).abs_diff_eq(0.7 * Vec3::Z, 1e-4));
+}
+
+#[test]
 fn a_body_shoves_smoke_out_of_its_way_and_thins_it() {
     let points = World::new().outcome(
         r#"points p { emit burst=500; spawn { box "8, 0.5, 0.5" }; update { drag 2; disperse 2 } }"#,
