@@ -65,8 +65,8 @@ impl Input {
                 "`collide-depth` meets what the stage's `camera` sees. Add one, or an export has no such collisions.",
             );
         }
-        if let Contents::Scene(effect, _) = &self.contents {
-            effect.fits().filter_map(|fit| fit.2).for_each(terminal::warn);
+        if let Contents::Scene(effect, stage) = &self.contents {
+            effect.fits().filter_map(|fit| fit.2).chain(stage.warnings()).for_each(terminal::warn);
         }
         self.packs().flat_map(Pack::warnings).for_each(terminal::warn);
     }

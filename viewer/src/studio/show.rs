@@ -159,7 +159,7 @@ impl Show {
             instances: stage.instances(),
             has_atmosphere: stage.air.is_some(),
             is_stirred: stage.air.is_some() || effect.needs_air() || effect.needs_colliders(),
-            warnings: (doubts.map(ToString::to_string))
+            warnings: (doubts.chain(stage.warnings()).map(ToString::to_string))
                 .chain(packs.flat_map(Pack::warnings).cloned())
                 .collect(),
         }

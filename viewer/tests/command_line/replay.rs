@@ -78,6 +78,13 @@ fn a_fault_names_its_row_or_column() {
 }
 
 #[test]
+fn columns_that_seem_meant_for_a_parameter_are_pointed_out() {
+    let said = folder("replay \"log.csv\"", LOG).usva("check scene.kdl", 0);
+    assert!(said.contains("warning") && said.contains("slip=\"Slip L, Slip R\""), "{said}");
+    assert!(!folder(LINES, LOG).usva("check scene.kdl", 0).contains("warning"));
+}
+
+#[test]
 fn a_reset_to_the_track_leaves_no_trail() {
     let scene = "usva 1\nsimulation space=world\npoints p { emit distance=10 }\nstage { effect { replay \"log.csv\" } }";
     let log = "time,position\n0:00.0,0 0 0\n0:00.2,1 0 0\n0:00.4,500 0 0\n0:00.6,501 0 0\n";

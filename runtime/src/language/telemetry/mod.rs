@@ -13,7 +13,10 @@ type Key = (f32, Vec<f32>);
 
 /// Values for an effect's parameters over time, and for its `position` and `rotation`.
 #[derive(Debug, Clone)]
-pub struct Telemetry(Vec<(String, Vec<Key>)>);
+pub struct Telemetry {
+    channels: Vec<(String, Vec<Key>)>,
+    warnings: Vec<Problem>,
+}
 
 impl Telemetry {
     /// Reads the CSV or JSON file called `name`. Each value, and `time`, comes from the column with its
@@ -43,7 +46,12 @@ impl Telemetry {
     /// Seconds since the first row, each with a value, in order. There are none if no column has this name.
     /// A `rotation` is three angles in degrees, or a quaternion.
     pub fn keys(&self, name: &str) -> &[(f32, Vec<f32>)] {
-        self.0.iter().find(|(known, _)| known == name).map_or(&[], |(_, keys)| keys)
+        self.channels.iter().find(|(known, _)| known == name).map_or(&[], |(_, keys)| keys)
+    }
+
+    /// Values that no column drives, though some seem meant to.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 }
 
@@ -76,8 +84,13 @@ impl Log<'_> {
         let placement = ["position", "rotation"].map(|name| (name, None));
         let params = self.effect.params().iter().map(|it| (it.name.as_str(), Some(it)));
         let (wanted, mut channels) = (params.chain(placement), Vec::new());
+        let (mut undriven, mut used) = (Vec::new(), Vec::new());
         for (name, param) in wanted.clone() {
-            let Some(parts) = self.parts(name)? else { continue };
+            let Some(parts) = self.parts(name)? else {
+                undriven.push(name);
+                continue;
+            };
+            used.extend(parts.iter().map(|part| part.column));
             let mut keys: Vec<Key> = Vec::new();
             for (time, row) in &rows {
                 if parts.iter().all(|part| !row[part.column].text.is_empty()) {
@@ -92,7 +105,21 @@ impl Log<'_> {
             let remedy = format!("Name a column after one of these: {}.", names.join(", "));
             return Err(self.file.at_header("no column drives the effect", remedy));
         }
-        Ok(Telemetry(channels))
+        let warnings = undriven.iter().filter_map(|name| self.near_miss(name, &used)).collect();
+        Ok(Telemetry { channels, warnings })
+    }
+
+    /// Points to the unused columns whose titles hold this name.
+    fn near_miss(&self, name: &str, used: &[usize]) -> Option<Problem> {
+        let titles = self.file.sheet.titles.iter().enumerate();
+        let unused = titles.filter(|(column, _)| !used.contains(column)).map(|(_, title)| title);
+        let alike: Vec<_> = unused.filter(|title| spell(&title.text).contains(name)).collect();
+        let titles: Vec<_> = alike.iter().map(|title| title.text.as_str()).collect();
+        Some(self.file.problem(
+            alike.first()?.place.clone(),
+            format!("no column drives `{name}`, and this one drives nothing"),
+            format!("If it should, say so, as in {name}=\"{}\".", titles.join(", ")),
+        ))
     }
 
     fn time(&self) -> Result<Part, Problem> {

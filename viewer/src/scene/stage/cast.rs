@@ -15,7 +15,7 @@ const MAX_INSTANCES: u32 = 1 << 14;
 pub struct Role {
     placement: Placement,
     /// Where it says, it wins over `placement`.
-    replay: Option<Replay>,
+    pub(super) replay: Option<Replay>,
     /// Of each copy, in the world.
     pub offsets: Vec<Vec3>,
     /// The first copy's; the others count on from it.

@@ -164,6 +164,11 @@ impl Stage {
         self.cast.iter().map(|role| role.offsets.len() as u32).sum()
     }
 
+    /// What its logs may have been meant to drive.
+    pub fn warnings(&self) -> impl Iterator<Item = &usva_runtime::Problem> {
+        self.cast.iter().flat_map(|role| &role.replay).flat_map(|it| it.telemetry.warnings())
+    }
+
     pub fn add(&mut self, document: &Document) {
         stages(document).for_each(|stage| stage.allow_block(0, &[]));
         // A fluid uses the props and the ground, which may be written after it.

@@ -10,7 +10,7 @@ use super::timeline::{STEPS_PER_SECOND, Track, turn_of};
 const FASTEST: f32 = 200.0;
 
 pub struct Replay {
-    telemetry: Telemetry,
+    pub telemetry: Telemetry,
     /// The stage's time at the first row.
     start: f32,
 }
