@@ -40,6 +40,11 @@ pub enum Inspection {
 pub struct Inspected(Latest<Option<Vec<f32>>>);
 
 impl Inspected {
+    /// Whether they have arrived.
+    pub fn is_ready(&self) -> bool {
+        self.0.lock().is_some()
+    }
+
     /// One for each ray, from the top row down, and NaN where there is none. Nothing until they have arrived.
     pub fn finish(self) -> Option<Vec<f32>> {
         let values = self.0.lock().take()?;

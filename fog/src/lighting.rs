@@ -123,6 +123,7 @@ impl Light {
 
 /// Light from all around, in W/(m² sr). It is never seen directly. Dark by default.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Sky {
     /// Real spherical harmonics in the world's axes as they are with Y up, orthonormal and with no alternating sign, in
     /// the order 1, y, z, x, xy, yz, 3z² - 1, xz, x² - y².

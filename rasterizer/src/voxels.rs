@@ -52,21 +52,22 @@ impl Voxels {
         Self { volumes: volumes.to_vec(), parts }
     }
 
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        !self.parts.lock().iter().any(Vec::is_empty)
+    }
+
     /// The threshold that a volume is drawn with: its own, or what the budget raised it to. `None`
     /// until the copy has arrived, and for an unknown volume.
     pub fn threshold(&self, volume: u32) -> Option<f32> {
-        let parts = self.parts.lock();
         let own = self.volumes.get(volume as usize)?.threshold;
-        let has_arrived = !parts.iter().any(Vec::is_empty);
-        has_arrived.then(|| {
-            own.max(record::<VolumeSurvey>(&parts[SURVEYS], volume as usize).raised_threshold)
-        })
+        let parts = self.is_ready().then(|| self.parts.lock())?;
+        Some(own.max(record::<VolumeSurvey>(&parts[SURVEYS], volume as usize).raised_threshold))
     }
 
     /// The volume and the lowest voxel of each brick, which is eight voxels a side. None until the copy has arrived.
     pub fn bricks(&self) -> Vec<(u32, IVec3)> {
-        let parts = self.parts.lock();
-        let has_arrived = !parts.iter().any(Vec::is_empty);
+        let (has_arrived, parts) = (self.is_ready(), self.parts.lock());
         let count = if has_arrived { record::<PoolCounts>(&parts[COUNTS], 0).bricks } else { 0 };
         let bricks = (0..count as usize).map(|number| record::<Brick>(&parts[BRICKS], number));
         bricks.map(|brick| (brick.volume, first_voxel(&brick))).collect()

@@ -9,9 +9,18 @@ pub enum Error {
     /// An effect file has faults.
     #[error(transparent)]
     Effect(#[from] Problems),
-    /// A value is out of range, a name or an id is unknown, or a file cannot be read.
+    /// A value is out of range, a name is unknown, a call is out of order, or a file cannot be read.
     #[error("{0}")]
     Request(String),
+    /// The instance has ended, or the effect has been unloaded.
+    #[error("{0}")]
+    Gone(String),
+    /// All of an effect's instances are in use, or it would pass a budget or a limit.
+    #[error("{0}")]
+    NoRoom(String),
+    /// The effect is still being prepared, or a download has not arrived.
+    #[error("{0}")]
+    NotReady(String),
     /// Points could not be made into a table.
     #[error(transparent)]
     Points(#[from] usva_ingest::Error),

@@ -38,6 +38,8 @@ pub struct Stats {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Loss {
+    /// Their effect.
+    pub effect: EffectId,
     /// Of the `points` or the `event`.
     pub name: String,
     /// How many.
@@ -48,6 +50,8 @@ pub struct Loss {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Crowd {
+    /// Their effect.
+    pub effect: EffectId,
     /// Of the `points`.
     pub name: String,
     /// How many stopped.
@@ -116,10 +120,10 @@ impl Stats {
             (lone, format!("point(s) have no other of their `strand` within {MAX_STRAND_GAP} places, and were drawn as beads. Let at most {MAX_STRAND_GAP} strands take turns, or give each strand its points in one run.")),
             (invalid, "point(s) were left out for a position, radius or density that is NaN, infinite or out of range. Check the file, and any expression that divides.".to_owned()),
         ];
-        let unborn = self.losses.iter().map(|Loss { name, dropped }| {
+        let unborn = self.losses.iter().map(|Loss { name, dropped, .. }| {
             format!("{dropped} of `{name}` found no room. Raise its `capacity` or `pool`, or make fewer.")
         });
-        let crowds = self.crowds.iter().map(|Crowd { name, searches }| {
+        let crowds = self.crowds.iter().map(|Crowd { name, searches, .. }| {
             format!("{searches} search(es) among `{name}` stopped early and may have missed neighbours. On its `neighbours` line, make `cell` about as wide as the radius; if it is, raise `most`.")
         });
         losses

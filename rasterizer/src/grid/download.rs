@@ -46,6 +46,11 @@ impl Grid {
 }
 
 impl GridVelocity {
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.bricks.lock().is_some() && self.nodes.lock().is_some()
+    }
+
     /// What gives the velocity at a voxel's centre, and zero outside the bricks. `None` until the
     /// copy has arrived.
     pub fn finish(self) -> Option<impl Fn(IVec3) -> Vec3> {

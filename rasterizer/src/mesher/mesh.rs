@@ -119,12 +119,14 @@ impl PendingMesh {
         Self(parts)
     }
 
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        !self.0.lock().iter().any(Vec::is_empty)
+    }
+
     /// The surface of one volume. `None` until the copy has arrived.
     pub fn of_volume(&self, volume: u32) -> Option<Mesh> {
-        let parts = self.0.lock();
-        if parts.iter().any(Vec::is_empty) {
-            return None;
-        }
+        let parts = self.is_ready().then(|| self.0.lock())?;
         let [vertices, colors, velocities, indices, counts, bricks] = &*parts;
         let counts: MeshCounts = record(counts, 0);
         let vertices: &[MeshVertex] = bytemuck::cast_slice(vertices);

@@ -35,7 +35,7 @@ impl LoadedBody {
         let indices = model.triangles().as_flattened();
         let most = device.limits().max_buffer_size / size_of::<[u32; 3]>() as u64;
         if model.triangles().len() as u64 > most {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "`body` can draw {most} triangles, but its character has {}; export a simpler mesh",
                 model.triangles().len()
             )));

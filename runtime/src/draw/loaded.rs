@@ -48,7 +48,7 @@ impl LoadedDrawing {
         let most =
             (device.limits().max_storage_buffer_binding_size / widest).min(Pairs::MAX.into());
         if u64::from(capacity) > most {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "`{}` can draw {most} points, but its `points` may hold {capacity} over all instances; lower their capacity or allow fewer instances",
                 drawing.form.name()
             )));

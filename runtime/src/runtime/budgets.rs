@@ -46,8 +46,8 @@ impl Runtime {
             sleeping_instances: unseen(1),
             volumes: grids.collect(),
             points: effects.clone().map(LoadedEffect::live_points).sum(),
-            losses: effects.clone().flat_map(LoadedEffect::losses).collect(),
-            crowds: effects.clone().flat_map(LoadedEffect::crowds).collect(),
+            losses: self.effects.iter().flat_map(|(id, loaded)| loaded.losses(*id)).collect(),
+            crowds: self.effects.iter().flat_map(|(id, loaded)| loaded.crowds(*id)).collect(),
             pool: self.rasterizer.stats(),
             mesh: surfaces.map(Surfaces::stats).unwrap_or_default(),
             gpu_bytes: effects.clone().map(LoadedEffect::gpu_bytes).sum::<u64>()

@@ -17,22 +17,33 @@ const PAGE_PLACES: usize = 1 << 22;
 pub struct PendingDistances(Vec<Latest<Option<Vec<f32>>>>);
 
 impl PendingDistances {
+    /// Whether they have arrived.
+    pub fn is_ready(&self) -> bool {
+        self.0.iter().all(|page| page.lock().is_some())
+    }
+
     /// One for each position, and negative inside.
     pub fn finish(self) -> Result<Vec<f32>, Error> {
         let pages: Option<Vec<_>> = self.0.iter().map(|page| page.lock().take()).collect();
         let early = "the distances have not arrived; submit the encoder and poll the device";
-        Ok(pages.ok_or_else(|| Error::Request(early.into()))?.concat())
+        Ok(pages.ok_or_else(|| Error::NotReady(early.into()))?.concat())
     }
 }
 
 /// The width of a grid's cells, on its way from the GPU.
-#[derive(Debug, Default)]
-pub struct PendingCell(Latest<Option<f32>>);
+#[derive(Debug)]
+pub struct PendingCell(Latest<Option<Option<f32>>>);
 
 impl PendingCell {
-    /// In metres, once the GPU has run the submission that asked. Nothing if the grid has yet to hold a point.
-    pub fn finish(self) -> Option<f32> {
-        *self.0.lock()
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.0.lock().is_some()
+    }
+
+    /// In metres. Nothing if the grid has yet to hold a point.
+    pub fn finish(self) -> Result<Option<f32>, Error> {
+        let early = "the cell has not arrived; submit the encoder and poll the device";
+        self.0.lock().ok_or_else(|| Error::NotReady(early.into()))
     }
 }
 
@@ -98,10 +109,14 @@ impl Runtime {
         let names = self.awake_effect_of(instance)?.effect.neighbour_grids();
         let number = find("grid of neighbours", name, names.zip(0..))?;
         let systems = &self.effects.get(&instance.effect).ok_or_else(unloaded)?.systems;
-        let pending = PendingCell::default();
-        if let Some(grid) = systems.iter().flat_map(|system| &system.grid).nth(number) {
-            let (commands, target) = (&mut self.recorder.record(encoder), pending.0.clone());
-            grid.download_cell_width(commands, instance.slot, move |width| *target.lock() = width);
+        let pending = PendingCell(Latest::default());
+        let target = pending.0.clone();
+        let receive = move |width| *target.lock() = Some(width);
+        match systems.iter().flat_map(|system| &system.grid).nth(number) {
+            Some(grid) => {
+                grid.download_cell_width(&mut self.recorder.record(encoder), instance.slot, receive)
+            }
+            None => receive(None),
         }
         Ok(pending)
     }

@@ -21,7 +21,7 @@ impl Runtime {
         let instances = &mut self.effects.get_mut(&effect).ok_or_else(unloaded)?.instances;
         let serial = new_id();
         let slot = instances.add(serial, transform, seed).ok_or_else(|| {
-            Error::Request(format!(
+            Error::NoRoom(format!(
                 "all {} instances of the effect are in use; load it with room for more",
                 instances.room()
             ))
@@ -197,7 +197,7 @@ impl Runtime {
         usva_shaders::check_device(&self.device)?;
         let loaded = self.effect_of(instance)?;
         if !loaded.is_ready {
-            return Err(Error::Request(
+            return Err(Error::NotReady(
                 "the effect is not ready; run its preparation, and then a frame".into(),
             ));
         }
@@ -219,5 +219,5 @@ pub(super) fn find_volume(loaded: &LoadedEffect, name: &str) -> Result<usize, Er
 }
 
 fn ended() -> Error {
-    Error::Request("the instance has ended".into())
+    Error::Gone("the instance has ended".into())
 }

@@ -92,7 +92,7 @@ impl Runtime {
         let volumes = self.effects.values().map(LoadedEffect::most_volumes).sum::<usize>()
             + effect.0.volumes.len() * max_instances as usize;
         if volumes > MAX_VOLUMES {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "the loaded effects could need {volumes} volumes, but the limit is {MAX_VOLUMES}; allow fewer instances"
             )));
         }

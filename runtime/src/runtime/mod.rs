@@ -183,7 +183,7 @@ fn new_id() -> u64 {
 }
 
 fn unloaded() -> Error {
-    Error::Request("the effect has been unloaded".into())
+    Error::Gone("the effect has been unloaded".into())
 }
 
 fn is_running(loaded: &LoadedEffect) -> bool {

@@ -19,11 +19,16 @@ pub struct PendingSurface {
 }
 
 impl PendingSurface {
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.mesh.is_ready()
+    }
+
     /// The surface in the space of the simulation. It is written in the coordinates of the first
     /// file whose points are splatted into its volume.
     pub fn finish(self) -> Result<TriangleMesh, Error> {
         let mesh = self.mesh.of_volume(self.volume).ok_or_else(|| {
-            Error::Request(
+            Error::NotReady(
                 "the surface has not arrived; submit the encoder and poll the device".into(),
             )
         })?;

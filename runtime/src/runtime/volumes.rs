@@ -52,10 +52,15 @@ impl Runtime {
 }
 
 impl PendingVolume {
+    /// Whether it has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.pool.is_ready() && self.flow.as_ref().is_none_or(GridVelocity::is_ready)
+    }
+
     /// The voxels that are drawn, with their velocity if the volume has any.
     pub fn voxels(self) -> Result<Vec<Voxel>, Error> {
         let early = || {
-            Error::Request("the volume has not arrived; rasterize before asking for it, submit the encoder and poll the device".into())
+            Error::NotReady("the volume has not arrived; rasterize before asking for it, submit the encoder and poll the device".into())
         };
         let mut voxels = self.pool.of_volume(self.number).ok_or_else(early)?;
         if let Some(flow) = self.flow {

@@ -128,7 +128,7 @@ impl Colliders {
 
     pub fn set(&mut self, colliders: &[Collider]) -> Result<(), Error> {
         if colliders.len() > MAX_COLLIDERS {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "there are {} colliders, but the limit is {MAX_COLLIDERS}; give only the nearest",
                 colliders.len()
             )));

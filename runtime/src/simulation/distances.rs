@@ -22,7 +22,7 @@ pub(super) fn load(
 ) -> Result<(wgpu::TextureView, Vec<DistanceUpload>), Error> {
     let ([width, height, depth], most) = (field.size(), device.limits().max_texture_dimension_3d);
     if width.max(height).max(depth) > most {
-        return Err(Error::Request(format!(
+        return Err(Error::NoRoom(format!(
             "a distance field has {width} x {height} x {depth} samples, but the device allows {most} a side; use a larger voxel"
         )));
     }

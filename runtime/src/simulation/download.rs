@@ -69,7 +69,7 @@ impl PendingPoints {
     /// that the effect writes, and every one of their file.
     pub fn finish(self) -> Result<PointTable, Error> {
         if !self.is_ready() {
-            return Err(Error::Request(
+            return Err(Error::NotReady(
                 "the points have not arrived; submit the encoder and poll the device".into(),
             ));
         }

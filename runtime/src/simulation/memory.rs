@@ -26,7 +26,7 @@ impl Effect {
         let needs = needs(&self.0, room)?;
         let total = needs.iter().map(|need| need.bytes).sum();
         match needs.into_iter().max_by_key(|need| need.bytes) {
-            Some(Need { bytes, remedy }) if total > left => Err(Error::Request(format!(
+            Some(Need { bytes, remedy }) if total > left => Err(Error::NoRoom(format!(
                 "the effect needs about {} of GPU memory, but its budget has {} left; {} of it is for {remedy}",
                 gigabytes(total),
                 gigabytes(left),

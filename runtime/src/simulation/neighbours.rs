@@ -50,7 +50,7 @@ impl NeighbourGrid {
         let texels = pool.saturating_add(most_buckets / 4 + pool.div_ceil(4));
         let size = [texels.min(TEXELS_ACROSS), texels.div_ceil(TEXELS_ACROSS)];
         if size[1] > device.limits().max_texture_dimension_2d || pool > Pairs::MAX {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "`{}` may have {pool} points, which is too many for a grid of neighbours on this device; lower their `capacity` or `pool`",
                 system.name
             )));

@@ -123,7 +123,7 @@ impl Tally {
             budget.channels[channel as usize] = Channel { length, counts, sums, blocks };
         }
         if 4 * words > device.limits().max_storage_buffer_binding_size {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "`{}` and the points that it comes from are too many to count on this device; lower their `capacity` or `pool`",
                 system.name
             )));

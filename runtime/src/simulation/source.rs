@@ -67,7 +67,7 @@ pub(super) fn load(
     }
 
     if index.len() > MAX_POINTS as usize * 4 {
-        return Err(Error::Request(format!(
+        return Err(Error::NoRoom(format!(
             "a file's arrays and frames take {} words, but the limit is {}; read fewer arrays",
             index.len(),
             MAX_POINTS * 4
@@ -111,7 +111,7 @@ pub(super) fn load_characters(
     let texels = &program.character_texels.texels;
     if texels.len() > MAX_POINTS as usize {
         let cause = format!("the characters and their points take {} texels", texels.len());
-        return Err(Error::Request(format!(
+        return Err(Error::NoRoom(format!(
             "{cause}, but the limit is {MAX_POINTS}; bind fewer points"
         )));
     }

@@ -63,7 +63,7 @@ pub(super) fn pools(program: &Program, room: u32) -> Result<Vec<u32>, Error> {
         let most = if system.layout.is_fixed { store::MAX_POINTS } else { store::MAX_POINTS / 4 };
         u32::try_from(pool).ok().filter(|pool| *pool <= most).ok_or_else(|| {
             let remedy = "allow fewer instances, or give it a smaller `capacity` or `pool`";
-            Error::Request(format!(
+            Error::NoRoom(format!(
                 "`{}` could have {pool} points, but the limit is {most}; {remedy}",
                 system.name
             ))

@@ -50,7 +50,7 @@ impl Tables {
         let size = size_of_val(&words[..]) as u64;
         if size > device.limits().max_storage_buffer_binding_size {
             let cause = format!("the tables take {size} bytes, more than the device can bind");
-            return Err(Error::Request(format!("{cause}; remove rows or columns")));
+            return Err(Error::NoRoom(format!("{cause}; remove rows or columns")));
         }
         if size > 0 {
             let buffer = device.create_buffer(&wgpu::BufferDescriptor {

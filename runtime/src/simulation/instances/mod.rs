@@ -80,7 +80,7 @@ impl Instances {
         let bytes = (size_of::<Instance>() + size_of_val(&defaults[..])) as u64 * u64::from(room);
         let most = device.limits().max_storage_buffer_binding_size;
         if bytes > most {
-            return Err(Error::Request(format!(
+            return Err(Error::NoRoom(format!(
                 "the bones and parameters of {room} instances take {bytes} bytes, but the limit is {most}; allow fewer instances"
             )));
         }

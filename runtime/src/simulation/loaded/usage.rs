@@ -5,7 +5,7 @@ use usva_shaders::Commands;
 
 use super::{Holding, LoadedEffect, LoadedGrid, LoadedSystem};
 use crate::simulation::collider::Colliders;
-use crate::{Crowd, Loss};
+use crate::{Crowd, EffectId, Loss};
 
 impl LoadedEffect {
     pub fn live_points(&self) -> u64 {
@@ -19,18 +19,18 @@ impl LoadedEffect {
         (0..self.effect.points().count()).map(count).sum()
     }
 
-    pub fn losses(&self) -> impl Iterator<Item = Loss> {
-        self.effect.0.systems.iter().enumerate().filter_map(|(number, system)| {
+    pub fn losses(&self, effect: EffectId) -> impl Iterator<Item = Loss> {
+        self.effect.0.systems.iter().enumerate().filter_map(move |(number, system)| {
             let unborn = self.totals.lock().get(number).map_or(0, |total| u64::from(total.dropped));
             let dropped = unborn + self.mail.get(&number).map_or(0, |mail| *mail.dropped.lock());
-            (dropped > 0).then(|| Loss { name: system.name.clone(), dropped })
+            (dropped > 0).then(|| Loss { effect, name: system.name.clone(), dropped })
         })
     }
 
-    pub fn crowds(&self) -> impl Iterator<Item = Crowd> {
-        self.effect.0.systems.iter().zip(&self.systems).filter_map(|(system, loaded)| {
+    pub fn crowds(&self, effect: EffectId) -> impl Iterator<Item = Crowd> {
+        self.effect.0.systems.iter().zip(&self.systems).filter_map(move |(system, loaded)| {
             let searches = loaded.grid.as_ref()?.cut_short().into();
-            (searches > 0).then(|| Crowd { name: system.name.clone(), searches })
+            (searches > 0).then(|| Crowd { effect, name: system.name.clone(), searches })
         })
     }
 

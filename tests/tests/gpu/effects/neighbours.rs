@@ -140,7 +140,7 @@ fn a_pile_up_is_whole_up_to_the_cap_and_reported_past_it() {
         assert_eq!(stats.warnings().iter().any(|it| it.contains("raise `most`")), searches > 0);
         let cell =
             world.gpu.run(|encoder| world.runtime.download_cell(encoder, instance, "p").unwrap());
-        assert_eq!(cell.finish(), Some(1.0));
+        assert_eq!(cell.finish().unwrap(), Some(1.0));
     }
 }
 

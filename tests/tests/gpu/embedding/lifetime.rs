@@ -1,5 +1,7 @@
 //! What is made and freed on the GPU, and when.
 
+use std::cell::Cell;
+
 use glam::Mat4;
 use usva_runtime::{Error, Runtime, Settings, Targets, Up};
 use usva_tests::Gpu;
@@ -20,6 +22,37 @@ fn held(gpu: &Gpu) -> [isize; 11] {
     all.map(|counter| counter.read()).collect::<Vec<_>>().try_into().unwrap()
 }
 
+thread_local!(static CREATED: Cell<Option<u32>> = const { Cell::new(None) });
+
+/// wgpu's log is the only record of what is made and dropped again.
+struct CreationLog;
+
+impl log::Log for CreationLog {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        CREATED.get().is_some()
+    }
+
+    fn log(&self, record: &log::Record) {
+        if let Some(count) = CREATED.get() {
+            let call = record.args().to_string();
+            let is_new = call.contains("::create_") && !call.contains("command_encoder");
+            CREATED.set(Some(count + u32::from(is_new)));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// The GPU objects that `work` makes on this thread.
+fn created_by(work: impl FnOnce()) -> u32 {
+    _ = log::set_logger(&CreationLog);
+    log::set_max_level(log::LevelFilter::Trace);
+    CREATED.set(Some(0));
+    work();
+    log::set_max_level(log::LevelFilter::Off);
+    CREATED.take().unwrap()
+}
+
 fn small_host() -> Host {
     let mut host = Host::new();
     host.screen = Screen::plain(&host.gpu, 8);
@@ -33,9 +66,11 @@ fn a_thousand_steady_frames_create_nothing() {
     let (_, instance) = host.start(
         r#"param glow 1.0
         event puff report=#true
-        points p { emit rate=20; spawn { set life=0.2 }; send puff on=death }
+        points p { emit rate=20; spawn { set life=0.2 }; send puff on=death; neighbours cell=0.5; update { keep-apart 0.5 } }
+        volume smoke voxel=0.3 bricks=64 { splat p radius=0.4 density="dt"; dissipate 1 }
         volume goo voxel=0.2 { splat p radius=0.4 }
         fog goo emission="param.glow"
+        fog smoke
         surface goo
         meshes p mesh=quad
         sprites p"#,
@@ -53,9 +88,11 @@ fn a_thousand_steady_frames_create_nothing() {
             held(&host.gpu)
         })
     };
-    (0..40).for_each(|number| _ = frame(number));
+    assert!(created_by(|| _ = frame(0)) > 10);
+    (1..40).for_each(|number| _ = frame(number));
     let warm = frame(0);
-    (0..1000).for_each(|number| assert_eq!(frame(number), warm, "frame {number}"));
+    let steady = || (0..1000).for_each(|it| assert_eq!(frame(it), warm, "frame {it}"));
+    assert_eq!(created_by(steady), 0);
     assert!(events > 200, "{events}");
 }
 
@@ -109,6 +146,25 @@ fn an_effect_prepared_on_another_thread_keeps_early_triggers_and_compiles_nothin
     assert!(host.runtime.is_ready(loaded));
     assert_eq!(held(&host.gpu)[5..9], compiled);
     assert_eq!(host.runtime.stats().points, 40 + 5 + 7);
+}
+
+#[test]
+fn a_game_can_tell_a_full_effect_an_early_download_and_an_ended_instance_apart() {
+    let mut host = small_host();
+    let (loaded, instance) =
+        host.start("points p { emit burst=1; neighbours cell=0.5; update { keep-apart 0.5 } }");
+    host.play(2);
+    let Host { gpu, runtime, .. } = &mut host;
+    let full = (0..99).find_map(|_| runtime.spawn(loaded, Mat4::IDENTITY, 0).err());
+    assert!(matches!(full, Some(Error::NoRoom(_))));
+    let cell = gpu.run(|encoder| {
+        let [early, cell] = [(); 2].map(|_| runtime.download_cell(encoder, instance, "p").unwrap());
+        assert!(!early.is_ready() && matches!(early.finish(), Err(Error::NotReady(_))));
+        cell
+    });
+    assert!(cell.is_ready() && cell.finish().unwrap() == Some(0.5));
+    runtime.despawn(instance);
+    assert!(matches!(runtime.set_transform(instance, Mat4::IDENTITY), Err(Error::Gone(_))));
 }
 
 #[test]

@@ -13,7 +13,8 @@ use crate::studio::{Legend, Picture};
 /// For the picture's own points, which are called `name`.
 pub fn draw(playback: &mut Playback, target: Target, name: &str, picture: &mut Picture) -> Result {
     let Playback { gpu, runtime, .. } = playback;
-    let width = gpu.run(|encoder| Ok(runtime.download_cell(encoder, target.id, name)?))?.finish();
+    let width =
+        gpu.run(|encoder| Ok(runtime.download_cell(encoder, target.id, name)?))?.finish()?;
     let Some((width, points)) = width.zip(picture.points.clone()) else { return Ok(()) };
     let mut counts = BTreeMap::<[i32; 3], f32>::new();
     for position in points.positions() {
