@@ -83,6 +83,7 @@ impl Easel {
         let Some((work, film)) = self.work.as_ref().zip(self.films.last()) else { return Ok(None) };
         Ok(Some(Picture {
             size: film.format.size,
+            coarseness: work.coarseness,
             texels: self.renderer.picture(scene, film)?,
             camera: work.motif.camera,
             legends: Vec::new(),

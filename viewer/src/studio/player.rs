@@ -270,6 +270,7 @@ impl Player {
         let (stats, (samples, film_bytes)) = (playback.runtime.stats(), self.easel.usage());
         let megabytes = (stats.gpu_bytes + film_bytes) as f64 / 1e6;
         Statistics {
+            size: self.easel.size(),
             passes: self.passes.iter().copied().chain(playback.runtime.take_timings()).collect(),
             counts: vec![
                 ("Points", stats.points.to_string()),

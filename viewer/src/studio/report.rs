@@ -64,6 +64,8 @@ pub struct Catalog {
 
 pub struct Picture {
     pub size: [u32; 2],
+    /// The window's pixels across one of its own.
+    pub coarseness: u32,
     /// 8-bit sRGB with alpha, from the top row down.
     pub texels: Vec<u8>,
     pub camera: Camera,
@@ -75,6 +77,29 @@ pub struct Picture {
     pub statistics: Statistics,
 }
 
+impl Picture {
+    /// Repeats a draft's pixels up to the window's, so that what is drawn over it is sharp.
+    pub fn enlarge(&mut self) {
+        let ([width, _], times) = (self.size, std::mem::replace(&mut self.coarseness, 1));
+        if times > 1 {
+            self.texels = enlarged(self.texels.as_chunks::<4>().0, width, times).into_flattened();
+            self.values = enlarged(&self.values, width, times);
+            self.size = self.size.map(|side| side * times);
+        }
+    }
+}
+
+fn enlarged<T: Copy>(pixels: &[T], width: u32, times: u32) -> Vec<T> {
+    let mut larger = Vec::with_capacity(pixels.len() * (times * times) as usize);
+    for row in pixels.chunks(width as usize) {
+        let start = larger.len();
+        row.iter().for_each(|pixel| larger.resize(larger.len() + times as usize, *pixel));
+        let wide = start..larger.len();
+        (1..times).for_each(|_| larger.extend_from_within(wide.clone()));
+    }
+    larger
+}
+
 /// What the colours of [`heat`](super::heat) stand for.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Legend {
@@ -84,6 +109,8 @@ pub struct Legend {
 
 #[derive(Clone, Default)]
 pub struct Statistics {
+    /// The pixels that were drawn.
+    pub size: [u32; 2],
     /// Of the newest step and exposure.
     pub passes: Vec<(&'static str, Duration)>,
     pub counts: Vec<(&'static str, String)>,

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec2;
 
 use super::files::Trail;
-use super::player::Player;
+use super::player::{Player, Progress};
 use super::show::Show;
 use super::*;
 use crate::scene::auto::Mode;
@@ -139,6 +139,26 @@ fn what_is_seen_inside_matches_closed_forms() {
             && brightness(&|it| (it.inside.shows_dots, it.inside.points) = (true, "p".into()))
                 > 200
     );
+}
+
+#[test]
+fn the_neighbour_grid_is_outlined_sharply_even_over_a_draft() {
+    let scene = r#"usva 1
+        points p { emit burst=3; spawn { set P=0.5 }; neighbours cell=1; update { keep-apart 1 strength=0 } }
+        stage { camera position="0.5, 0.5, 5" target=0.5; sky 0; backdrop 0 }"#;
+    let mut wishes = Wishes { size: [64; 2], ..paused() };
+    (wishes.inside.shows_cells, wishes.inside.points) = (true, "p".into());
+    let mut player = start("a.kdl", scene, &wishes);
+    player.seek(0.05);
+    let draft = loop {
+        if let Progress::Drew(picture) = player.work(&wishes).unwrap() {
+            break picture;
+        }
+    };
+    assert_eq!(draft.legends[0].range, [0.0, 3.0]);
+    // The middle row crosses the cube's four upright edges, and each is one pixel wide.
+    let row = &draft.texels.as_chunks::<4>().0[32 * 64..][..64];
+    assert_eq!(row.iter().filter(|texel| texel[0] > 20).count(), 4);
 }
 
 #[test]

@@ -6,8 +6,7 @@ use crate::studio::{Catalog, Report, Statistics};
 
 pub fn show(ui: &mut Ui, catalog: &Catalog, report: &Report) {
     let Some(picture) = &report.picture else { return };
-    let (Statistics { passes, counts, warnings }, [width, height]) =
-        (&picture.statistics, picture.size);
+    let Statistics { size: [width, height], passes, counts, warnings } = &picture.statistics;
     ui.label(&catalog.adapter);
     ui.label(format!(
         "{width} x {height} pixels{}",

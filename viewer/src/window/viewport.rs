@@ -61,7 +61,8 @@ impl Viewport {
             let events = catalog.events.iter().map(|name| (Some(name.clone()), name));
             choose(ui, "event", &mut desk.wishes.event, events);
         } else if self.tool != Tool::Look && !catalog.is_stirred {
-            ui.weak("Nothing here feels it: add an atmosphere, collide-world or air_velocity.");
+            ui.weak("Nothing feels it")
+                .on_hover_text("Add an atmosphere, collide-world or air_velocity.");
         }
     }
 

@@ -18,8 +18,15 @@ pub struct Canvas<'a> {
     depths: Vec<f32>,
 }
 
+/// So that what is drawn next stands out.
+pub fn dim(picture: &mut Picture) {
+    let colors = picture.texels.chunks_exact_mut(4).flat_map(|texel| &mut texel[..3]);
+    colors.for_each(|channel| *channel /= 3);
+}
+
 impl<'a> Canvas<'a> {
     pub fn on(picture: &'a mut Picture) -> Self {
+        picture.enlarge();
         let camera = picture.camera.matrices(picture.size);
         Self {
             texels: picture.texels.as_chunks_mut().0,
@@ -27,11 +34,6 @@ impl<'a> Canvas<'a> {
             clip_from_world: camera.clip_from_view * camera.view_from_world,
             depths: Vec::new(),
         }
-    }
-
-    /// So that what is drawn next stands out.
-    pub fn dim(&mut self) {
-        self.texels.iter_mut().flat_map(|it| &mut it[..3]).for_each(|channel| *channel /= 3);
     }
 
     /// A square of `side` pixels, hidden by nearer dots.

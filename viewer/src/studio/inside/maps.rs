@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use usva_runtime::Inspection;
 
-use super::canvas::Canvas;
+use super::canvas::dim;
 use super::sampled::Sampled;
 use super::{Target, colors};
 use crate::Result;
@@ -57,7 +57,7 @@ pub fn draw(
     let is_distance = matches!(inside.map, Map::Slice(Quantity::Distance(_)));
     let reach = DISTANCE_RANGE * picture.camera.height_at(picture.camera.distance());
     let range = if is_distance { [-reach, reach] } else { [0.0, colors::range(&values)[1]] };
-    Canvas::on(picture).dim();
+    dim(picture);
     for (texel, value) in picture.texels.chunks_exact_mut(4).zip(&values) {
         if is_distance && value.abs() < reach {
             texel[..3].copy_from_slice(&contoured(value / reach));

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 use usva_ingest::Pack;
 
-use super::canvas::{Canvas, Color};
+use super::canvas::{Canvas, Color, dim};
 use super::colors;
 use crate::studio::{Inside, Legend, Map, Picture};
 
@@ -18,12 +18,16 @@ pub fn draw(inside: &Inside, file: Option<&Pack>, to_world: Mat4, picture: &mut 
     let count = points.point_count();
     let (color, legend) = coloring(&points, &inside.attribute);
     picture.legends.extend(legend.filter(|_| inside.shows_dots));
+    if !inside.shows_dots && !inside.shows_curves {
+        return;
+    }
+    if inside.map == Map::None {
+        dim(picture);
+    }
+    picture.enlarge();
     let is_sparse = 16 * count < picture.texels.len() / 4 && picture.size[1] > 300;
 
     let mut canvas = Canvas::on(picture);
-    if (inside.shows_dots || inside.shows_curves) && inside.map == Map::None {
-        canvas.dim();
-    }
     if inside.shows_curves {
         for (curve, rows) in segments(&points, file) {
             canvas.line(rows.map(position), colors::distinct(curve));
