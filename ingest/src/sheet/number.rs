@@ -36,7 +36,10 @@ impl Number {
             return Some(number);
         }
         let is_any = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-        if is_any(&["", "na", "n/a", "null", "-nan(ind)"]) || SPREADSHEET_ERRORS.contains(&cell) {
+        if is_any(&["", "na", "n/a", "null"])
+            || is_windows_nan(cell)
+            || SPREADSHEET_ERRORS.contains(&cell)
+        {
             Some(Self::Missing)
         } else if is_any(&["true", "false"]) {
             Some(Self::Integer(is_any(&["true"]).into()))
@@ -58,6 +61,12 @@ impl Number {
             Self::Missing => f64::NAN,
         }
     }
+}
+
+/// As its C library prints one.
+pub(crate) fn is_windows_nan(word: &str) -> bool {
+    let word = word.trim_start_matches(['-', '+']).to_ascii_lowercase();
+    ["nan(", "1.#ind", "1.#qnan", "1.#snan"].iter().any(|start| word.starts_with(start))
 }
 
 /// Drops thousands separators, and brings the decimal mark and the minus sign to Rust's form.

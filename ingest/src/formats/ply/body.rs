@@ -8,6 +8,7 @@ use crate::error::{Place, quote};
 use crate::formats::Input;
 use crate::formats::input::Stream;
 use crate::numbers::Storage;
+use crate::sheet::number::is_windows_nan;
 use crate::{Error, Result};
 
 const BATCH_BYTES: u64 = 1 << 19;
@@ -227,11 +228,6 @@ fn parse_number(word: &str, property: &Property, out: &mut Bytes) -> Result<()> 
     })
 }
 
-/// With the spellings of NaN that Windows prints.
 fn parse_float<T: std::str::FromStr>(word: &str) -> Option<T> {
-    word.parse().ok().or_else(|| {
-        let word = word.trim_start_matches(['-', '+']).to_ascii_lowercase();
-        let is_nan = ["nan(", "1.#ind", "1.#qnan", "1.#snan"].iter().any(|it| word.starts_with(it));
-        "nan".parse().ok().filter(|_| is_nan)
-    })
+    word.parse().ok().or_else(|| "nan".parse().ok().filter(|_| is_windows_nan(word)))
 }
