@@ -5,8 +5,6 @@ mod bench;
 mod build;
 mod check;
 mod export;
-mod export_fog;
-mod export_surface;
 mod import;
 mod info;
 mod info_voxels;
@@ -18,7 +16,7 @@ use std::path::Path;
 
 pub use self::new::STARTER;
 use crate::Result;
-use crate::cli::{Command, What};
+use crate::cli::Command;
 
 pub fn run(command: Command) -> Result {
     match command {
@@ -31,14 +29,7 @@ pub fn run(command: Command) -> Result {
         Command::Bake(arguments) => bake::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Build(arguments) => build::run(&arguments),
-        Command::Export(arguments) => {
-            arguments.check();
-            match arguments.what {
-                What::Points => export::run(&arguments),
-                What::Fog => export_fog::run(&arguments),
-                What::Surface => export_surface::run(&arguments),
-            }
-        }
+        Command::Export(arguments) => export::run(&arguments),
     }
 }
 

@@ -6,7 +6,7 @@ use usva_ingest::Pack;
 use usva_ingest::vdb::{Fog, Packing};
 use usva_runtime::Effect;
 
-use super::export::{choose_instance, choose_name, open_volumes, write_volumes};
+use super::{choose_instance, choose_name, open_volumes, write_volumes};
 use crate::Result;
 use crate::cli::Export;
 use crate::scene::{Contents, Input, Scene, Stage, auto};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use usva_ingest::{Pack, TriangleMesh};
 use usva_runtime::Effect;
 
-use super::export::{choose_instance, choose_name, open_volumes, write_volumes};
+use super::{choose_instance, choose_name, open_volumes, write_volumes};
 use crate::Result;
 use crate::cli::Export;
 use crate::scene::{Contents, Input, Scene, Stage, USUAL_ISO, auto};

@@ -1,50 +1,28 @@
-//! `usva export`
+//! `usva export`, and what its three kinds share.
+
+mod fog;
+mod points;
+mod surface;
 
 use std::path::{Path, PathBuf};
 
-use usva_ingest::PointTable;
-
 use super::check_output;
-use crate::cli::Export;
+use crate::cli::{Export, What};
 use crate::moments::moments;
-use crate::scene::{Contents, Input, Scene, Stage};
+use crate::scene::{Contents, Input, Stage};
 use crate::{Result, terminal};
 
 pub fn run(arguments: &Export) -> Result {
-    let Export { file, playing, reading, .. } = arguments;
-    let input = Input::open(file, reading)?;
-    input.warn();
-    let names = input.points().iter().map(|(name, _)| *name).collect();
-    let name = choose_name("`points`", names, arguments)?.to_owned();
-    match input.contents {
-        Contents::Scene(effect, stage) => {
-            let instance = choose_instance(&stage, arguments)?;
-            let mut scene = Scene::new(&effect, *stage, playing, arguments.quality)?;
-            write_each(arguments, &input.files, |time, path| {
-                scene.play_to(time, playing)?;
-                let points = scene.director.points(&mut scene.playback, instance, &name)?;
-                points.clone().into_pack()?.warnings().iter().for_each(terminal::warn);
-                Ok(points.write(path)?)
-            })?;
-            scene.playback.warnings().iter().for_each(terminal::warn);
-            Ok(())
-        }
-        // A bare file has nothing to simulate, so it needs no GPU.
-        Contents::Bare(pack) if playing.variant.set.is_empty() && arguments.instance.is_none() => {
-            write_each(arguments, &input.files, |time, path| {
-                Ok(PointTable::from_pack(&pack.at_time(time)?).write(path)?)
-            })
-        }
-        Contents::Bare(_) | Contents::Voxels(_) => Err(format!(
-            "{}: --set and --instance are for an effect, and this is not one",
-            file.display()
-        )
-        .into()),
+    arguments.check();
+    match arguments.what {
+        What::Points => points::run(arguments),
+        What::Fog => fog::run(arguments),
+        What::Surface => surface::run(arguments),
     }
 }
 
 /// Opens the input of fog or a surface, and refuses the flags that do not suit it.
-pub(super) fn open_volumes(arguments: &Export) -> Result<Input> {
+fn open_volumes(arguments: &Export) -> Result<Input> {
     let Export { file, playing, name, instance, grain, bricks, shape, .. } = arguments;
     let input = Input::open(file, &arguments.reading)?;
     input.warn();
@@ -63,7 +41,7 @@ pub(super) fn open_volumes(arguments: &Export) -> Result<Input> {
 }
 
 /// `write` says whether the moment was empty, and what was missing from it.
-pub(super) fn write_volumes(
+fn write_volumes(
     arguments: &Export,
     inputs: &[PathBuf],
     if_empty: &str,
@@ -103,7 +81,7 @@ fn write_each(
 }
 
 /// Its `effect` node, and its place in that node's grid.
-pub(super) fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
+fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usize, usize)> {
     let count = stage.instances();
     let wanted = arguments.instance.or((count == 1).then_some(0));
     wanted.and_then(|wanted| stage.find_instance(wanted)).ok_or_else(|| {
@@ -113,11 +91,7 @@ pub(super) fn choose_instance(stage: &Stage, arguments: &Export) -> Result<(usiz
 }
 
 /// The one of `names` that `--name` means. `kind` is in the plural.
-pub(super) fn choose_name<'a>(
-    kind: &str,
-    names: Vec<&'a str>,
-    arguments: &Export,
-) -> Result<&'a str> {
+fn choose_name<'a>(kind: &str, names: Vec<&'a str>, arguments: &Export) -> Result<&'a str> {
     let cause = match (arguments.name.as_deref(), &names[..]) {
         (_, []) => format!("there are no {kind} to export"),
         (None, [only]) => return Ok(only),
