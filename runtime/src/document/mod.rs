@@ -53,6 +53,10 @@ impl Document {
                 document.kdl = Arc::new(kdl);
                 document.check_version();
             }
+            // A newer version may have another syntax.
+            Err(_) if let Some((start, newer)) = newer_version(text) => {
+                document.refuse_version(start, newer)
+            }
             Err(slips) => {
                 for syntax::Slip { bytes, cause, remedy } in slips {
                     document.report(document.span(bytes.start, bytes.len()).problem(cause, remedy));
@@ -105,16 +109,33 @@ impl Document {
 
     fn check_version(&self) {
         let first = self.kdl.nodes().first().filter(|node| node.name().value() == "usva");
-        let span = self.span(first.map_or(0, |node| node.span().offset()), 6);
+        let start = first.map_or(0, |node| node.span().offset());
         match first.and_then(|node| node.get(0)?.as_integer()) {
             Some(VERSION) => {}
-            Some(newer) if newer > VERSION => self.report(span.problem(
-                format!("the file is written in version {newer} of the language, but this Usva reads version {VERSION}"),
-                "Update Usva.",
+            Some(newer) if newer > VERSION => self.refuse_version(start, newer),
+            _ => self.report(self.span(start, 6).problem(
+                "the file does not say its version",
+                format!("Start it with the line `usva {VERSION}`."),
             )),
-            _ => self.report(span.problem("the file does not say its version", format!("Start it with the line `usva {VERSION}`."))),
         }
     }
+
+    fn refuse_version(&self, start: usize, newer: i128) {
+        self.report(self.span(start, 6).problem(
+            format!("the file is written in version {newer} of the language, but this Usva reads version {VERSION}"),
+            "Update Usva.",
+        ));
+    }
+}
+
+/// The place and the number of the first line such as `usva 2`, if it is above ours.
+fn newer_version(text: &str) -> Option<(usize, i128)> {
+    let line = text
+        .lines()
+        .map(|it| it.trim_start_matches(['\u{feff}', ' ', '\t']))
+        .find(|it| it.starts_with("usva "))?;
+    let number = line.split([' ', ';']).filter(|word| !word.is_empty()).nth(1)?.parse().ok()?;
+    (number > VERSION).then(|| (line.as_ptr().addr() - text.as_ptr().addr(), number))
 }
 
 /// One node. What it cannot find or read, it reports to its document.

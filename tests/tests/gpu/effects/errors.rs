@@ -136,6 +136,10 @@ fn misuse_of_emitters_events_and_modules_is_explained() {
 fn the_version_and_the_syntax_are_checked() {
     let refusal = |text| Document::parse("a.kdl", text).unwrap_err().to_string();
     assert!(refusal("usva 2").contains("version 2 of the language, but this Usva reads version 1"));
+    assert!(
+        refusal("// New.\nusva 3\n(t)a b=(u8)3")
+            .contains("a.kdl:2:1: the file is written in version 3")
+    );
     assert!(refusal("").contains("`usva 1`"));
     assert!(refusal("usva 1\nparam \"a 1").starts_with("a.kdl:2:"));
 }
