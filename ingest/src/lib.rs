@@ -61,9 +61,11 @@ pub use pack::{Attribute, ClipSummary, Corner, Curve, Frame, Pack, Skin, SourceS
 pub use schema::Class;
 pub use transform::{Transform, Up};
 
-// Only for the runtime, which lays them out for its shaders.
+// Only for the runtime, which lays them out for its shaders, and for the command.
 #[doc(hidden)]
 pub use self::{
     character::{Anchor, Anchors, BoneCapsule, Growth, SkinVertex},
+    import::import_with,
+    output::check_output,
     pack::{Track, Tracks},
 };

@@ -24,28 +24,47 @@ fn replace(
     target: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> io::Result<()> {
-    // Opened here because `tempfile` would make the file private to its owner.
-    let (file, temporary) = tempfile::Builder::new()
-        .prefix(".usva-")
-        .suffix(".part")
-        .make_in(folder_of(target), |path| File::create_new(path))?
-        .into_parts();
+    let (file, temporary) = temporary_beside(target)?.into_parts();
     let mut out = BufWriter::with_capacity(1 << 16, file);
     write(&mut out)?;
     out.into_inner()?.sync_all()?;
     Ok(temporary.persist(target)?)
 }
 
+/// It is deleted when it is dropped.
+pub(crate) fn temporary_beside(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    // Opened here because `tempfile` would make the file private to its owner.
+    tempfile::Builder::new()
+        .prefix(".usva-")
+        .suffix(".part")
+        .make_in(folder_of(target), |path| File::create_new(path))
+}
+
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Fails if writing `output` would replace one of `inputs`, under whatever name.
-pub(crate) fn protect_inputs(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
-    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
-        let error = Error::new("the output would overwrite its own input", "Choose another name");
-        return Err(error.in_file(output));
+/// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`
+/// under whatever name. Those need not exist yet.
+pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let fail = |cause: &str, remedy| Err(Error::new(cause, remedy).in_file(output));
+    let Some(target) = located(output) else {
+        return fail(
+            &format!("there is no folder {}", folder_of(output).display()),
+            "Create it first",
+        );
+    };
+    if inputs.iter().any(|input| located(input.as_ref()).as_ref() == Some(&target)) {
+        return fail(
+            "this is an input or another output, and would be overwritten",
+            "Choose another name",
+        );
     }
-    Ok(())
+    temporary_beside(&target).map(drop).map_err(|error| Error::writing(error).in_file(output))
+}
+
+/// With no links or detours. Nothing if its folder is missing.
+fn located(path: &Path) -> Option<PathBuf> {
+    let in_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_folder)
 }

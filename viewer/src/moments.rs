@@ -9,7 +9,7 @@ use crate::cli::{MAX_SECONDS, Playing};
 pub fn moments(
     playing: &Playing,
     output: &Path,
-) -> Result<impl ExactSizeIterator<Item = (f64, PathBuf)>> {
+) -> Result<impl ExactSizeIterator<Item = (f64, PathBuf)> + Clone> {
     let (first, last) = playing.frames.clone().map_or((0, 0), |frames| frames.into_inner());
     if f64::from(last) / playing.fps > MAX_SECONDS {
         return Err(format!(

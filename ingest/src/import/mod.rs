@@ -25,6 +25,7 @@ mod thin;
 mod time_column;
 mod warnings;
 
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use ids::is_id;
@@ -37,9 +38,10 @@ pub(crate) use sink::{Batch, BatchColumn, Draft, Sink};
 use store::{Spill, Store};
 pub(crate) use time_column::split_by_time;
 
+use crate::Character;
 use crate::formats::{self, Input};
 use crate::geometry::Geometry;
-use crate::output::protect_inputs;
+use crate::output::{check_output, temporary_beside};
 use crate::pack::{Column, Facts, MAGIC, write_pack};
 use crate::{Error, Pack, Result, Up, write_atomically};
 
@@ -181,12 +183,23 @@ pub fn import(
     options: &ImportOptions,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Pack> {
+    import_with(inputs, output, options, None, progress)
+}
+
+/// [`import`], with the points' places on a character if one is given.
+pub fn import_with(
+    inputs: &[PathBuf],
+    output: &Path,
+    options: &ImportOptions,
+    character: Option<&Character>,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<Pack> {
     options.check()?;
     if inputs.is_empty() {
         return Err(Error::new("there is nothing to import", "Name at least one input file"));
     }
     let (members, hint) = inputs::arrange(inputs, options)?;
-    protect_inputs(output, &members.iter().map(|each| each.path.clone()).collect::<Vec<_>>())?;
+    check_output(output, &members.iter().map(|each| each.path.clone()).collect::<Vec<_>>())?;
     let total: u64 = members.iter().map(|member| member.size).sum();
     let mut report = |from: f64, to: f64, fraction: f64| {
         progress(((from + (to - from) * fraction) * total as f64) as u64, total);
@@ -201,9 +214,19 @@ pub fn import(
         merge::merge(drafts, options, Some(&spill), &mut |f| report(READ_END, MERGE_END, f))
             .map_err(|error| if let [input] = inputs { error.in_file(input) } else { error })?;
     facts.warnings.splice(..0, guess);
-    write_atomically(output, |out| {
+    let mut write = |out: &mut _| {
         write_pack(out, &facts, &columns, &mut |fraction| report(MERGE_END, 1.0, fraction))
-    })?;
+    };
+    if let Some(character) = character {
+        // The output changes once, so that it is never left without its binding.
+        let failed = |error| Error::writing(error).in_file(output);
+        let (file, unbound) = temporary_beside(output).map_err(failed)?.into_parts();
+        let mut out = BufWriter::new(file);
+        write(&mut out).and_then(|()| out.flush()).map_err(failed)?;
+        character.store_binding(&Pack::open(&unbound)?)?.save(output)?;
+    } else {
+        write_atomically(output, write)?;
+    }
     progress(total, total);
     Pack::open(output)
 }

@@ -90,9 +90,9 @@ fn an_output_never_replaces_its_input() {
     let input = folder.write("points.csv", "x,y,z\n1,2,3\n");
     let (options, alias) = (ImportOptions::default(), folder.path("./points.csv"));
     let pack = load(&input, &options).unwrap();
-    assert_refused(import(&[input], &alias, &options, &mut |_, _| {}), &["its own input"]);
-    assert_refused(pack.save(&alias), &["its own input"]);
-    assert_refused(usva_ingest::PointTable::from_pack(&pack).write(&alias), &["its own input"]);
+    assert_refused(import(&[input], &alias, &options, &mut |_, _| {}), &["this is an input"]);
+    assert_refused(pack.save(&alias), &["this is an input"]);
+    assert_refused(usva_ingest::PointTable::from_pack(&pack).write(&alias), &["this is an input"]);
 }
 
 #[test]

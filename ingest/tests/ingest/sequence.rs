@@ -127,8 +127,8 @@ fn no_output_replaces_a_member() {
     let [_, member] = ["a.1.csv", "a.2.csv"].map(|name| folder.write(name, table(&[(0, 0)])));
     let pattern = folder.path("a.#.csv");
     let moment = load(&pattern, &one_fps()).unwrap().at_time(0.5).unwrap();
-    assert_refused(moment.save(&member), &["its own input"]);
-    assert_refused(import(&[pattern], &member, &one_fps(), &mut |_, _| {}), &["its own input"]);
+    assert_refused(moment.save(&member), &["this is an input"]);
+    assert_refused(import(&[pattern], &member, &one_fps(), &mut |_, _| {}), &["this is an input"]);
 }
 
 #[test]

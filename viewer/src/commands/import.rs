@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use usva_ingest::{Binding, Character, Fit, ImportOptions};
+use usva_ingest::{Binding, Character, Fit, ImportOptions, check_output};
 
 use crate::cli::Import;
 use crate::{Result, terminal};
@@ -11,10 +11,11 @@ pub fn run(arguments: &Import) -> Result {
     let character = arguments.bind.as_deref().map(|path| character(path, &arguments.output));
     let character = character.transpose()?;
     let bar = terminal::progress("importing", 1);
-    let pack = usva_ingest::import(
+    let pack = usva_ingest::import_with(
         &arguments.input,
         &arguments.output,
         &arguments.options(),
+        character.as_ref(),
         &mut |done, total| {
             bar.set_length(total);
             bar.set_position(done);
@@ -33,11 +34,9 @@ pub fn run(arguments: &Import) -> Result {
         pack.curve_count()
     ));
     if let Some(character) = character {
-        let pack = character.store_binding(&pack)?;
         let bound = character.bind(&pack, &Binding::default())?;
         terminal::say(format_args!("{}", bound.report));
         bound.warning.iter().for_each(terminal::warn);
-        pack.save(&arguments.output)?;
     }
     terminal::wrote(&arguments.output);
     Ok(())
@@ -45,12 +44,6 @@ pub fn run(arguments: &Import) -> Result {
 
 fn character(path: &Path, output: &Path) -> Result<Character> {
     let pack = usva_ingest::load(path, &ImportOptions::default())?;
-    if output.canonicalize().is_ok_and(|output| path.canonicalize().is_ok_and(|it| it == output)) {
-        let name = output.display();
-        return Err(format!(
-            "{name}: the output would overwrite the character. Choose another name."
-        )
-        .into());
-    }
+    check_output(output, &[path])?;
     Ok(Character::new(&pack, &Fit::default())?)
 }

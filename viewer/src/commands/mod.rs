@@ -12,7 +12,7 @@ mod new;
 mod render;
 mod view;
 
-use std::path::Path;
+use usva_ingest::check_output;
 
 pub use self::new::STARTER;
 use crate::Result;
@@ -31,26 +31,4 @@ pub fn run(command: Command) -> Result {
         Command::Build(arguments) => build::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
     }
-}
-
-/// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`.
-pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result {
-    let name = output.display();
-    if let Some(folder) =
-        output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
-    {
-        return Err(
-            format!("{name}: there is no folder {}. Create it first.", folder.display()).into()
-        );
-    }
-    let existing = output.canonicalize().ok();
-    if existing.is_some()
-        && inputs.iter().any(|input| input.as_ref().canonicalize().ok() == existing)
-    {
-        return Err(format!(
-            "{name}: this is an input, and would be overwritten. Choose another name."
-        )
-        .into());
-    }
-    Ok(())
 }

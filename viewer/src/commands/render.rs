@@ -18,13 +18,13 @@ use crate::{Result, terminal};
 pub fn run(arguments: &Render) -> Result {
     let input = Input::open(&arguments.file, &arguments.reading)?;
     input.warn();
-    for output in arguments.stats.iter().chain([&arguments.output]) {
-        check_output(output, &input.files)?;
-    }
-    if arguments.stats.as_ref() == Some(&arguments.output) {
-        return Err("--stats names the picture's own file. Choose another name.".into());
+    let mut taken = input.files.clone();
+    if let Some(stats) = &arguments.stats {
+        check_output(stats, &taken)?;
+        taken.push(stats.clone());
     }
     let moments = moments(&arguments.playing, &arguments.output)?;
+    moments.clone().try_for_each(|(_, path)| check_output(&path, &taken))?;
     let Render { file, reading, playing, picture, grain, .. } = arguments;
     let (quality, aspect) = (picture.quality, picture.aspect());
     let opening =

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use usva_ingest::check_output;
 use usva_shaders::Latest;
 
 use super::loader::{Delivery, Earlier, Loader, Order, guarded, release_freed_memory};
@@ -13,7 +14,6 @@ use super::show::Recipe;
 use super::watch::{Watch, concerns, located};
 use super::{Board, Request, Subject, Wishes};
 use crate::Result;
-use crate::commands::check_output;
 use crate::image_file::write_png;
 
 /// A file is read once nothing has been written for this long.

@@ -2,15 +2,17 @@
 
 use std::process::Command;
 
-use super::{Folder, globe};
+use super::{Folder, globe, in_repository};
 
 /// A limit on the size of files ends the write part-way: as a kill does, or as a full disk if its signal is ignored.
 #[cfg(unix)]
 #[test]
 fn a_kill_or_a_full_disk_leaves_the_old_output() {
-    let folder = Folder::with(&[("globe.csv", &globe())]);
+    let wall = "v 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n";
+    let folder = Folder::with(&[("globe.csv", &globe()), ("wall.obj", wall)]);
     for line in [
         "import globe.csv -o old.usva",
+        "import globe.csv --bind wall.obj -o old.usva",
         "export globe.csv --what points -o old.ply",
         "export globe.csv --what points -o old.csv",
     ] {
@@ -40,6 +42,17 @@ fn a_kill_or_a_full_disk_leaves_the_old_output() {
         folder.usva(line, 0);
         assert!(std::fs::metadata(folder.path(output)).unwrap().len() > 16 * 1024);
     }
+}
+
+#[test]
+fn no_frame_replaces_an_input_or_the_statistics() {
+    let scene = "usva 1; points p { emit burst=1 }; sprites p texture=\"puff.0002.png\"";
+    let folder = Folder::with(&[("a.kdl", scene)]);
+    std::fs::copy(in_repository("samples/shapes/puff.png"), folder.path("puff.0002.png")).unwrap();
+    for line in ["-o puff.png --frames 1..2", "-o new.png --stats ./new.png"] {
+        assert!(folder.usva(&format!("render a.kdl {line}"), 1).contains("would be overwritten"));
+    }
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
 }
 
 #[test]
