@@ -13,10 +13,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         other => drop(other.map_err(|error| error.to_string())),
     }
-    if let Some(text) = Sheet::decode(bytes)
-        && let Err(fault) = Sheet::parse(&text)
-    {
-        assert!(text.get(fault.place).is_some(), "a fault lies in its text");
+    if let Some(text) = Sheet::decode(bytes) {
+        let places = match Sheet::parse(&text) {
+            Ok(sheet) => sheet
+                .rows
+                .iter()
+                .flatten()
+                .chain(&sheet.titles)
+                .map(|it| it.place.clone())
+                .collect(),
+            Err(fault) => vec![fault.place],
+        };
+        assert!(places.into_iter().all(|it| text.get(it).is_some()), "each place lies in the text");
     }
     for entry in vdb::list(bytes).unwrap_or_default() {
         drop(vdb::read(bytes, &entry.name).map(|grid| grid.active_bounds()));

@@ -56,7 +56,8 @@ fn split(text: &str, delimiter: char) -> (Vec<Vec<Cell>>, Option<Cell>) {
                 continue;
             }
             let starts = (0..cells.len()).map(|index| start + cells.start_in_row(index));
-            let ends = starts.clone().skip(1).map(|next| next - 1).chain([start + row.len()]);
+            let ends = starts.clone().skip(1).map(|next| text.floor_char_boundary(next - 1));
+            let ends = ends.chain([start + row.len()]);
             let places = starts.zip(ends).map(|(from, to)| from..to);
             let row = cells.iter().zip(places).map(|(text, place)| Cell::new(unguard(text), place));
             rows.extend(Some(row.collect::<Vec<_>>()).filter(|row| width(row) > 0));
@@ -110,4 +111,14 @@ fn decimal_mark(rows: &[Vec<Cell>], delimiter: char) -> Result<DecimalMark, Faul
         )),
         _ => Ok(Point),
     }
+}
+
+#[test]
+fn a_cell_lies_on_whole_letters_beside_wide_spaces() {
+    let text = "a,\u{a0}b\u{a0},\u{3000}c\n\u{a0},\u{a0}1,é";
+    let sheet = parse(text).unwrap();
+    let mut cells = sheet.titles.iter().chain(&sheet.rows[0]);
+    assert!(
+        cells.all(|cell| text.get(cell.place.clone()).is_some_and(|it| it.contains(&cell.text)))
+    );
 }
