@@ -1,4 +1,4 @@
-// The march's outputs: one ray for each pixel, and a coarser record by depth.
+// The march's outputs: the rays of the pixels, and a coarser record by depth.
 
 #import fog/integrate
 #import fog/patches
