@@ -25,7 +25,9 @@ fn endure(scene: &str) {
     };
     let brightness: Vec<_> = (1..=20).map(brightness).collect();
     println!("{megabytes:.0?} MB\nbrightness {brightness:.4?}");
-    assert!(megabytes[19] < 1.02 * megabytes[1]);
+    // A reading may catch a frame's passing needs, so each quarter counts by its least.
+    let least = |readings: &[f64]| readings.iter().copied().fold(f64::MAX, f64::min);
+    assert!(least(&megabytes[15..]) < 1.02 * least(&megabytes[..5]));
     // The fog treats what is not finite as dark, so that would show here.
     assert!(brightness.iter().all(|it| (0.7..1.4).contains(&(it / brightness[0]))));
     let stats: Value = serde_json::from_str(&folder.text("s.json")).unwrap();
