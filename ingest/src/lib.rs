@@ -66,6 +66,6 @@ pub use transform::{Transform, Up};
 pub use self::{
     character::{Anchor, Anchors, BoneCapsule, Growth, SkinVertex},
     import::import_with,
-    output::check_output,
+    output::{check_output, check_outputs, located},
     pack::{Track, Tracks},
 };

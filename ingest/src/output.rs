@@ -1,5 +1,6 @@
 //! Writing a file so that it appears whole or not at all.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
@@ -44,27 +45,53 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`
-/// under whatever name. Those need not exist yet.
+/// Fails before long work, rather than after it, if `output` cannot be written or is one of `inputs`.
 pub fn check_output(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    check_outputs([output], inputs)
+}
+
+/// The same for many, such as the frames of a sequence. Each folder is tried once.
+pub fn check_outputs(
+    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    inputs: &[impl AsRef<Path>],
+) -> Result<()> {
+    let (inputs, mut tried) = (all_located(inputs), HashSet::new());
+    for output in outputs {
+        let output = output.as_ref();
+        let target = target_among(output, &inputs)?;
+        if tried.insert(folder_of(&target).to_owned()) {
+            temporary_beside(&target).map_err(|error| Error::writing(error).in_file(output))?;
+        }
+    }
+    Ok(())
+}
+
+/// For a write that follows at once, and so finds out for itself whether it may.
+pub(crate) fn protect_inputs(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    target_among(output, &all_located(inputs)).map(drop)
+}
+
+/// Where `output` lies. It fails if that is one of `inputs`, which need not exist yet.
+fn target_among(output: &Path, inputs: &HashSet<PathBuf>) -> Result<PathBuf> {
     let fail = |cause: &str, remedy| Err(Error::new(cause, remedy).in_file(output));
-    let Some(target) = located(output) else {
-        return fail(
-            &format!("there is no folder {}", folder_of(output).display()),
-            "Create it first",
-        );
-    };
-    if inputs.iter().any(|input| located(input.as_ref()).as_ref() == Some(&target)) {
-        return fail(
+    match located(output) {
+        None => {
+            fail(&format!("there is no folder {}", folder_of(output).display()), "Create it first")
+        }
+        Some(target) if inputs.contains(&target) => fail(
             "this is an input or another output, and would be overwritten",
             "Choose another name",
-        );
+        ),
+        Some(target) => Ok(target),
     }
-    temporary_beside(&target).map(drop).map_err(|error| Error::writing(error).in_file(output))
+}
+
+fn all_located(paths: &[impl AsRef<Path>]) -> HashSet<PathBuf> {
+    paths.iter().filter_map(|path| located(path.as_ref())).collect()
 }
 
 /// With no links or detours. Nothing if its folder is missing.
-fn located(path: &Path) -> Option<PathBuf> {
+pub fn located(path: &Path) -> Option<PathBuf> {
     let in_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(in_folder)
 }

@@ -13,7 +13,7 @@ pub(crate) use source_space::{Export, ExportColumn};
 use crate::bytes::{Blob, Bytes};
 use crate::error::quote;
 use crate::numbers::Storage;
-use crate::output::check_output;
+use crate::output::protect_inputs;
 use crate::pack::{Attribute, Column, Facts, Source};
 use crate::schema::{Class, MAX_WIDTH, Meaning, Role, Schema};
 use crate::survey::{Bounds, Survey};
@@ -124,7 +124,7 @@ impl PointTable {
             };
             return Err(Error::new("points cannot be written in this format", remedy).in_file(path));
         };
-        check_output(path, &self.inputs)?;
+        protect_inputs(path, &self.inputs)?;
         self.positions().map_err(|error| error.in_file(path))?;
         let export = Export::new(self.count, &self.columns, &self.transform);
         write_atomically(path, |out| write(out, &export))

@@ -29,7 +29,7 @@ pub(crate) use write::{Section, write_pack};
 
 use crate::bytes::{Blob, Bytes};
 use crate::import::files_of;
-use crate::output::check_output;
+use crate::output::protect_inputs;
 use crate::schema::{Class, Counts, Schema, Structure};
 use crate::survey::Bounds;
 use crate::{Error, Result, Transform, write_atomically};
@@ -162,7 +162,7 @@ impl Pack {
 
     /// Writes the pack, whole or not at all. The same pack always gives the same bytes.
     pub fn save(&self, path: &Path) -> Result<()> {
-        check_output(path, &self.source_files())?;
+        protect_inputs(path, &self.source_files())?;
         self.verify_stored()?;
         write_atomically(path, |out| write_pack(out, &self.0.facts, &self.0.columns, &mut |_| {}))
     }

@@ -24,7 +24,7 @@ pub fn run(arguments: &Render) -> Result {
         taken.push(stats.clone());
     }
     let moments = moments(&arguments.playing, &arguments.output)?;
-    moments.clone().try_for_each(|(_, path)| check_output(&path, &taken))?;
+    usva_ingest::check_outputs(moments.clone().map(|(_, path)| path), &taken)?;
     let Render { file, reading, playing, picture, grain, .. } = arguments;
     let (quality, aspect) = (picture.quality, picture.aspect());
     let opening =

@@ -46,8 +46,7 @@ impl Watch {
 /// As changes name it: with no links or detours, even if it is missing.
 pub fn located(file: &Path) -> PathBuf {
     let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
-    let in_folder = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
-    file.canonicalize().ok().or_else(in_folder).unwrap_or(file)
+    usva_ingest::located(&file).unwrap_or(file)
 }
 
 pub fn is_sequence(file: &Path) -> bool {
